@@ -1,0 +1,61 @@
+const js = require("@eslint/js");
+const tseslint = require("typescript-eslint");
+
+// Imports point down this list, never up.
+const layers = [
+  "cli",
+  "policies",
+  "components",
+  "sdk/lifecycle",
+  "sdk/status",
+  "sdk/clients",
+  "sdk/render",
+  "sdk/spec",
+];
+const pureLayers = ["sdk/render", "sdk/spec"];
+
+const importDirection = layers.map((layer, index) => {
+  const above = layers.slice(0, index).map((name) => name.replace("sdk/", ""));
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(sdk/)?(${[...above, "index"].join("|")})(/|$)`,
+      message: `${layer} may import only from the layers below it.`,
+    },
+  ];
+  if (pureLayers.includes(layer)) {
+    patterns.push({
+      regex: "^(@pulumi/|@kubernetes/|node:(fs|http|net|child_process))",
+      allowTypeImports: true,
+      message: `${layer} is pure: no Pulumi, files or network.`,
+    });
+  }
+  return {
+    files: [`${layer}/**/*.ts`],
+    rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] },
+  };
+});
+
+module.exports = tseslint.config(
+  { ignores: ["dist", "coverage", "**/node_modules"] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
+  {
+    files: ["index.ts", "{cli,components,policies,sdk}/**/*.ts"],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
+    },
+  },
+  importDirection,
+  {
+    files: ["**/*.js"],
+    languageOptions: {
+      sourceType: "commonjs",
+      globals: { process: "readonly", console: "readonly", __dirname: "readonly" },
+    },
+    rules: { "@typescript-eslint/no-require-imports": "off" },
+  },
+);

@@ -1,0 +1,12 @@
+const shared = {
+  testEnvironment: "node",
+  transform: {
+    // The Kubernetes client is an ES module, so import() must stay import().
+    "\\.ts$": ["@swc/jest", { jsc: { target: "es2022" }, module: { type: "commonjs", ignoreDynamic: true } }],
+  },
+  modulePathIgnorePatterns: ["<rootDir>/dist"],
+};
+
+const suite = (name) => ({ ...shared, displayName: name, testMatch: [`<rootDir>/test/${name}/**/*.test.ts`] });
+
+module.exports = { projects: ["unit", "conformance", "e2e", "matrix", "faults"].map(suite) };
