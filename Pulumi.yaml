@@ -1,0 +1,4 @@
+name: flink-quickstart
+description: A stateful Flink application. `npm start` runs it.
+runtime: nodejs
+main: examples/quickstart/

@@ -1,0 +1,3 @@
+name: flink-operator
+description: The Flink Kubernetes Operator and an application, in one stack
+runtime: nodejs

@@ -1,0 +1,48 @@
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { FlinkApplication } from "pulumi-flink";
+
+const config = new pulumi.Config();
+const image = config.get("image") ?? "flink:2.2.1";
+const jar = config.get("jar") ?? "/opt/flink/examples/streaming/TopSpeedWindowing.jar";
+
+const { metadata } = new k8s.core.v1.Namespace("quickstart", { metadata: { name: "flink-quickstart" } });
+
+const claim = new k8s.core.v1.PersistentVolumeClaim("state", {
+  metadata: {
+    name: "state",
+    namespace: metadata.name,
+    // Many storage classes bind a claim only once a pod uses it, so waiting for that here would never end.
+    annotations: { "pulumi.com/skipAwait": "true" },
+  },
+  spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
+});
+
+const labels = { "flink-quickstart/volume": "state" };
+const resource = { cpu: 0.2, memory: "1g" };
+
+const application = new FlinkApplication("quickstart", {
+  namespace: metadata.name,
+  image,
+  job: { jarURI: `local://${jar}`, parallelism: 1 },
+  storage: { claimName: claim.metadata.name },
+  jobManager: { resource },
+  taskManager: { resource },
+  // A ReadWriteOnce volume must be made writable for Flink's user, and attaches to one node only.
+  // With a bucket, `storage: { directory: "s3://..." }`, none of this is needed.
+  podTemplate: {
+    metadata: { labels },
+    spec: {
+      securityContext: { fsGroup: 9999 },
+      affinity: {
+        podAffinity: {
+          requiredDuringSchedulingIgnoredDuringExecution: [
+            { labelSelector: { matchLabels: labels }, topologyKey: "kubernetes.io/hostname" },
+          ],
+        },
+      },
+    },
+  },
+});
+
+export const { namespace, jobId, phase, restUrl } = application;

@@ -1,0 +1,3 @@
+name: flink-session-cluster
+description: A session cluster, and three ways to give it a job
+runtime: nodejs

@@ -1,0 +1,65 @@
+# What `start` and `stop` share: which cluster, which pulumi, and a stack that leaves the user's Pulumi login alone.
+
+context=""
+case "$#:${1:-}" in
+  0:) ;;
+  1:--context=?*) context=${1#*=} ;;
+  2:--context) context=$2; [[ -n $context ]] || usage ;;
+  *) usage ;;
+esac
+
+if [[ -n $context ]]; then
+  state=$LAB/quickstart/$(printf %s "$context" | tr -c 'A-Za-z0-9.-' _)-$(printf %s "$context" | cksum | cut -d' ' -f1)
+else
+  need_root
+  # The stack describes the local cluster, so it is kept where it goes with it.
+  state=$LAB/run/quickstart
+fi
+
+download_pulumi() {
+  local version=3.246.0 system arch folder=$LAB/pulumi-release
+  system=$(uname -s | tr '[:upper:]' '[:lower:]')
+  arch=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  say "downloading Pulumi $version"
+  rm -rf "$folder.tmp"
+  mkdir -p "$folder.tmp"
+  curl -fsSL --connect-timeout 10 \
+    "${LAB_PULUMI_RELEASES:-https://get.pulumi.com/releases/sdk}/pulumi-v$version-$system-$arch.tar.gz" |
+    tar -xz -C "$folder.tmp" --strip-components 1 && mv "$folder.tmp" "$folder"
+}
+
+find_pulumi() {
+  has pulumi && return
+  # Once the lab has built its own, there is no need to try the download again.
+  if [[ -d $LAB/pulumi-release ]] || { [[ ! -e $LAB/bin/pulumi ]] && download_pulumi; }; then
+    PATH=$LAB/pulumi-release:$PATH
+  else
+    say "using Pulumi built from source"
+    "$here/tools"
+    PATH=$LAB/bin:$PATH
+    export PULUMI_IGNORE_AMBIENT_PLUGINS=false PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION=true
+  fi
+}
+
+# Examples import "pulumi-flink" by name. Linking the parts, not the checkout, keeps node_modules free of a cycle.
+build_package() {
+  local package=$checkout/node_modules/pulumi-flink
+  npm_dependencies
+  say "compiling pulumi-flink"
+  (cd "$checkout" && npm run -s build)
+  [[ ! -L $package ]] || rm "$package"
+  mkdir -p "$package"
+  ln -sfn ../../package.json ../../dist "$package/"
+}
+
+open_stack() {
+  export PULUMI_HOME=$LAB/pulumi-home PULUMI_BACKEND_URL=file://$state PULUMI_CONFIG_PASSPHRASE=lab
+  export PULUMI_SKIP_UPDATE_CHECK=true
+  mkdir -p "$state"
+  # Made from a stand-in project, so that the stack's settings file stays out of the checkout.
+  grep -E '^(name|runtime):' "$checkout/Pulumi.yaml" >"$state/Pulumi.yaml"
+  pulumi --cwd "$state" stack select --create quickstart >/dev/null
+}
+
+on_stack() { pulumi --cwd "$checkout" "$@" --stack quickstart --config-file "$state/Pulumi.quickstart.yaml"; }
+stack_output() { pulumi --cwd "$state" stack output "$1" --stack quickstart; }
