@@ -1,0 +1,56 @@
+import { execFileSync } from "node:child_process";
+import * as path from "node:path";
+import { run } from "./shell";
+
+export const checkout = path.resolve(__dirname, "../..");
+
+/** The environment of lab/env.sh: the lab's tools and cluster, and nothing of the user's. */
+export const labEnv = JSON.parse(
+  execFileSync("bash", ["-c", 'source lab/env.sh && "$0" -p "JSON.stringify(process.env)"', process.execPath], {
+    cwd: checkout,
+    encoding: "utf8",
+    env: process.env,
+  }),
+) as NodeJS.ProcessEnv & { LAB: string; LAB_RUN: string };
+
+const releases = { "1.17": "1.17.2", "1.18": "1.18.1", "1.20": "1.20.5", "2.2": "2.2.1", "2.3": "2.3.0" };
+export type Flink = keyof typeof releases;
+
+export const image = (flink: Flink) => `lab.invalid/flink:${releases[flink]}`;
+export const BUSYBOX_IMAGE = "lab.invalid/pause:1";
+
+export const JAR_IN_IMAGE = "/opt/flink/examples/counter.jar";
+export const JAR_URI = `local://${JAR_IN_IMAGE}`;
+export const localJar = (flink: Flink) => path.join(labEnv.LAB, "images", releases[flink], "counter.jar");
+
+/** Spread into a cluster's arguments: what fits on two cores. */
+export const SMALL = {
+  jobManager: { resource: { cpu: 0.2, memory: "1g" } },
+  taskManager: { resource: { cpu: 0.2, memory: "1g" } },
+};
+
+export interface Needs {
+  /** The images to load. Default: 2.2. */
+  flink?: Flink[];
+  /** Restarts the cluster if it runs another version. Default: K8S_VERSION, else 1.34. */
+  kubernetes?: "1.20" | "1.34";
+  /** Whether the operator runs; "absent" also deletes its CRDs. Default: false. */
+  operator?: boolean | "absent";
+}
+
+const script = (name: string, args: string[], env: NodeJS.ProcessEnv = {}) =>
+  run(path.join(checkout, "lab", name), args, { env: { ...labEnv, ...env } });
+
+let operatorStarted = false;
+
+export async function prepareLab({ flink = ["2.2"], kubernetes, operator = false }: Needs): Promise<void> {
+  await script("cluster", ["up"], kubernetes && { K8S_VERSION: kubernetes });
+  if (flink.length > 0) await script("cluster", ["load", ...flink.map((version) => releases[version])]);
+  operatorStarted = operator === true;
+  await script("operator", [operator === "absent" ? "remove" : operator ? "up" : "down"]);
+}
+
+export async function stopOperator(): Promise<void> {
+  if (operatorStarted) await script("operator", ["down"]);
+  operatorStarted = false;
+}

@@ -1,0 +1,101 @@
+import { randomBytes } from "node:crypto";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { Counter } from "./counter";
+import { Kube } from "./kube";
+import { labEnv, prepareLab, type Needs } from "./lab";
+import { installPackage, project } from "./project";
+import { eventually } from "./shell";
+import { Stack } from "./stack";
+
+export interface Sandbox {
+  namespace: string;
+  /** The folder behind the claim `state`. */
+  volume: string;
+  stack: Stack;
+  kube: Kube;
+  counter: Counter;
+  /** Another stack on the same namespace. */
+  addStack(name: string): Promise<Stack>;
+}
+
+const open: { kube: Kube; volume: string; folder: string; stacks: Stack[] }[] = [];
+
+async function createNamespace(kube: Kube, volume: string): Promise<void> {
+  const name = kube.namespace;
+  const size = { storage: "1Gi" };
+  const accessModes = ["ReadWriteMany"];
+  fs.mkdirSync(volume, { recursive: true });
+  fs.chmodSync(volume, 0o777);
+  await kube.apply(
+    { apiVersion: "v1", kind: "Namespace", metadata: { name } },
+    {
+      apiVersion: "v1",
+      kind: "PersistentVolume",
+      metadata: { name },
+      spec: { accessModes, capacity: size, hostPath: { path: volume }, claimRef: { namespace: name, name: "state" } },
+    },
+    {
+      apiVersion: "v1",
+      kind: "PersistentVolumeClaim",
+      metadata: { name: "state" },
+      spec: { accessModes, resources: { requests: size }, volumeName: name },
+    },
+  );
+  await eventually("the default service account", () => kube.get("serviceaccount", "default"));
+}
+
+/** A fresh namespace with the claim `state`, and a fresh stack. Both are removed after the test. */
+export async function sandbox(name: string, needs: Needs = {}): Promise<Sandbox> {
+  await prepareLab(needs);
+  await installPackage();
+
+  const namespace = `${name}-${randomBytes(2).toString("hex")}`;
+  const kube = new Kube(namespace);
+  const volume = path.join(labEnv.LAB_RUN, "volumes", namespace);
+  const folder = path.join(project, "tests", namespace);
+  const stacks: Stack[] = [];
+  open.push({ kube, volume, folder, stacks });
+
+  const addStack = async (stackName: string) => {
+    const stack = await Stack.create(path.join(folder, stackName), namespace);
+    stacks.push(stack);
+    return stack;
+  };
+  await createNamespace(kube, volume);
+  return { namespace, volume, kube, counter: new Counter(kube), stack: await addStack("main"), addStack };
+}
+
+/** A passing test has destroyed its pods, so what is saved here explains a failure. */
+async function saveLogs(kube: Kube): Promise<void> {
+  const logs = await kube.logs("!harness");
+  if (logs.size === 0) return;
+  const file = path.join(labEnv.LAB, "logs", `${kube.namespace}.log`);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, [await kube.kubectl("get", "pods,events"), ...logs.values()].join("\n\n"));
+}
+
+/** Goes round Pulumi and the operator, either of which may be what failed. */
+async function removeNamespace(kube: Kube): Promise<void> {
+  await kube.kubectl("delete", "namespace", kube.namespace, "--wait=false", "--ignore-not-found");
+  await kube.kubectl("delete", "persistentvolume", kube.namespace, "--wait=false", "--ignore-not-found");
+  for (const { kind = "", metadata } of await kube.customResources()) {
+    const patch = JSON.stringify({ metadata: { finalizers: null } });
+    await kube.kubectl("patch", kind, metadata?.name ?? "", "--type=merge", "-p", patch).catch(() => "already gone");
+  }
+  // The next test needs the CPU sooner than the namespace controller would free it.
+  await kube.kubectl("delete", "deployments,jobs", "--all", "--wait=false");
+  await kube.kubectl("delete", "pods", "--all", "--grace-period=1", "--timeout=90s");
+}
+
+export async function cleanUp(): Promise<void> {
+  for (const { kube, volume, folder, stacks } of open.splice(0)) {
+    for (const stack of stacks) stack.killAll();
+    if (process.env.LAB_KEEP) {
+      process.stderr.write(`Kept the namespace ${kube.namespace} and ${folder}\n`);
+      continue;
+    }
+    await saveLogs(kube).finally(() => removeNamespace(kube));
+    for (const each of [volume, folder]) fs.rmSync(each, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
