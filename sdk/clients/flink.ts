@@ -1,0 +1,161 @@
+// Flink's REST API, on one JobManager pod. An uploaded jar stays on that pod's disk, so a Service would not do.
+import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { Readable } from "node:stream";
+import { valueAt } from "../spec/tree";
+import { parseJson } from "./errors";
+import type {
+  Checkpoints,
+  ClusterOverview,
+  JobException,
+  JobOverview,
+  SavepointProgress,
+  Submission,
+} from "./flinkTypes";
+import type { Kubernetes } from "./kubernetes";
+import { requestFromPod, type HttpRequest, type PodPort } from "./tunnel";
+
+/** Flink's own refusal. The message is often a Java stack trace. */
+export class FlinkError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const READ_TIMEOUT_MS = 5000;
+const WRITE_TIMEOUT_MS = 30_000;
+/** Flink answers a submission only when `main()` has run. */
+const SUBMIT_TIMEOUT_MS = 300_000;
+
+interface SavepointAnswer {
+  status: { id: string };
+  operation?: { location?: string; "failure-cause"?: { "stack-trace": string } };
+}
+
+export class Flink {
+  constructor(
+    private readonly kubernetes: Kubernetes,
+    private readonly target: PodPort,
+  ) {}
+
+  private async request<T>(request: HttpRequest): Promise<T> {
+    const { status, body } = await requestFromPod(this.kubernetes, this.target, request);
+    const json = parseJson(body);
+    if (status < 300) return json as T;
+    const errors = valueAt(json, ["errors"]);
+    throw new FlinkError(status, Array.isArray(errors) ? errors.join("\n") : `HTTP ${status}`);
+  }
+
+  private get<T>(path: string): Promise<T> {
+    return this.request({ method: "GET", path, timeoutMs: READ_TIMEOUT_MS });
+  }
+
+  private async getUnlessAbsent<T>(path: string): Promise<T | undefined> {
+    try {
+      return await this.get<T>(path);
+    } catch (error) {
+      if (error instanceof FlinkError && error.status === 404) return undefined;
+      throw error;
+    }
+  }
+
+  private post<T>(path: string, json: object, timeoutMs = WRITE_TIMEOUT_MS): Promise<T> {
+    const bytes = Buffer.from(JSON.stringify(json));
+    const headers = { "content-type": "application/json", "content-length": bytes.length };
+    return this.request({ method: "POST", path, headers, body: () => Readable.from([bytes]), timeoutMs });
+  }
+
+  /** Unlike the answers about one job, this one is not cached for three seconds. */
+  async jobs(): Promise<JobOverview[]> {
+    return (await this.get<{ jobs: JobOverview[] }>("/jobs/overview")).jobs;
+  }
+
+  overview(): Promise<ClusterOverview> {
+    return this.get("/overview");
+  }
+
+  /** For how long Flink repeats an answer about one job. */
+  async cacheTimeMs(): Promise<number> {
+    return (await this.get<{ "refresh-interval": number }>("/config"))["refresh-interval"];
+  }
+
+  async configuration(): Promise<Record<string, string>> {
+    const entries = await this.get<{ key: string; value: string }[]>("/jobmanager/config");
+    return Object.fromEntries(entries.map(({ key, value }) => [key, value]));
+  }
+
+  /** Newest first. */
+  async exceptions(jobId: string): Promise<JobException[]> {
+    const answer = await this.getUnlessAbsent<{ exceptionHistory?: { entries: JobException[] } }>(
+      `/jobs/${jobId}/exceptions`,
+    );
+    return answer?.exceptionHistory?.entries ?? [];
+  }
+
+  /** Absent if the job takes no checkpoints, or has not been set up yet. */
+  async checkpoints(jobId: string): Promise<Checkpoints | undefined> {
+    return (await this.getUnlessAbsent<{ latest: Checkpoints }>(`/jobs/${jobId}/checkpoints`))?.latest;
+  }
+
+  /** Repeating a trigger id starts nothing new. */
+  async stopWithSavepoint(jobId: string, triggerId: string, targetDirectory?: string): Promise<void> {
+    await this.post(`/jobs/${jobId}/stop`, { triggerId, targetDirectory, drain: false });
+  }
+
+  async takeSavepoint(jobId: string, triggerId: string): Promise<void> {
+    await this.post(`/jobs/${jobId}/savepoints`, { triggerId, "cancel-job": false });
+  }
+
+  async savepointProgress(jobId: string, triggerId: string): Promise<SavepointProgress> {
+    const answer = await this.getUnlessAbsent<SavepointAnswer>(`/jobs/${jobId}/savepoints/${triggerId}`);
+    if (answer?.status.id !== "COMPLETED") return { status: answer ? "in-progress" : "unknown" };
+    const path = answer.operation?.location;
+    return path
+      ? { status: "done", path }
+      : { status: "failed", stackTrace: answer.operation?.["failure-cause"]?.["stack-trace"] ?? "" };
+  }
+
+  async cancel(jobId: string): Promise<void> {
+    await this.request({ method: "PATCH", path: `/jobs/${jobId}?mode=cancel`, timeoutMs: WRITE_TIMEOUT_MS });
+  }
+
+  /** Streams the file, and returns the id of the jar. */
+  async upload(file: string, onProgress: (sent: number, size: number) => void): Promise<string> {
+    const { size } = await stat(file);
+    const boundary = randomUUID();
+    const head = `--${boundary}\r\nContent-Disposition: form-data; name="jarfile"; filename="job.jar"\r\nContent-Type: application/x-java-archive\r\n\r\n`;
+    const tail = `\r\n--${boundary}--\r\n`;
+    async function* parts(): AsyncGenerator<Buffer> {
+      yield Buffer.from(head);
+      const stream = createReadStream(file, { highWaterMark: 2 ** 18 });
+      for await (const chunk of stream) {
+        yield chunk as Buffer;
+        onProgress(stream.bytesRead, size);
+      }
+      yield Buffer.from(tail);
+    }
+    const { filename } = await this.request<{ filename: string }>({
+      method: "POST",
+      path: "/jars/upload",
+      headers: {
+        "content-type": `multipart/form-data; boundary=${boundary}`,
+        "content-length": head.length + size + tail.length,
+      },
+      body: () => Readable.from(parts(), { objectMode: false }),
+      timeoutMs: WRITE_TIMEOUT_MS,
+    });
+    return filename.slice(filename.lastIndexOf("/") + 1);
+  }
+
+  async run(jarId: string, submission: Submission): Promise<void> {
+    await this.post(`/jars/${jarId}/run`, submission, SUBMIT_TIMEOUT_MS);
+  }
+
+  async deleteJar(jarId: string): Promise<void> {
+    await this.request({ method: "DELETE", path: `/jars/${jarId}`, timeoutMs: WRITE_TIMEOUT_MS });
+  }
+}

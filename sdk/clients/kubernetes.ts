@@ -1,0 +1,210 @@
+// The Kubernetes API, with the retries and token renewal that every caller needs.
+import type { KubeConfig, KubernetesObject, KubernetesObjectApi, V1APIResource } from "@kubernetes/client-node";
+import { setTimeout as sleep } from "node:timers/promises";
+import { withoutUndefined } from "../spec/tree";
+import { kubernetesLibrary, loadKubeConfig, type Connection, type KubernetesLibrary } from "./connection";
+import { ApiError, hasStatus, toApiError } from "./errors";
+
+export interface ObjectType {
+  apiVersion: string;
+  kind: string;
+}
+
+export interface ObjectName extends ObjectType {
+  metadata: { name: string; namespace: string };
+}
+
+export interface Scope {
+  type: ObjectType;
+  /** Absent for all namespaces. */
+  namespace?: string;
+  labelSelector?: string;
+}
+
+export interface WriteOptions {
+  dryRun?: boolean;
+  fieldManager?: string;
+}
+
+interface Session {
+  library: KubernetesLibrary;
+  config: KubeConfig;
+  objects: KubernetesObjectApi;
+}
+
+const FIELD_MANAGER = "pulumi-flink";
+const REQUEST_TIMEOUT_MS = 20_000;
+/** About a minute in all, which outlasts the restart of an API server. */
+export const RETRY_DELAYS_MS = [200, 500, 1000, 2000, 3000, 5000, 5000, 10_000, 10_000, 10_000, 10_000];
+
+async function open(connection: Connection): Promise<Session> {
+  const [library, config] = await Promise.all([kubernetesLibrary(), loadKubeConfig(connection)]);
+  // Known kinds need no discovery request, which would also turn a refusal into an error without a status.
+  class Objects extends library.KubernetesObjectApi {
+    protected override resource(_apiVersion: string, kind: string): Promise<V1APIResource> {
+      const name = `${kind.toLowerCase()}${kind.endsWith("s") ? "es" : "s"}`;
+      return Promise.resolve({ kind, name, namespaced: true, singularName: "", verbs: [] });
+    }
+  }
+  return { library, config, objects: config.makeApiClient(Objects) };
+}
+
+async function withTimeout<T>(request: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined;
+  const expiry = new Promise<never>((_, reject) => {
+    timer = setTimeout(
+      () => reject(new ApiError(0, `no answer in ${REQUEST_TIMEOUT_MS / 1000} s`)),
+      REQUEST_TIMEOUT_MS,
+    );
+  });
+  return Promise.race([request, expiry]).finally(() => clearTimeout(timer));
+}
+
+export class Kubernetes {
+  private current?: Promise<Session>;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly retryDelaysMs: readonly number[] = RETRY_DELAYS_MS,
+  ) {}
+
+  session(): Promise<Session> {
+    return (this.current ??= open(this.connection));
+  }
+
+  /** Reads the kubeconfig again and forgets cached tokens. */
+  renewCredentials(): void {
+    this.current = undefined;
+  }
+
+  /** The same cluster, for callers that retry by themselves or must not wait. */
+  impatient(): Kubernetes {
+    const client = new Kubernetes(this.connection, [200]);
+    client.session = () => this.session();
+    client.renewCredentials = () => this.renewCredentials();
+    return client;
+  }
+
+  async server(): Promise<string> {
+    return (await this.session()).config.getCurrentCluster()?.server ?? "";
+  }
+
+  private async call<T>(request: (session: Session) => Promise<T>): Promise<T> {
+    for (let attempt = 0; ; attempt++) {
+      const session = await this.session();
+      try {
+        // As JSON, so that times are strings here as they are in a watch.
+        return withoutUndefined((await withTimeout(request(session))) ?? null) as T;
+      } catch (cause) {
+        const error = toApiError(cause);
+        if (error.status === 401) this.renewCredentials();
+        const delay = this.retryDelaysMs[attempt];
+        if (!error.isTransient) throw error;
+        if (delay === undefined || (error.status === 401 && attempt > 1)) {
+          throw new ApiError(error.status, `The Kubernetes API at ${await this.server()} failed: ${error.message}`);
+        }
+        await sleep(delay);
+      }
+    }
+  }
+
+  /** Only a 404 means absent. */
+  private async unlessAbsent<T>(request: (session: Session) => Promise<T>): Promise<T | undefined> {
+    try {
+      return await this.call(request);
+    } catch (error) {
+      if (hasStatus(error, 404)) return undefined;
+      throw error;
+    }
+  }
+
+  get<T extends KubernetesObject>(name: ObjectName): Promise<T | undefined> {
+    return this.unlessAbsent(({ objects }) => objects.read<T>(name));
+  }
+
+  async list<T extends KubernetesObject>({
+    type,
+    namespace,
+    labelSelector,
+  }: Scope): Promise<{ items: T[]; version: string }> {
+    const list = await this.call(({ objects }) =>
+      objects.list<T>(type.apiVersion, type.kind, namespace, undefined, undefined, undefined, undefined, labelSelector),
+    );
+    return { items: list.items, version: list.metadata?.resourceVersion ?? "" };
+  }
+
+  create<T extends KubernetesObject>(object: T, { dryRun }: WriteOptions = {}): Promise<T> {
+    return this.call(({ objects }) => objects.create(object, undefined, dryRun ? "All" : undefined, FIELD_MANAGER));
+  }
+
+  replace<T extends KubernetesObject>(object: T): Promise<T> {
+    return this.call(({ objects }) => objects.replace(object, undefined, undefined, FIELD_MANAGER));
+  }
+
+  /** Server-side apply. */
+  apply<T extends KubernetesObject>(
+    object: T,
+    { dryRun, fieldManager = FIELD_MANAGER }: WriteOptions = {},
+  ): Promise<T> {
+    return this.call(({ objects, library }) =>
+      objects.patch(
+        object,
+        undefined,
+        dryRun ? "All" : undefined,
+        fieldManager,
+        true,
+        library.PatchStrategy.ServerSideApply,
+      ),
+    );
+  }
+
+  /** A merge patch, which does nothing if the object is gone. */
+  async patch(name: ObjectName, fields: object): Promise<void> {
+    await this.unlessAbsent(({ objects, library }) =>
+      objects.patch(
+        { ...name, ...fields },
+        undefined,
+        undefined,
+        FIELD_MANAGER,
+        undefined,
+        library.PatchStrategy.MergePatch,
+      ),
+    );
+  }
+
+  async delete(name: ObjectName, gracePeriodSeconds?: number): Promise<void> {
+    await this.unlessAbsent(({ objects }) => objects.delete(name, undefined, undefined, gracePeriodSeconds));
+  }
+
+  log(namespace: string, name: string, container: string, previous: boolean): Promise<string> {
+    return this.call(({ config, library }) =>
+      config
+        .makeApiClient(library.CoreV1Api)
+        .readNamespacedPodLog({ namespace, name, container, previous, tailLines: 400 }),
+    );
+  }
+}
+
+export const TYPES = {
+  pod: { apiVersion: "v1", kind: "Pod" },
+  event: { apiVersion: "v1", kind: "Event" },
+  configMap: { apiVersion: "v1", kind: "ConfigMap" },
+  claim: { apiVersion: "v1", kind: "PersistentVolumeClaim" },
+  deployment: { apiVersion: "apps/v1", kind: "Deployment" },
+  flinkDeployment: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkDeployment" },
+  flinkSessionJob: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkSessionJob" },
+} as const;
+
+export function named(type: ObjectType, namespace: string, name: string): ObjectName {
+  return { ...type, metadata: { namespace, name } };
+}
+
+const clients = new Map<string, Kubernetes>();
+
+/** One client for each connection in the process, so that its users share tokens and informers. */
+export function kubernetesFor({ kubeconfig, context, cluster }: Connection): Kubernetes {
+  const key = JSON.stringify([kubeconfig, context, cluster]);
+  const client = clients.get(key) ?? new Kubernetes({ kubeconfig, context, cluster });
+  clients.set(key, client);
+  return client;
+}

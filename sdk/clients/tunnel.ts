@@ -1,0 +1,136 @@
+// HTTP to a pod or Service, through the API server: by its proxy, or by port-forward where the proxy cannot be used.
+import * as http from "node:http";
+import * as https from "node:https";
+import { Duplex, PassThrough, type Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { valueAt } from "../spec/tree";
+import { ApiError, hasStatus, messageOf, parseJson } from "./errors";
+import type { Kubernetes } from "./kubernetes";
+
+export interface PodPort {
+  namespace: string;
+  pod: string;
+  port: number;
+}
+
+export interface HttpRequest {
+  method: string;
+  path: string;
+  headers?: Record<string, string | number>;
+  /** A function, so that a stream can be sent again by another route. */
+  body?: () => Readable;
+  /** How long the connection may be silent. */
+  timeoutMs: number;
+}
+
+export interface HttpResponse {
+  status: number;
+  body: string;
+}
+
+type Route = (kubernetes: Kubernetes, target: PodPort, request: HttpRequest) => Promise<HttpResponse>;
+
+function send(outgoing: http.ClientRequest, { body, timeoutMs }: HttpRequest): Promise<http.IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => outgoing.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)), timeoutMs);
+    outgoing.on("response", (incoming) => resolve(incoming.on("data", () => timer.refresh()).pause()));
+    outgoing.on("error", (error) => reject(new ApiError(0, messageOf(error))));
+    outgoing.on("close", () => clearTimeout(timer));
+    if (!body) return void outgoing.end();
+    const source = body();
+    pipeline(source, outgoing).catch(reject);
+    source.on("data", () => timer.refresh());
+  });
+}
+
+/** A request to the API server itself, with its credentials, whose answer is streamed. */
+export async function requestFromApiServer(
+  kubernetes: Kubernetes,
+  request: HttpRequest,
+): Promise<http.IncomingMessage> {
+  const { config } = await kubernetes.session();
+  const url = new URL((await kubernetes.server()).replace(/\/$/, "") + request.path);
+  const options: https.RequestOptions = { method: request.method, headers: { ...request.headers } };
+  await config.applyToHTTPSOptions(options);
+  return send((url.protocol === "http:" ? http : https).request(url, options), request);
+}
+
+async function read(incoming: http.IncomingMessage): Promise<HttpResponse> {
+  try {
+    return { status: incoming.statusCode ?? 0, body: await text(incoming) };
+  } catch (error) {
+    throw new ApiError(0, messageOf(error));
+  }
+}
+
+const proxy =
+  (scheme: "http" | "https"): Route =>
+  async (kubernetes, { namespace, pod, port }, request) => {
+    const path = `/api/v1/namespaces/${namespace}/pods/${scheme}:${pod}:${port}/proxy${request.path}`;
+    const response = await read(await requestFromApiServer(kubernetes, { ...request, path }));
+    if (response.status === 401) kubernetes.renewCredentials();
+    // The API server's own failures are Status objects or plain text; Flink's are JSON of its own.
+    const json = response.status >= 400 ? parseJson(response.body) : {};
+    if (json !== undefined && valueAt(json, ["kind"]) !== "Status") return response;
+    throw new ApiError(response.status, json ? messageOf(json) : response.body.slice(0, 200));
+  };
+
+const portForward: Route = async (kubernetes, { namespace, pod, port }, request) => {
+  const { config, library } = await kubernetes.session();
+  const [toPod, fromPod, errors] = [new PassThrough(), new PassThrough(), new PassThrough()];
+  const opened = await new library.PortForward(config)
+    .portForward(namespace, pod, [port], fromPod, errors, toPod)
+    .catch((error: unknown) => {
+      throw new ApiError(Number(/response: (\d{3})/.exec(messageOf(error))?.[1] ?? 0), messageOf(error));
+    });
+  const socket = typeof opened === "function" ? undefined : opened;
+  socket?.on("close", () => fromPod.end());
+  errors.on("data", (message: Buffer) => message.length > 0 && fromPod.destroy(new Error(String(message))));
+  // The library sends whatever it is given at once, so a large upload is held back here.
+  toPod.on("data", () => {
+    if ((socket?.bufferedAmount ?? 0) < 2 ** 22) return;
+    toPod.pause();
+    setTimeout(() => toPod.resume(), 20);
+  });
+  try {
+    const { method, path, headers } = request;
+    const createConnection = (): Duplex => Duplex.from({ writable: toPod, readable: fromPod });
+    return await read(await send(http.request({ method, path, headers, createConnection }), request));
+  } finally {
+    socket?.close();
+  }
+};
+
+const ROUTES = [proxy("http"), portForward, proxy("https")];
+
+/** The route that last worked for each cluster. */
+const lastRoute = new WeakMap<Kubernetes, Route>();
+
+const VERBS: Record<string, string> = { GET: "get", POST: "create", PATCH: "patch", DELETE: "delete" };
+
+export async function requestFromPod(
+  kubernetes: Kubernetes,
+  target: PodPort,
+  request: HttpRequest,
+): Promise<HttpResponse> {
+  const failures = new Map<Route, unknown>();
+  for (const route of new Set([lastRoute.get(kubernetes) ?? [], ROUTES].flat())) {
+    try {
+      const response = await route(kubernetes, target, request);
+      lastRoute.set(kubernetes, route);
+      return response;
+    } catch (error) {
+      // A write that may have arrived is not sent again: its caller looks at what happened first.
+      if (request.method !== "GET" && !hasStatus(error, 403)) throw error;
+      failures.set(route, error);
+    }
+  }
+  const errors = [...failures.values()];
+  const other = errors.find((error) => !hasStatus(error, 403));
+  if (other) throw new ApiError(0, messageOf(other));
+  throw new ApiError(
+    403,
+    `This user may not reach Flink's REST API. In namespace ${target.namespace}, grant "${VERBS[request.method]}" on pods/proxy, or "get" and "create" on pods/portforward.`,
+  );
+}

@@ -1,0 +1,123 @@
+import type { V1Container, V1Deployment, V1PodTemplateSpec } from "@kubernetes/client-node";
+import { configurationOf, hasHighAvailability } from "../spec/configuration";
+import { taskManagerCount } from "../spec/sizing";
+import type { ClusterSpec, Role } from "../spec/types";
+import { traitsOf } from "../spec/versions";
+import { configFilesOf, configMapNameOf, POD_TEMPLATE_FILE } from "./configMap";
+import { portOf } from "./flinkConfiguration";
+import {
+  CONFIG_DIRECTORY,
+  CONFIG_VOLUME,
+  literal,
+  metadata,
+  PATCH_FORCE,
+  podSelector,
+  restPortOf,
+  SKIP_AWAIT,
+} from "./objects";
+import { add, withMainContainer, type Additions } from "./podAdditions";
+import { mapSetting, wholePod } from "./pods";
+
+/** Native Flink with HA reads the variable of exactly this name. */
+const POD_IP = "_POD_IP_ADDRESS";
+
+function configMount(spec: ClusterSpec, name: string, mountPath: string, files: string[]): Additions {
+  const items = files.sort().map((key) => ({ key, path: key }));
+  return {
+    volumes: [{ name, configMap: { name: configMapNameOf(spec), items } }],
+    volumeMounts: [{ name, mountPath }],
+  };
+}
+
+function jobManagerArguments(spec: ClusterSpec): string[] {
+  if (spec.mode === "native") {
+    return ["kubernetes-jobmanager.sh", spec.kind === "application" ? "kubernetes-application" : "kubernetes-session"];
+  }
+  // Under HA each JobManager announces its own address. "-D" stands alone, or the start script takes it for a host.
+  const keys = hasHighAvailability(configurationOf(spec)) ? ["jobmanager.rpc.address", "rest.address"] : [];
+  const address = keys.flatMap((key) => ["-D", `${key}=$(${POD_IP})`]);
+  if (spec.kind === "sessionCluster") return ["jobmanager", ...address];
+
+  const { jarURI, entryClass, args = [] } = spec.job;
+  const job = [
+    ...(jarURI && traitsOf(spec.flinkVersion).fetchesJars ? ["--jars", jarURI] : []),
+    ...(entryClass ? ["--job-classname", entryClass] : []),
+    // Without "--", Flink would take an argument such as "--host" for itself.
+    ...["--", ...args],
+  ];
+  return ["standalone-job", ...address, ...job.map(literal)];
+}
+
+function flinkPod(
+  spec: ClusterSpec,
+  role: Role,
+  fields: Partial<V1Container>,
+  additions: Additions[],
+): V1PodTemplateSpec {
+  const config = configMount(spec, CONFIG_VOLUME, CONFIG_DIRECTORY, Object.keys(configFilesOf(spec)));
+  return withMainContainer([config, ...additions].reduce(add, wholePod(spec, role)), (main) => ({
+    ...main,
+    ...fields,
+    command: [configurationOf(spec)["kubernetes.entry.path"] ?? "/docker-entrypoint.sh"],
+    ports: [
+      ...(fields.ports ?? []),
+      ...(main.ports ?? []).filter((own) => !fields.ports?.some(({ name }) => name === own.name)),
+    ],
+    readinessProbe: main.readinessProbe ?? fields.readinessProbe,
+  }));
+}
+
+function deployment(spec: ClusterSpec, role: Role, replicas: number, template: V1PodTemplateSpec): V1Deployment {
+  const labels = podSelector(spec, role);
+  const isSuspended = spec.kind === "application" && spec.job.state === "suspended";
+  const own = mapSetting(configurationOf(spec), `kubernetes.${role.toLowerCase()}.annotations`);
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: metadata(spec, role === "jobManager" ? spec.name : `${spec.name}-taskmanager`, {
+      labels,
+      annotations: { ...own, ...SKIP_AWAIT, ...PATCH_FORCE },
+    }),
+    spec: {
+      replicas: isSuspended ? 0 : replicas,
+      strategy: { type: "Recreate" },
+      selector: { matchLabels: labels },
+      template,
+    },
+  };
+}
+
+export function renderJobManager(spec: ClusterSpec): V1Deployment {
+  const container = {
+    args: jobManagerArguments(spec),
+    ports: [
+      { name: "rest", containerPort: restPortOf(spec) },
+      { name: "jobmanager-rpc", containerPort: portOf(spec, "jobmanager.rpc.port") },
+      { name: "blobserver", containerPort: portOf(spec, "blob.server.port") },
+    ],
+    readinessProbe: { tcpSocket: { port: "rest" }, periodSeconds: 1, failureThreshold: 5 },
+  };
+  const additions: Additions[] = [
+    { env: [{ name: POD_IP, valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "status.podIP" } } }] },
+  ];
+  if (spec.mode === "native")
+    additions.push(configMount(spec, "pod-template-volume", "/opt/flink/pod-template", [POD_TEMPLATE_FILE]));
+  if (spec.kind === "application" && spec.job.jarURI && !spec.job.jarURI.startsWith("local:")) {
+    const name = "user-artifacts-volume";
+    additions.push({ volumes: [{ name, emptyDir: {} }], volumeMounts: [{ name, mountPath: "/opt/flink/artifacts" }] });
+  }
+  return deployment(
+    spec,
+    "jobManager",
+    spec.jobManager?.replicas ?? 1,
+    flinkPod(spec, "jobManager", container, additions),
+  );
+}
+
+export function renderTaskManager(spec: ClusterSpec): V1Deployment {
+  const container = {
+    args: ["taskmanager"],
+    ports: [{ name: "taskmanager-rpc", containerPort: portOf(spec, "taskmanager.rpc.port") }],
+  };
+  return deployment(spec, "taskManager", taskManagerCount(spec), flinkPod(spec, "taskManager", container, []));
+}

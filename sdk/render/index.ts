@@ -1,0 +1,64 @@
+import type { V1Secret } from "@kubernetes/client-node";
+import { configurationOf, hasHighAvailability } from "../spec/configuration";
+import { digest } from "../spec/digest";
+import { secretNameOf } from "../spec/secrets";
+import { withoutUndefined } from "../spec/tree";
+import { isCluster, isJob, type ClusterSpec, type Spec } from "../spec/types";
+import { renderAccount } from "./account";
+import { renderConfigMap } from "./configMap";
+import { renderCustomResource } from "./customResources";
+import { renderJobManager, renderTaskManager } from "./deployments";
+import { metadata, type Objects } from "./objects";
+import { renderIngress, renderInternalService, renderRestService } from "./services";
+
+function renderPlainObjects(spec: ClusterSpec): Objects {
+  return {
+    configMap: renderConfigMap(spec),
+    service: hasHighAvailability(configurationOf(spec)) ? undefined : renderInternalService(spec),
+    restService: renderRestService(spec),
+    jobManager: renderJobManager(spec),
+    taskManager: spec.mode === "standalone" ? renderTaskManager(spec) : undefined,
+    ingress: renderIngress(spec),
+  };
+}
+
+/** All of a spec's objects but its Secret. A session job without the operator has none. */
+export function render(spec: Spec): Objects {
+  const account = isCluster(spec) ? renderAccount(spec) : {};
+  if (spec.managedBy === "operator") return withoutUndefined({ ...account, resource: renderCustomResource(spec) });
+  return withoutUndefined(isCluster(spec) ? { ...account, ...renderPlainObjects(spec) } : {});
+}
+
+export function renderSecret(spec: Spec, values: Record<string, string>): V1Secret {
+  return withoutUndefined({
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: metadata(spec, secretNameOf(spec.name)),
+    stringData: values,
+  });
+}
+
+/** Equal for two versions exactly when the one can become the other without a new launch. */
+export function revisionOf(spec: Spec, objects: Objects): string {
+  if (objects.resource) return digest(objects.resource.spec);
+  const common = {
+    state: isJob(spec) && spec.job.state === "suspended",
+    restartOn: spec.restartOn,
+    secrets: spec.secrets,
+  };
+  if (isCluster(spec)) {
+    const pods = [objects.jobManager?.spec?.template, objects.taskManager?.spec?.template];
+    return digest({ ...common, pods, files: objects.configMap?.data });
+  }
+  const { jar, jarURI, entryClass, args = [], parallelism = 1 } = spec.job;
+  const configuration = configurationOf(spec);
+  return digest({
+    ...common,
+    jar: jar?.sha256 ?? jarURI,
+    entryClass,
+    args,
+    parallelism,
+    configuration,
+    cluster: spec.cluster,
+  });
+}

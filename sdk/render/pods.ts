@@ -1,0 +1,100 @@
+// The pods of a cluster, before they are told what to run.
+import type { V1EnvVar, V1PodTemplateSpec, V1SecurityContext, V1Toleration } from "@kubernetes/client-node";
+import { configurationOf } from "../spec/configuration";
+import { imageOf, mainContainerOf, podTemplateOf } from "../spec/podTemplates";
+import { parseList, parseMap } from "../spec/structuredValues";
+import { unlessEmpty } from "../spec/tree";
+import type { ClusterSpec, Configuration, Role } from "../spec/types";
+import { serviceAccountNameOf } from "./account";
+import { literal, podSelector } from "./objects";
+import { add, FLINK_USER, withAdditions, withMainContainer, withPodSpec } from "./podAdditions";
+import { resourcesOf } from "./resources";
+
+/** What the `restricted` Pod Security level asks for, as far as the user's template has not said otherwise. */
+function restricted(template: V1PodTemplateSpec): V1SecurityContext | undefined {
+  const own = mainContainerOf(template)?.securityContext;
+  const pod = template.spec?.securityContext;
+  const { runAsUser, runAsNonRoot, seccompProfile } = { ...pod, ...own };
+  if (runAsUser === 0 || runAsNonRoot === false || own?.privileged || own?.capabilities?.add) return own;
+  return {
+    // Official images through 2.1 start as root, and would then change to this user themselves.
+    ...(runAsUser === undefined && runAsNonRoot === undefined && { runAsUser: FLINK_USER }),
+    runAsNonRoot: true,
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ["ALL"] },
+    ...(!seccompProfile && { seccompProfile: { type: "RuntimeDefault" } }),
+    ...own,
+  };
+}
+
+function withPrefix(configuration: Configuration, prefix: string): Configuration {
+  const entries = Object.entries(configuration).filter(([key]) => key.startsWith(prefix));
+  return Object.fromEntries(entries.map(([key, value]) => [key.slice(prefix.length), value]));
+}
+
+/** A map-valued key, which Flink takes as one value or as one key per entry. */
+export function mapSetting(configuration: Configuration, key: string): Configuration {
+  return { ...parseMap(configuration[key]), ...withPrefix(configuration, `${key}.`) };
+}
+
+/** The `kubernetes.*` and `containerized.*` keys that Flink applies to the pods it creates. */
+function withPodKeys(template: V1PodTemplateSpec, configuration: Configuration, role: Role): V1PodTemplateSpec {
+  const ofRole = (name: string): string => `kubernetes.${role.toLowerCase()}.${name}`;
+  const maps = (key: string): Configuration[] => parseList(configuration[key]).map(parseMap);
+  const envPrefix = `containerized.${role === "jobManager" ? "master" : "taskmanager"}.env.`;
+  const env: V1EnvVar[] = [
+    ...Object.entries(withPrefix(configuration, envPrefix)).map(([name, value]) => ({ name, value: literal(value) })),
+    ...maps("kubernetes.env.secretKeyRef").map(({ env: name = "", secret, key = "" }) => ({
+      name,
+      valueFrom: { secretKeyRef: { name: secret, key } },
+    })),
+  ];
+  const secrets = Object.entries(mapSetting(configuration, "kubernetes.secrets"));
+  const tolerations = maps(ofRole("tolerations")).map(({ tolerationSeconds, ...fields }): V1Toleration => ({
+    ...fields,
+    tolerationSeconds: tolerationSeconds === undefined ? undefined : Number(tolerationSeconds),
+  }));
+  const pullSecrets = parseList(configuration["kubernetes.container.image.pull-secrets"]).map((name) => ({ name }));
+
+  const { metadata, spec } = template;
+  const withVolumes = add(template, {
+    env,
+    volumes: secrets.map(([secretName]) => ({ name: `${secretName}-volume`, secret: { secretName } })),
+    volumeMounts: secrets.map(([secretName, mountPath]) => ({ name: `${secretName}-volume`, mountPath })),
+  });
+  return {
+    ...withPodSpec(withVolumes, {
+      nodeSelector: unlessEmpty({ ...spec?.nodeSelector, ...mapSetting(configuration, ofRole("node-selector")) }),
+      tolerations: unlessEmpty([...(spec?.tolerations ?? []), ...tolerations]),
+      imagePullSecrets: unlessEmpty([...(spec?.imagePullSecrets ?? []), ...pullSecrets]),
+    }),
+    metadata: {
+      labels: { ...metadata?.labels, ...mapSetting(configuration, ofRole("labels")) },
+      annotations: unlessEmpty({ ...metadata?.annotations, ...mapSetting(configuration, ofRole("annotations")) }),
+    },
+  };
+}
+
+/** A pod as far as the user's template and this library's arguments describe it. Native Flink adds the rest itself. */
+export function basePod(spec: ClusterSpec, role: Role): V1PodTemplateSpec {
+  const given = podTemplateOf(spec, role);
+  const resources = resourcesOf(spec, role);
+  const withMain = withMainContainer({ metadata: given.metadata, spec: given.spec }, (main) => ({
+    ...main,
+    image: imageOf(spec, role),
+    imagePullPolicy:
+      spec.imagePullPolicy ?? configurationOf(spec)["kubernetes.container.image.pull-policy"] ?? main.imagePullPolicy,
+    resources: {
+      requests: { ...main.resources?.requests, ...resources.requests },
+      limits: { ...main.resources?.limits, ...resources.limits },
+    },
+    securityContext: spec.managedBy === "pulumi" ? restricted(given) : main.securityContext,
+  }));
+  return withPodSpec(withAdditions(spec, role, withMain), { serviceAccountName: serviceAccountNameOf(spec, role) });
+}
+
+/** A pod with everything that Flink would add to one it creates. */
+export function wholePod(spec: ClusterSpec, role: Role): V1PodTemplateSpec {
+  const pod = withPodKeys(basePod(spec, role), configurationOf(spec), role);
+  return { ...pod, metadata: { ...pod.metadata, labels: { ...pod.metadata?.labels, ...podSelector(spec, role) } } };
+}

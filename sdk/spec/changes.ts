@@ -1,0 +1,54 @@
+// What differs between two specs, and what that causes.
+import { upgradeModeOf } from "./configuration";
+import { digest } from "./digest";
+import { holdsUnknown } from "./marks";
+import { isReactive } from "./sizing";
+import { formatPath, isPlainObject, type Path } from "./tree";
+import { isCluster, isJob, type Spec } from "./types";
+
+function differences(before: unknown, after: unknown, path: Path): Path[] {
+  if (digest(before) === digest(after)) return [];
+  const [old, next] = [before ?? {}, after ?? {}];
+  if (path.length === 2 || !isPlainObject(old) || !isPlainObject(next)) return [path];
+  const keys = new Set([...Object.keys(old), ...Object.keys(next)]);
+  return [...keys].flatMap((key) => differences(old[key], next[key], [...path, key]));
+}
+
+/** The arguments that differ, two levels deep: `image`, `job.args`, `flinkConfiguration["state.backend"]`. */
+export function changedFields(before: Spec, after: Spec): string[] {
+  return differences(before, after, []).map(formatPath);
+}
+
+const NEVER_RESTART =
+  /^(labels|annotations|wait|onDelete|clusterHasStorage|restore|restartNonce|job\.(upgradeMode|initialSavepointPath|allowNonRestoredState|\w+Nonce))\b/;
+const IGNORED_BY_OPERATOR = /^flinkConfiguration\["(job\.autoscaler|parallelism\.default|kubernetes\.operator)/;
+
+/** Of the changed fields, those that restart the job. */
+export function restartingFields(before: Spec, after: Spec): string[] {
+  const rescales = isCluster(after) && after.mode === "standalone" && isReactive(after);
+  const jarMoved = isJob(before) && isJob(after) && before.job.jar?.sha256 === after.job.jar?.sha256;
+  return changedFields(before, after).filter((field) => {
+    if (field === "restartNonce") return after.restartNonce !== undefined;
+    if (NEVER_RESTART.test(field) || (jarMoved && field === "job.jar")) return false;
+    if (field === "taskManager.replicas" || field === "job.parallelism") return !rescales;
+    if (after.managedBy === "operator") return !IGNORED_BY_OPERATOR.test(field);
+    return !/^(ingress|jobManager\.replicas|serviceAccount\.annotations)\b/.test(field);
+  });
+}
+
+/** Why this change cannot be made in one run, if it cannot. */
+export function refusedChange(before: Spec, after: Spec): string | undefined {
+  const carryState = isJob(after)
+    ? "The job's state is kept in between."
+    : "Remove its session jobs with it; their state is kept in between.";
+  const inTwoSteps = `Remove the resource from the program and run pulumi up, then add it again as you want it. ${carryState}`;
+  if (before.managedBy !== after.managedBy) {
+    return `managedBy cannot change from "${before.managedBy}" to "${after.managedBy}" in one run. ${inTwoSteps}`;
+  }
+  if (!isJob(before) || !isJob(after) || holdsUnknown(after.job.upgradeMode)) return undefined;
+  const wasStateful = (upgradeModeOf(before) ?? "stateless") !== "stateless";
+  if (wasStateful && upgradeModeOf(after) === "stateless" && after.job.upgradeMode === undefined) {
+    return 'Without storage the job would become stateless and lose its state. If that is meant, set job.upgradeMode: "stateless".';
+  }
+  return undefined;
+}

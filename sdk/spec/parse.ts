@@ -1,0 +1,126 @@
+// From a component's resolved arguments to a spec, with every fault that can be found without a cluster.
+import type { Finding } from "./findings";
+import { holdsUnknown, SecretValue, UNKNOWN } from "./marks";
+import { checkRules } from "./rules";
+import { SCHEMAS } from "./schema";
+import { fingerprint, separateSecrets } from "./secrets";
+import { shapeFindings } from "./shapeFindings";
+import { flattenConfiguration } from "./structuredValues";
+import { isPlainObject, overlaps, valueAt, withValueAt, type Path } from "./tree";
+import type { Kind, Parsed, SessionClusterSpec, Spec } from "./types";
+import { NEWEST_VERSION, parseVersion, versionOfImage } from "./versions";
+
+export interface ParseContext {
+  /** The Pulumi resource's name. */
+  name: string;
+  /** The namespace of a resource that names none. */
+  namespace: string;
+  /** A session job's cluster, if it is in the same program. */
+  cluster?: SessionClusterSpec;
+}
+
+export interface ParseResult {
+  /** Absent if the arguments are too far from their shape to be read at all. */
+  spec?: Spec;
+  secrets: Record<string, string>;
+  findings: Finding[];
+  /** Arguments that were left out of the spec, being unknown or of the wrong shape. */
+  omitted: Path[];
+}
+
+/** Arguments that hold code or resources, which components take out before parsing. */
+const HANDLED_BY_COMPONENTS = ["transform", "rolloutGroup"];
+
+/** Which children exist depends on these, so a preview needs them. */
+const DECIDES_CHILDREN = ["managedBy", "mode", "job", "cluster", "ingress", "storage"];
+
+/** Manifests and JSON spell an absent field as null. */
+function withoutNulls(tree: unknown): unknown {
+  if (Array.isArray(tree)) return tree.map(withoutNulls);
+  if (!isPlainObject(tree)) return tree;
+  const present = Object.entries(tree).filter(([, value]) => value !== null && value !== undefined);
+  return Object.fromEntries(present.map(([key, value]) => [key, withoutNulls(value)]));
+}
+
+function normalize(given: Record<string, unknown>, name: string): Record<string, unknown> {
+  const args = withoutNulls(given) as Record<string, unknown>;
+  if (isPlainObject(args.flinkConfiguration)) args.flinkConfiguration = flattenConfiguration(args.flinkConfiguration);
+  if ("restartOn" in args) args.restartOn = fingerprint(args.restartOn, name);
+  const jar = valueAt(args, ["job", "jar"]);
+  return typeof jar === "string" ? withValueAt(args, ["job", "jar"], { path: jar }) : args;
+}
+
+/** Parses what can be parsed, leaving out what cannot, so that the rules still see the rest. */
+function parseShape(kind: Kind, given: unknown): { parsed?: Parsed<Kind>; findings: Finding[]; omitted: Path[] } {
+  const findings: Finding[] = [];
+  const omitted: Path[] = [];
+  for (let args = given; ;) {
+    const result = SCHEMAS[kind].safeParse(args);
+    if (result.success) return { parsed: result.data, findings, omitted };
+
+    const faults = shapeFindings(SCHEMAS[kind], args, result.error.issues, HANDLED_BY_COMPONENTS);
+    const isNew = (fault: Finding): boolean => !omitted.some((path) => overlaps(path, fault.path));
+    findings.push(...faults.filter(isNew).flatMap(unlessUnknown));
+    for (const { path, value } of faults.toReversed()) {
+      // A required field cannot be left out, so the object that needs it goes instead.
+      const removed = value === undefined ? path.slice(0, -1) : path;
+      if (removed.length === 0) return { findings, omitted };
+      omitted.push(removed);
+      args = withValueAt(args, removed, undefined);
+    }
+  }
+}
+
+function unlessUnknown(fault: Finding): Finding[] {
+  if (fault.value !== UNKNOWN) return [fault];
+  if (fault.problem.includes("no such field")) return [{ ...fault, value: undefined }];
+  if (fault.path.length > 1 || !DECIDES_CHILDREN.includes(String(fault.path[0]))) return [];
+  const problem = "It decides which resources exist, so it cannot be an Output that is unknown in preview.";
+  return [
+    { ...fault, value: undefined, problem, fix: "Write it as a plain value. The fields of an object may be Outputs." },
+  ];
+}
+
+function withDefaults(kind: Kind, parsed: Parsed<Kind>, context: ParseContext): Spec {
+  const name = parsed.name ?? context.name;
+  if (kind === "sessionJob") {
+    const { cluster, deploymentName, ...job } = parsed as Parsed<"sessionJob">;
+    return {
+      ...job,
+      kind,
+      name,
+      namespace: job.namespace ?? cluster?.namespace ?? context.namespace,
+      managedBy: cluster?.managedBy ?? (deploymentName && !cluster ? "operator" : "pulumi"),
+      cluster: cluster?.name ?? deploymentName ?? "",
+      clusterHasStorage: context.cluster && Boolean(context.cluster.storage),
+    };
+  }
+  const cluster = parsed as Parsed<"application">;
+  const version = cluster.flinkVersion ? parseVersion(cluster.flinkVersion) : versionOfImage(cluster.image ?? "");
+  return {
+    ...cluster,
+    kind,
+    name,
+    namespace: cluster.namespace ?? context.namespace,
+    managedBy: cluster.managedBy ?? "pulumi",
+    mode: cluster.mode ?? "native",
+    flinkVersion: version ?? NEWEST_VERSION,
+  };
+}
+
+/** `given` may hold UNKNOWN and SecretValue anywhere. */
+export function parseArguments(kind: Kind, given: Record<string, unknown>, context: ParseContext): ParseResult {
+  const name = typeof given.name === "string" ? given.name : context.name;
+  const { args, values: secrets, refused } = separateSecrets(kind, name, normalize(given, name));
+  const { parsed, findings: faults, omitted } = parseShape(kind, args);
+  const findings = [...refused, ...faults];
+  if (!parsed) return { secrets, findings, omitted };
+
+  const spec = withDefaults(kind, parsed, context);
+  if (Object.keys(secrets).length > 0) spec.secrets = fingerprint(new SecretValue(secrets), name);
+  if (kind !== "sessionJob" && holdsUnknown(valueAt(parsed, ["flinkVersion"]) ?? valueAt(parsed, ["image"]))) {
+    omitted.push(["flinkVersion"]);
+  }
+  findings.push(...checkRules(spec, { given: parsed, cluster: context.cluster }, omitted));
+  return { spec, secrets, findings, omitted };
+}

@@ -1,0 +1,46 @@
+// Merges pod templates as the operator does.
+import type { V1Container, V1PodTemplateSpec } from "@kubernetes/client-node";
+import { configurationOf, KEYS, lookUp } from "./configuration";
+import { isPlainObject, valueAt } from "./tree";
+import type { ClusterSpec, Role } from "./types";
+
+export const MAIN_CONTAINER = "flink-main-container";
+
+const nameOf = (item: unknown): unknown => valueAt(item, ["name"]);
+
+function mergeLists(base: unknown[], over: unknown[], byName: boolean): unknown[] {
+  if (byName && [...base, ...over].every((item) => nameOf(item) !== undefined)) {
+    const merged = new Map(base.map((item) => [nameOf(item), item]));
+    for (const item of over) merged.set(nameOf(item), merge(merged.get(nameOf(item)), item, byName));
+    return [...merged.values()];
+  }
+  // By position, only objects merge: a string or number that the base list has at that position stays.
+  const merged = base.map((item, index) => (isPlainObject(item) ? merge(item, over[index] ?? {}, byName) : item));
+  return [...merged, ...over.slice(base.length)];
+}
+
+function merge(base: unknown, over: unknown, byName: boolean): unknown {
+  if (Array.isArray(base) && Array.isArray(over)) return mergeLists(base, over, byName);
+  if (!isPlainObject(base) || !isPlainObject(over)) return over;
+  const merged = Object.entries(over).map(([key, value]) => [key, merge(base[key], value, byName)]);
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+/** The user's common template with the role's own merged over it. */
+export function podTemplateOf(spec: ClusterSpec, role: Role): V1PodTemplateSpec {
+  const byName = configurationOf(spec)[KEYS.mergeByName]?.toLowerCase() === "true";
+  return merge(spec.podTemplate ?? {}, spec[role]?.podTemplate ?? {}, byName) as V1PodTemplateSpec;
+}
+
+export function mainContainerOf(template: V1PodTemplateSpec | undefined): V1Container | undefined {
+  return template?.spec?.containers?.find((container) => container.name === MAIN_CONTAINER);
+}
+
+export function imageOf(spec: ClusterSpec, role: Role): string {
+  return (
+    spec.image ??
+    lookUp(configurationOf(spec), "kubernetes.container.image.ref") ??
+    mainContainerOf(podTemplateOf(spec, role))?.image ??
+    `flink:${spec.flinkVersion}`
+  );
+}

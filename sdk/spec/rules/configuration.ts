@@ -1,0 +1,109 @@
+import { KEYS, plainConfiguration, spellingsOf } from "../configuration";
+import { isCluster, type ClusterSpec, type Spec } from "../types";
+import { traitsOf } from "../versions";
+import { when, type Rule } from "./rule";
+
+const FORBIDDEN_KEYS = {
+  "kubernetes.namespace": "Use namespace.",
+  "kubernetes.cluster-id": "Use name.",
+  "high-availability.cluster-id": "Use name.",
+};
+
+/** Their values end up in objects, records or messages. */
+const KEYS_READ_IN_THE_OPEN = [
+  KEYS.checkpointDirectory,
+  KEYS.savepointDirectory,
+  KEYS.haType,
+  KEYS.haDirectory,
+  KEYS.slots,
+]
+  .flatMap(spellingsOf)
+  .concat("scheduler-mode", "rest.port");
+
+/** Flink hides the values of such keys in its log and web UI. */
+const MASKED_BY_FLINK =
+  /password|secret|fs\.azure\.account\.key|apikey|auth-params|service-key|token|basic-auth|jaas\.config|http-headers/i;
+
+/** The operator writes the legacy file for all of Flink 1.x. */
+export function usesLegacyFile(spec: ClusterSpec): boolean {
+  if (spec.managedBy === "operator") return spec.flinkVersion.startsWith("1.");
+  return traitsOf(spec.flinkVersion).configFile === "flink-conf.yaml";
+}
+
+function keysFromSecrets(spec: Spec): string[] {
+  return Object.entries(spec.flinkConfiguration ?? {}).flatMap(([key, value]) =>
+    typeof value === "string" ? [] : [key],
+  );
+}
+
+export const configurationRules: Rule[] = [
+  {
+    id: "no-forbidden-keys",
+    severity: "error",
+    reads: [],
+    check: (spec) =>
+      Object.entries(FORBIDDEN_KEYS).flatMap(([key, fix]) => {
+        const value = spec.flinkConfiguration?.[key];
+        return when(value, { path: ["flinkConfiguration", key], value, problem: "It is set for you.", fix });
+      }),
+  },
+  {
+    id: "valid-keys",
+    severity: "error",
+    reads: [],
+    check: (spec) =>
+      Object.keys(spec.flinkConfiguration ?? {}).flatMap((key) =>
+        when(!/^[^\s#]+$/.test(key), {
+          path: ["flinkConfiguration", key],
+          problem: 'A key cannot be empty or hold spaces or "#".',
+          fix: "Correct the key.",
+        }),
+      ),
+  },
+  {
+    id: "values-fit-the-config-file",
+    severity: "error",
+    reads: ["flinkVersion"],
+    check: (spec) =>
+      Object.entries(isCluster(spec) && usesLegacyFile(spec) ? plainConfiguration(spec) : {}).flatMap(([key, value]) =>
+        when(/[#\r\n]/.test(value.trim()), {
+          path: ["flinkConfiguration", key],
+          value,
+          problem: 'This cluster reads flink-conf.yaml, which cuts a value at "#" or a line break.',
+          fix: "Write the value without them, or use Flink 2 (or from 1.19 on, no operator).",
+        }),
+      ),
+  },
+  {
+    id: "secret-keys-can-be-delivered",
+    severity: "error",
+    reads: [],
+    check: (spec) =>
+      keysFromSecrets(spec).flatMap((key) => {
+        const path = ["flinkConfiguration", key];
+        if (spec.kind === "sessionJob") {
+          const problem = "A session job has no pod of its own to read a Secret in.";
+          return [{ path, problem, fix: "Set this key on the session cluster." }];
+        }
+        return when(KEYS_READ_IN_THE_OPEN.includes(key) || /^(job|task)manager\.memory\./.test(key), {
+          path,
+          problem: "It cannot be secret: its value shapes the Kubernetes objects and appears in messages.",
+          fix: "Give it as plain text, with pulumi.unsecret() if need be, and keep credentials in keys of their own.",
+        });
+      }),
+  },
+  {
+    id: "secret-keys-are-masked",
+    severity: "warning",
+    reads: [],
+    check: (spec) =>
+      keysFromSecrets(spec).flatMap((key) =>
+        when(isCluster(spec) && !MASKED_BY_FLINK.test(key), {
+          path: ["flinkConfiguration", key],
+          problem:
+            'Flink shows this value in its own log and web UI, as the key has no word such as "password" or "secret".',
+          fix: "Pass it through env if it must stay out of those.",
+        }),
+      ),
+  },
+];

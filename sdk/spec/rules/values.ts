@@ -1,0 +1,133 @@
+import { ingressAddress } from "../ingress";
+import { holdsUnknown } from "../marks";
+import { valueAt, type Path } from "../tree";
+import { isCluster, ROLES, type Spec } from "../types";
+import { parseDuration, parseMemory, parseQuantity } from "../units";
+import { when, type Fault, type Rule } from "./rule";
+
+/** A fault for each of the paths whose value is given and not valid. */
+function invalid(
+  spec: Spec,
+  paths: Path[],
+  isValid: (value: string) => unknown,
+  problem: string,
+  fix: string,
+): Fault[] {
+  return paths.flatMap((path) => {
+    const value = valueAt(spec, path) as string | number | undefined;
+    return when(value !== undefined && !isValid(String(value)), { path, value, problem, fix });
+  });
+}
+
+const inBothRoles = (...path: string[]): Path[] => ROLES.map((role) => [role, ...path]);
+const inResources = (name: string): Path[] =>
+  ["requests", "limits"].flatMap((bound) => inBothRoles("resources", bound, name));
+
+export const valueRules: Rule[] = [
+  {
+    id: "valid-durations",
+    severity: "error",
+    reads: [],
+    check: (spec) =>
+      invalid(
+        spec,
+        [
+          ["wait", "timeout"],
+          ["wait", "stableFor"],
+          ["storage", "checkpointInterval"],
+        ],
+        (text) => parseDuration(text) !== undefined,
+        "It is not a duration.",
+        'Write a whole number and a unit, such as "90 s" or "5 min".',
+      ),
+  },
+  {
+    id: "valid-resources",
+    severity: "error",
+    reads: [],
+    check: (spec) => [
+      ...invalid(
+        spec,
+        inBothRoles("resource", "memory"),
+        parseMemory,
+        "It is not a memory size.",
+        'Write it like "2048m", "2g" or "1.5Gi".',
+      ),
+      ...invalid(
+        spec,
+        [...inBothRoles("resource", "cpu"), ...inResources("cpu")],
+        parseQuantity,
+        "It is not a number of cores above zero.",
+        'Write it like 2, 0.5 or "500m".',
+      ),
+      ...invalid(
+        spec,
+        [...inBothRoles("resource", "ephemeralStorage"), ...inResources("memory")],
+        parseQuantity,
+        "It is not a Kubernetes quantity.",
+        'Write it like "2Gi".',
+      ),
+    ],
+  },
+  {
+    id: "positive-counts",
+    severity: "error",
+    reads: ["taskManager.replicas"],
+    check: (spec) => {
+      const replicasDecide = isCluster(spec) && spec.taskManager?.replicas !== undefined;
+      const paths = [...inBothRoles("replicas"), ...(replicasDecide ? [] : [["job", "parallelism"]])];
+      const fix = 'To stop a job, set job.state: "suspended".';
+      return invalid(spec, paths, (count) => Number(count) >= 1, "It must be at least 1.", fix);
+    },
+  },
+  {
+    id: "valid-ingress",
+    severity: "error",
+    reads: ["ingress"],
+    check: (spec) =>
+      when(isCluster(spec) && spec.ingress && !holdsUnknown([spec.name, spec.namespace]) && !ingressAddress(spec), {
+        path: ["ingress", "template"],
+        value: valueAt(spec, ["ingress", "template"]),
+        problem: "It is not a host or path.",
+        fix: 'Write it like "{{name}}.{{namespace}}.flink.example.com".',
+      }),
+  },
+  {
+    id: "known-log-files",
+    severity: "error",
+    reads: [],
+    check: (spec) =>
+      Object.keys((isCluster(spec) && spec.logConfiguration) || {}).flatMap((file) =>
+        when(file !== "log4j-console.properties" && file !== "logback-console.xml", {
+          path: ["logConfiguration", file],
+          problem: "Flink does not read this file in a container.",
+          fix: 'Name it "log4j-console.properties" or "logback-console.xml".',
+        }),
+      ),
+  },
+  {
+    id: "valid-plugins",
+    severity: "error",
+    reads: [],
+    check: (spec) =>
+      invalid(
+        spec,
+        ((isCluster(spec) && spec.plugins) || []).map((_, index) => ["plugins", index]),
+        (name) => /^(?!flink-)[a-z][a-z\d]*(-[a-z][a-z\d]*)*$/.test(name),
+        "It is not a plugin's name.",
+        'Leave out "flink-", the version and ".jar": opt/flink-s3-fs-presto-2.2.1.jar is "s3-fs-presto".',
+      ),
+  },
+  {
+    id: "reachable-wait-goal",
+    severity: "error",
+    reads: [],
+    check: ({ kind, wait }) =>
+      when(kind === "sessionCluster" && (wait?.for === "checkpoint" || wait?.for === "finished"), {
+        path: ["wait", "for"],
+        value: wait?.for,
+        problem: "A session cluster has no job of its own.",
+        fix: "Set it on the FlinkSessionJob.",
+      }),
+  },
+];

@@ -1,0 +1,122 @@
+// The shape of each component's arguments. What the values may be is in rules/, so that a rule can be skipped alone.
+import type { V1PodTemplateSpec } from "@kubernetes/client-node";
+import { z } from "zod";
+
+const text = z.string();
+const whole = z.int();
+const scalar = z.union([text, z.number(), z.boolean()]).transform(String);
+const textMap = z.record(text, text);
+const secretKeyRef = z.strictObject({ name: text, key: text, optional: z.boolean().optional() });
+const setting = z.union([scalar, z.strictObject({ secretKeyRef })]);
+
+const containers = z.array(z.looseObject({ name: text })).optional();
+const podTemplate = z
+  .strictObject({
+    apiVersion: text.optional(),
+    kind: text.optional(),
+    metadata: z.looseObject({ labels: textMap.optional(), annotations: textMap.optional() }).optional(),
+    spec: z.looseObject({ containers, initContainers: containers, volumes: containers }).optional(),
+  })
+  // The API server checks the rest of a pod, in a dry run before anything is stopped.
+  .transform((template) => template as V1PodTemplateSpec);
+
+const quantities = z.record(text, scalar).optional();
+const processGroup = z.strictObject({
+  replicas: whole.optional(),
+  resource: z
+    .strictObject({
+      cpu: z.union([z.number(), text]).optional(),
+      memory: text.optional(),
+      ephemeralStorage: text.optional(),
+    })
+    .optional(),
+  resources: z.strictObject({ requests: quantities, limits: quantities }).optional(),
+  podTemplate: podTemplate.optional(),
+});
+
+const job = z.strictObject({
+  jarURI: text.optional(),
+  jar: z.strictObject({ path: text, sha256: text.optional() }).optional(),
+  entryClass: text.optional(),
+  args: z.array(scalar).optional(),
+  parallelism: whole.optional(),
+  state: z.enum(["running", "suspended"]).optional(),
+  upgradeMode: z.enum(["stateless", "savepoint", "last-state"]).optional(),
+  allowNonRestoredState: z.boolean().optional(),
+  initialSavepointPath: text.optional(),
+  savepointRedeployNonce: whole.optional(),
+  savepointTriggerNonce: whole.optional(),
+  checkpointTriggerNonce: whole.optional(),
+  autoscalerResetNonce: whole.optional(),
+});
+
+const managedBy = z.enum(["pulumi", "operator"]);
+
+const common = {
+  name: text.optional(),
+  namespace: text.optional(),
+  labels: textMap.optional(),
+  annotations: textMap.optional(),
+  flinkConfiguration: z.record(text, setting).optional(),
+  restartNonce: whole.optional(),
+  restartOn: text.optional(),
+  extraSpec: z.record(text, z.unknown()).optional(),
+  wait: z
+    .strictObject({
+      for: z.enum(["running", "checkpoint", "finished", "nothing"]).optional(),
+      timeout: text.optional(),
+      stableFor: text.optional(),
+    })
+    .optional(),
+};
+
+const ofJobs = {
+  job,
+  restore: z.strictObject({ id: scalar, from: text }).optional(),
+  onDelete: z.enum(["savepoint", "cancel"]).optional(),
+};
+
+const ofClusters = {
+  managedBy: managedBy.optional(),
+  mode: z.enum(["native", "standalone"]).optional(),
+  image: text.optional(),
+  imagePullPolicy: z.enum(["Always", "IfNotPresent", "Never"]).optional(),
+  flinkVersion: text.optional(),
+  serviceAccount: z
+    .union([text, z.strictObject({ name: text.optional(), annotations: textMap.optional() })])
+    .optional(),
+  storage: z
+    .strictObject({
+      directory: text.optional(),
+      claimName: text.optional(),
+      checkpointInterval: text.optional(),
+      highAvailability: z.boolean().optional(),
+    })
+    .optional(),
+  env: z.record(text, setting).optional(),
+  plugins: z.array(text).optional(),
+  logConfiguration: textMap.optional(),
+  podTemplate: podTemplate.optional(),
+  jobManager: processGroup.optional(),
+  taskManager: processGroup.optional(),
+  ingress: z
+    .strictObject({
+      template: text,
+      className: text.optional(),
+      annotations: textMap.optional(),
+      labels: textMap.optional(),
+      tls: z.array(z.strictObject({ hosts: z.array(text).optional(), secretName: text.optional() })).optional(),
+    })
+    .optional(),
+};
+
+export const SCHEMAS = {
+  application: z.strictObject({ ...common, ...ofClusters, ...ofJobs }),
+  sessionCluster: z.strictObject({ ...common, ...ofClusters }),
+  sessionJob: z.strictObject({
+    ...common,
+    ...ofJobs,
+    cluster: z.strictObject({ name: text, namespace: text.optional(), managedBy: managedBy.optional() }).optional(),
+    deploymentName: text.optional(),
+  }),
+};

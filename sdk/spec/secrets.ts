@@ -1,0 +1,58 @@
+// Takes secrets out of the arguments, leaving references to a Kubernetes Secret in their place.
+import { digest, secretDigest } from "./digest";
+import type { Finding } from "./findings";
+import { holdsUnknown, SecretValue, UNKNOWN } from "./marks";
+import { mapLeaves, type Path } from "./tree";
+import type { Kind } from "./types";
+
+export interface SeparatedSecrets {
+  args: unknown;
+  /** The contents of the component's Secret. */
+  values: Record<string, string>;
+  refused: Finding[];
+}
+
+export function secretNameOf(name: string): string {
+  return `${name}-secrets`;
+}
+
+function refusal(kind: Kind, path: Path): Finding {
+  const where = kind === "sessionJob" ? "the session cluster's env" : "env";
+  return {
+    rule: "secret-delivery",
+    severity: "error",
+    path,
+    problem: "It is a secret, and from here it would be written to Kubernetes or to Flink's log in plain text.",
+    fix: `Put it in ${where} and read it with System.getenv(), or wrap it in pulumi.unsecret() if it is not secret.`,
+  };
+}
+
+export function separateSecrets(kind: Kind, name: string, args: unknown): SeparatedSecrets {
+  const values: Record<string, string> = {};
+  const refused: Finding[] = [];
+  const replace = (leaf: unknown, path: Path): unknown => {
+    if (!(leaf instanceof SecretValue)) return leaf;
+    const [field, settingName] = path;
+    const isSetting = path.length === 2 && (field === "env" || field === "flinkConfiguration");
+    if (kind === "sessionJob" || !isSetting) {
+      refused.push(refusal(kind, path));
+      return UNKNOWN;
+    }
+    const validKey = /^[\w.-]+$/.test(String(settingName)) ? settingName : digest(settingName);
+    const key = `${field === "env" ? "env" : "config"}.${validKey}`;
+    values[key] = String(leaf.reveal());
+    return { secretKeyRef: { name: secretNameOf(name), key } };
+  };
+  return { args: mapLeaves(args, replace), values, refused };
+}
+
+/** A fingerprint of values that may be secret or unknown. */
+export function fingerprint(value: unknown, salt: string): string {
+  let hasSecret = false;
+  const revealed = mapLeaves(value, (leaf) => {
+    hasSecret ||= leaf instanceof SecretValue;
+    return leaf instanceof SecretValue ? leaf.reveal() : leaf;
+  });
+  if (holdsUnknown(revealed)) return UNKNOWN;
+  return hasSecret ? secretDigest(revealed, salt) : digest(revealed);
+}

@@ -1,0 +1,72 @@
+// A spec is a component's arguments once parsed: plain data with no secret in it. Specs are stored in Pulumi's state.
+import type { z } from "zod";
+import type { SCHEMAS } from "./schema";
+
+export type Kind = keyof typeof SCHEMAS;
+export type Manager = "pulumi" | "operator";
+export type Mode = "native" | "standalone";
+export type Role = "jobManager" | "taskManager";
+export type UpgradeMode = "stateless" | "savepoint" | "last-state";
+
+export type Parsed<K extends Kind> = z.output<(typeof SCHEMAS)[K]>;
+
+interface Identity<K extends Kind> {
+  kind: K;
+  name: string;
+  namespace: string;
+  managedBy: Manager;
+  /** Changes when a secret argument does. */
+  secrets?: string;
+}
+
+interface ClusterDefaults {
+  mode: Mode;
+  flinkVersion: string;
+}
+
+export type ApplicationSpec = Parsed<"application"> & Identity<"application"> & ClusterDefaults;
+export type SessionClusterSpec = Parsed<"sessionCluster"> & Identity<"sessionCluster"> & ClusterDefaults;
+export type SessionJobSpec = Omit<Parsed<"sessionJob">, "cluster" | "deploymentName"> &
+  Identity<"sessionJob"> & {
+    cluster: string;
+    /** Absent for a cluster in another stack. */
+    clusterHasStorage?: boolean;
+  };
+
+export type ClusterSpec = ApplicationSpec | SessionClusterSpec;
+export type JobSpec = ApplicationSpec | SessionJobSpec;
+export type Spec = ClusterSpec | SessionJobSpec;
+
+export type Setting = NonNullable<Spec["flinkConfiguration"]>[string];
+export type Configuration = Record<string, string>;
+
+export const ROLES: readonly Role[] = ["jobManager", "taskManager"];
+
+export const CLASS_NAMES = {
+  application: "FlinkApplication",
+  sessionCluster: "FlinkSessionCluster",
+  sessionJob: "FlinkSessionJob",
+} as const;
+
+export function isCluster(spec: Spec): spec is ClusterSpec {
+  return spec.kind !== "sessionJob";
+}
+
+export function isJob(spec: Spec): spec is JobSpec {
+  return spec.kind !== "sessionCluster";
+}
+
+/** Which job or cluster is meant, and how it is run. */
+export interface Place {
+  kind: Kind;
+  managedBy: Manager;
+  namespace: string;
+  name: string;
+  /** The name of the cluster it runs on: its own, unless it is a session job. */
+  cluster: string;
+}
+
+export function placeOf(spec: Spec): Place {
+  const { kind, managedBy, namespace, name } = spec;
+  return { kind, managedBy, namespace, name, cluster: isCluster(spec) ? name : spec.cluster };
+}

@@ -1,0 +1,92 @@
+/** Everything that differs between the Flink versions this library knows. */
+export interface VersionTraits {
+  /** The configuration file. The legacy one has no quoting, and `#` always starts a comment in it. */
+  readonly configFile: "flink-conf.yaml" | "config.yaml";
+  /** Where the options go that open the JDK's modules to Flink. Absent if this version cannot run on Java 17. */
+  readonly javaOptionsKey?: "env.java.opts.all" | "env.java.default-opts.all";
+  /** Whether an application's JobManager can fetch its jar, and `standalone-job` takes `--jars`. */
+  readonly fetchesJars: boolean;
+  /** Whether the current names in RENAMED_KEYS are understood. The older names work in every version. */
+  readonly hasRenamedKeys: boolean;
+  /** The stores that keep an ended job from running again when its JobManager restarts. */
+  readonly resultStores: readonly string[];
+}
+
+const v1_17: VersionTraits = {
+  configFile: "flink-conf.yaml",
+  fetchesJars: false,
+  hasRenamedKeys: false,
+  resultStores: ["job-result-store"],
+};
+const v1_18: VersionTraits = { ...v1_17, javaOptionsKey: "env.java.opts.all" };
+const v1_19: VersionTraits = {
+  ...v1_18,
+  configFile: "config.yaml",
+  javaOptionsKey: "env.java.default-opts.all",
+  fetchesJars: true,
+};
+const v1_20: VersionTraits = { ...v1_19, hasRenamedKeys: true };
+const v2_3: VersionTraits = { ...v1_20, resultStores: ["job-result-store", "application-result-store"] };
+
+const TRAITS: Readonly<Record<string, VersionTraits>> = {
+  "1.17": v1_17,
+  "1.18": v1_18,
+  "1.19": v1_19,
+  "1.20": v1_20,
+  "2.0": v1_20,
+  "2.1": v1_20,
+  "2.2": v1_20,
+  "2.3": v2_3,
+};
+
+export const KNOWN_VERSIONS = Object.keys(TRAITS);
+export const OLDEST_VERSION = "1.17";
+export const NEWEST_VERSION = "2.3";
+
+/** Current key to older key. */
+export const RENAMED_KEYS: Readonly<Record<string, string>> = {
+  "execution.checkpointing.dir": "state.checkpoints.dir",
+  "execution.checkpointing.savepoint-dir": "state.savepoints.dir",
+  "execution.checkpointing.num-retained": "state.checkpoints.num-retained",
+  "execution.checkpointing.storage": "state.checkpoint-storage",
+  "execution.checkpointing.incremental": "state.backend.incremental",
+  "execution.state-recovery.path": "execution.savepoint.path",
+  "execution.state-recovery.ignore-unclaimed-state": "execution.savepoint.ignore-unclaimed-state",
+  "execution.state-recovery.claim-mode": "execution.savepoint-restore-mode",
+};
+
+/** Current key to an older spelling, where every known version takes both. */
+export const ALIASED_KEYS: Readonly<Record<string, string>> = {
+  "high-availability.type": "high-availability",
+  "state.backend.type": "state.backend",
+  "restart-strategy.type": "restart-strategy",
+  "env.java.opts.all": "env.java.opts",
+  "kubernetes.container.image.ref": "kubernetes.container.image",
+  "kubernetes.jobmanager.cpu.amount": "kubernetes.jobmanager.cpu",
+  "kubernetes.taskmanager.cpu.amount": "kubernetes.taskmanager.cpu",
+};
+
+/** "1.20" from "1.20", "1.20.5" or "v1_20". */
+export function parseVersion(text: string): string | undefined {
+  const match = /^v(\d+)_(\d+)$/.exec(text) ?? /^(\d+)\.(\d+)(?:\.\d+)?$/.exec(text);
+  return match ? `${Number(match[1])}.${Number(match[2])}` : undefined;
+}
+
+/** The version in the tag of an image named `flink`. Other images' tags are their owners' own versions. */
+export function versionOfImage(image: string): string | undefined {
+  return /(?:^|\/)flink:(\d+\.\d+)(?:$|[.@-])/.exec(image)?.[1];
+}
+
+export function compareVersions(a: string, b: string): number {
+  return a.localeCompare(b, "en", { numeric: true });
+}
+
+/** A version that is not in the table gets the traits of the nearest one before it. */
+export function traitsOf(version: string): VersionTraits {
+  const nearest = KNOWN_VERSIONS.findLast((known) => compareVersions(known, version) <= 0);
+  return TRAITS[nearest ?? OLDEST_VERSION] ?? v1_17;
+}
+
+export function operatorVersionName(version: string): string {
+  return `v${version.replace(".", "_")}`;
+}

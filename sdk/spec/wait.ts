@@ -1,0 +1,20 @@
+import type { Spec } from "./types";
+import { parseDuration } from "./units";
+
+export interface WaitOptions {
+  for: "running" | "checkpoint" | "finished" | "nothing";
+  timeoutMs: number;
+  stableForMs: number;
+}
+
+const DEFAULT_TIMEOUT_MS = 600_000;
+/** Long enough for a job that throws on its first record to have done so. */
+const DEFAULT_STABLE_FOR_MS = 2000;
+
+export function waitOptionsOf({ wait }: Pick<Spec, "wait">): WaitOptions {
+  return {
+    for: wait?.for ?? "running",
+    timeoutMs: parseDuration(wait?.timeout ?? "") ?? DEFAULT_TIMEOUT_MS,
+    stableForMs: parseDuration(wait?.stableFor ?? "") ?? DEFAULT_STABLE_FOR_MS,
+  };
+}

@@ -1,0 +1,57 @@
+// Asks one JobManager how a job is doing, and no more often than its answers can change.
+import type { V1Pod } from "@kubernetes/client-node";
+import { Flink } from "../clients/flink";
+import { hasEnded, isFullyRunning, type ClusterOverview, type JobOverview } from "../clients/flinkTypes";
+import type { Kubernetes } from "../clients/kubernetes";
+import type { PodPort } from "../clients/tunnel";
+import type { FlinkView, JobDetails } from "./observation";
+
+const DETAILS_INTERVAL_MS = 1000;
+
+export interface Question {
+  /** "only" asks for whichever job the cluster runs. */
+  jobId?: string;
+  triggerId?: string;
+}
+
+function restPortOf(pod: V1Pod): PodPort {
+  const port = pod.spec?.containers.flatMap(({ ports }) => ports ?? []).find(({ name }) => name === "rest");
+  return { namespace: pod.metadata?.namespace ?? "", pod: pod.metadata?.name ?? "", port: port?.containerPort ?? 8081 };
+}
+
+function pick(jobs: JobOverview[], jobId: string | undefined): JobOverview | undefined {
+  if (jobId !== "only") return jobs.find(({ jid }) => jid === jobId);
+  return jobs.toSorted((a, b) => b["start-time"] - a["start-time"])[0];
+}
+
+export class FlinkProbe {
+  private last?: { key: string; at: number; details: JobDetails; cluster: ClusterOverview };
+  /** When Flink's cached answers about an ended job can no longer be from before its end. */
+  private finalFrom?: { key: string; at: number };
+
+  constructor(private readonly kubernetes: Kubernetes) {}
+
+  async ask(pod: V1Pod, { jobId, triggerId }: Question): Promise<FlinkView> {
+    const jobManager = restPortOf(pod);
+    const flink = new Flink(this.kubernetes, jobManager);
+    const jobs = await flink.jobs();
+    const job = pick(jobs, jobId);
+    const savepoint = job && triggerId ? await flink.savepointProgress(job.jid, triggerId) : undefined;
+
+    const key = JSON.stringify([pod.metadata?.uid, job?.jid, job?.state, job && isFullyRunning(job)]);
+    if (this.last?.key !== key || Date.now() - this.last.at >= DETAILS_INTERVAL_MS) {
+      const [cluster, details] = await Promise.all([flink.overview(), this.details(flink, job, key)]);
+      this.last = { key, at: Date.now(), details, cluster };
+    }
+    return { jobManager, jobs, job, savepoint, cluster: this.last.cluster, ...this.last.details };
+  }
+
+  private async details(flink: Flink, job: JobOverview | undefined, key: string): Promise<JobDetails> {
+    if (!job || job.state === "INITIALIZING") return { exceptions: [], isFinal: false };
+    if (hasEnded(job) && this.finalFrom?.key !== key)
+      this.finalFrom = { key, at: (await flink.cacheTimeMs()) + Date.now() };
+    const isFinal = hasEnded(job) && Date.now() > (this.finalFrom?.at ?? Infinity);
+    const [exceptions, checkpoints] = await Promise.all([flink.exceptions(job.jid), flink.checkpoints(job.jid)]);
+    return { exceptions, checkpoints, isFinal };
+  }
+}

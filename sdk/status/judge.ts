@@ -1,0 +1,117 @@
+// The one judgement of a job or cluster, for every component and both managers: ready, waiting and why, or failing and why.
+import { LAUNCH_ANNOTATION } from "../render/objects";
+import { judgeJob } from "./judgeJob";
+import { judgeByStatus, judgeHandOver, noCluster, notApplied } from "./judgeOperator";
+import { judgePods, progressOf } from "./judgePods";
+import { isLive, ofComponent, type FlinkView, type Observation, type Problem } from "./observation";
+import { failing, GRACE_MS, waiting, type Goal, type Verdict } from "./verdict";
+
+export const NO_OPERATOR = {
+  summary:
+    "The Flink Kubernetes Operator is not installed: this cluster does not have its custom resource definitions.",
+  next: 'Install it (in the same stack, add it to dependsOn), or use managedBy: "pulumi", which needs nothing installed.',
+};
+
+export function judgeApiProblem({ status, message }: Problem): Verdict {
+  if (status === 404) return failing({ code: "no-operator", ...NO_OPERATOR, graceMs: 0 }, "missing");
+  const fault =
+    status === 403
+      ? {
+          summary: "This user lacks a right that it needs.",
+          next: "Grant the verb that the message names.",
+          graceMs: 0,
+        }
+      : {
+          summary: "The Kubernetes API cannot be reached.",
+          next: "Check the connection and the credentials.",
+          graceMs: GRACE_MS.recovery * 2,
+        };
+  return failing({ code: "api", details: [message], ...fault }, "unreachable");
+}
+
+/** Absent once the cluster's Deployments are those of this launch. */
+function judgeDeployments({ deployments, pods }: Observation, goal: Goal): Verdict | undefined {
+  const isSuspended = goal.until === "suspended";
+  const isDeployed = ofComponent(deployments, "jobmanager").length > 0;
+  if (goal.place.kind === "sessionJob") {
+    if (isSuspended) return { status: "ready", phase: "suspended" };
+    return isDeployed ? undefined : noCluster(goal);
+  }
+  if (!isDeployed) {
+    const next = "Run pulumi up --refresh, which creates it again.";
+    return failing(
+      { code: "missing", summary: "The JobManager's Deployment is gone.", next, graceMs: GRACE_MS.brief },
+      "missing",
+    );
+  }
+  const launches = deployments.map(({ spec }) => spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION]);
+  if (goal.launchId && launches.some((id) => id !== goal.launchId)) return notApplied("Deployment");
+  if (isSuspended)
+    return pods.length === 0 ? { status: "ready", phase: "suspended" } : waiting("waiting for the pods to go");
+  if (deployments.every(({ spec }) => spec?.replicas !== 0)) return undefined;
+  const next = 'Run pulumi up --refresh to bring it back. To stop a job, set job.state: "suspended".';
+  return failing(
+    { code: "missing", summary: "A Deployment has been scaled to zero.", next, graceMs: GRACE_MS.brief },
+    "missing",
+  );
+}
+
+/** A cluster is whole when the TaskManagers that Kubernetes runs for it have registered. */
+function judgeCluster({ cluster, jobManager }: FlinkView, { deployments }: Observation): Verdict {
+  const wanted = ofComponent(deployments, "taskmanager")[0]?.spec?.replicas ?? 0;
+  const registered = cluster?.taskmanagers ?? 0;
+  if (registered < wanted) return waiting(`${registered} of ${wanted} TaskManagers have registered`);
+  return { status: "ready", phase: "running", streak: jobManager.pod };
+}
+
+function judgeAnswer(flink: FlinkView, observation: Observation, goal: Goal): Verdict {
+  if (goal.place.kind === "sessionCluster") return judgeCluster(flink, observation);
+  const verdict = judgeJob(flink, observation, goal);
+  // A reactive job runs on whatever it has, which is not yet what was asked for.
+  const needsWholeCluster =
+    goal.place.kind === "application" && verdict.status === "ready" && verdict.phase === "running";
+  const cluster = needsWholeCluster ? judgeCluster(flink, observation) : verdict;
+  return cluster.status === "ready" ? verdict : cluster;
+}
+
+function judgeSilence(observation: Observation, goal: Goal): Verdict {
+  const { flinkProblem, pods } = observation;
+  const byStatus = judgeByStatus(observation, goal);
+  const isForbidden = flinkProblem?.status === 403;
+  const [jobManager] = ofComponent(pods, "jobmanager").filter(isLive);
+  // The status is up to a pass old, so it is not believed against a JobManager that is visibly down.
+  const isContradicted = byStatus?.phase === "running" && jobManager !== undefined && !flinkProblem;
+  if (byStatus && !isContradicted) return byStatus;
+  if (!flinkProblem)
+    return waiting(progressOf(jobManager, "the JobManager", observation), goal.hasRun ? "unreachable" : "starting");
+  if (isForbidden && observation.resource && goal.until !== "checkpoint")
+    return waiting("waiting for the operator to report the job");
+  const fault = isForbidden
+    ? { summary: "Whether the job runs cannot be seen.", next: "Grant it, and run pulumi up again.", graceMs: 0 }
+    : {
+        summary: "The JobManager does not answer.",
+        next: "Check its log, and that no network policy shuts the API server out.",
+        graceMs: GRACE_MS.recovery * 2,
+      };
+  return failing({ code: "rest", details: [flinkProblem.message], ...fault }, "unreachable");
+}
+
+function graceOf(verdict: Verdict): number {
+  return verdict.status === "failing" ? verdict.fault.graceMs : Infinity;
+}
+
+export function judge(observation: Observation, goal: Goal): Verdict {
+  if (goal.hasFinished) return { status: "ready", phase: "finished" };
+  if (observation.apiProblem) return judgeApiProblem(observation.apiProblem);
+  const applied =
+    goal.place.managedBy === "operator" ? judgeHandOver(observation, goal) : judgeDeployments(observation, goal);
+  if (applied) return applied;
+
+  const { flink } = observation;
+  const verdict = flink ? judgeAnswer(flink, observation, goal) : judgeSilence(observation, goal);
+  if (verdict.phase === "running" || verdict.phase === "finished") return verdict;
+  // Pods explain more than their effects do, unless Flink's own answer is the more urgent.
+  const ofPods = judgePods(observation);
+  const isUrgent = flink !== undefined && graceOf(verdict) === 0;
+  return ofPods && !isUrgent && graceOf(ofPods) <= graceOf(verdict) ? ofPods : verdict;
+}

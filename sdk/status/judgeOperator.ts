@@ -1,0 +1,152 @@
+// Whether the operator has taken up the applied spec, and what it says about it.
+import { LAUNCH_ANNOTATION } from "../render/objects";
+import { rootCause, shorten } from "./javaErrors";
+import { faultFromTrace } from "./judgeJob";
+import { eventsAbout, eventTime, timeOf, type Observation, type OperatorResource } from "./observation";
+import { errorOf, isCurrent, isSuspended, wasEverDeployed } from "./operatorStatus";
+import { failing, GRACE_MS, waiting, type Fault, type Goal, type Verdict } from "./verdict";
+
+/** The operator has called a job that throws on every record STABLE and RUNNING for a whole pass, 15 s. */
+const UNCONFIRMED_STABLE_MS = 35_000;
+
+const OPERATOR_LOG = "The operator's log says more.";
+
+function errorFault(resource: OperatorResource, goal: Goal): Fault | undefined {
+  const error = errorOf(resource);
+  if (!error) return undefined;
+  // An error from before the apply stays until the operator's next pass. If it outlasts that, it has been repeated.
+  const leastGraceMs = resource.status?.error === goal.staleError ? GRACE_MS.operator : 0;
+  const details = rootCause(error.trace);
+  if (error.type === "ValidationException") {
+    const isJarUrl = /allowed|restricted/i.test(error.trace) && /jar|scheme|host/i.test(error.trace);
+    const next = isJarUrl
+      ? `Allow the URL in the operator's own configuration: kubernetes.operator.user.artifacts.allowed-schemes and .disallow-restricted-hosts.`
+      : "Correct the argument that it names. What ran before has not been touched.";
+    return {
+      code: "operator-rejects",
+      summary: "The operator rejects the spec.",
+      details,
+      next,
+      graceMs: leastGraceMs,
+    };
+  }
+  if (/Manual restore required|HA metadata (is )?not available/.test(error.trace)) {
+    const next = "Name the state to start from with restore: { id, from }.";
+    return {
+      code: "operator-lost-state",
+      summary: "The operator has lost track of the job's state.",
+      details,
+      next,
+      graceMs: leastGraceMs,
+    };
+  }
+  const hasFailed = resource.status?.jobStatus?.state === "FAILED" && isCurrent(resource);
+  const fault = faultFromTrace(error.trace, hasFailed ? "The job failed." : "The operator cannot deploy the job.");
+  return { ...fault, graceMs: Math.max(leastGraceMs, hasFailed ? 0 : GRACE_MS.brief + 3000) };
+}
+
+function judgeUntouched(resource: OperatorResource, observation: Observation): Verdict {
+  const applied = (resource.metadata?.managedFields ?? []).filter(({ manager }) => manager?.startsWith("pulumi"));
+  const appliedAt = Math.max(0, ...applied.map(({ time }) => timeOf(time)));
+  const events = eventsAbout(observation.events, resource).filter((event) => eventTime(event) >= appliedAt);
+  const unsupported = events.find(({ reason }) => reason === "UnsupportedFlinkVersion");
+  if (unsupported) {
+    const details = [shorten(unsupported.message ?? "")];
+    const next = "Use a Flink version that this operator supports, or upgrade the operator.";
+    return failing({
+      code: "operator-rejects",
+      summary: "The operator does not support this Flink version.",
+      details,
+      next,
+      graceMs: GRACE_MS.brief,
+    });
+  }
+  if (events.some(({ reason }) => reason === "Suspended")) return waiting("the operator is stopping the old job");
+  const isNew = !resource.status && !resource.metadata?.finalizers?.length;
+  const summary = isNew
+    ? `No Flink operator has picked up this ${resource.kind}.`
+    : "The operator has not taken up the new spec.";
+  const next = `Check that the operator is running and watches namespace ${resource.metadata?.namespace}. ${isNew ? 'Or use managedBy: "pulumi".' : OPERATOR_LOG}`;
+  return failing(
+    { code: "operator-ignores", summary, next, graceMs: isNew ? GRACE_MS.brief * 2 : GRACE_MS.operator },
+    "starting",
+  );
+}
+
+/** Absent once the operator has deployed this spec: from then on, the pods and Flink know more than it does. */
+export function judgeHandOver(observation: Observation, goal: Goal): Verdict | undefined {
+  const { resource, clusterResource } = observation;
+  if (!resource || resource.metadata?.deletionTimestamp) {
+    const next = "Run pulumi up --refresh, which creates it again.";
+    return failing(
+      { code: "missing", summary: "The custom resource is gone.", next, graceMs: GRACE_MS.brief },
+      "missing",
+    );
+  }
+  if (goal.launchId && resource.metadata?.annotations?.[LAUNCH_ANNOTATION] !== goal.launchId)
+    return notApplied(resource.kind);
+  const isAtRest = !wasEverDeployed(resource) || isSuspended(resource);
+  const error = errorFault(resource, goal);
+  // Neither a resource created suspended nor some ways of suspending ever advance the generation.
+  if (goal.until === "suspended" && isAtRest && error?.code !== "operator-rejects")
+    return { status: "ready", phase: "suspended" };
+  if (goal.place.kind === "sessionJob" && !clusterResource) return noCluster(goal);
+
+  const state = resource.status?.reconciliationStatus?.state;
+  if (!isCurrent(resource)) return error ? failing(error, "starting") : judgeUntouched(resource, observation);
+  if (state === "ROLLING_BACK" || state === "ROLLED_BACK") {
+    const summary = "The operator rolled the change back, as the new version did not become stable.";
+    const causes = eventsAbout(observation.events, resource).filter(({ type }) => type === "Warning");
+    const details = causes.slice(-2).map(({ message }) => shorten(message?.split("\n")[0] ?? ""));
+    return failing({
+      code: "operator-rolled-back",
+      summary,
+      details,
+      next: "Correct the new version, or revert the change.",
+      graceMs: 0,
+    });
+  }
+  if (state === "DEPLOYED" && goal.until !== "suspended") return undefined;
+  return error
+    ? failing(error, "starting")
+    : waiting(`the operator is ${goal.until === "suspended" ? "suspending" : "deploying"} it`);
+}
+
+export function notApplied(kind: string | undefined): Verdict {
+  const summary = `The ${kind} in the cluster is not the one that this update applied.`;
+  const next = "Something else has changed it, or it was left out by --target. Run pulumi up --refresh.";
+  return failing({ code: "superseded", summary, next, graceMs: GRACE_MS.operator }, "starting");
+}
+
+export function noCluster({ place }: Pick<Goal, "place">): Verdict {
+  const summary = `There is no session cluster "${place.cluster}" with managedBy: "${place.managedBy}" in namespace ${place.namespace}.`;
+  return failing(
+    { code: "missing", summary, next: "Create it first, or correct cluster.", graceMs: GRACE_MS.brief },
+    "missing",
+  );
+}
+
+/** The operator's word, for when Flink itself has not answered. */
+export function judgeByStatus({ resource, clusterResource }: Observation, goal: Goal): Verdict | undefined {
+  if (!resource) return undefined;
+  const { lifecycleState, jobStatus } = resource.status ?? {};
+  // A session job's status freezes while its cluster is down.
+  const isUp = (clusterResource ?? resource).status?.jobManagerDeploymentStatus === "READY";
+  if (lifecycleState === "STABLE") {
+    if (jobStatus?.state === "FINISHED") return { status: "ready", phase: "finished" };
+    if (isUp && goal.place.kind === "sessionCluster") return { status: "ready", phase: "running" };
+    if (isUp && jobStatus?.state === "RUNNING" && goal.until === "running") {
+      return { status: "ready", phase: "running", streak: jobStatus.jobId ?? "", leastStableMs: UNCONFIRMED_STABLE_MS };
+    }
+  }
+  const error = errorFault(resource, goal);
+  if (error) return failing(error);
+  if (jobStatus?.state !== "RESTARTING") return undefined;
+  const fault = {
+    code: "job-failure",
+    summary: "The job keeps restarting.",
+    next: "Its TaskManagers' logs say why.",
+    graceMs: GRACE_MS.recovery,
+  };
+  return failing(fault, "restarting");
+}

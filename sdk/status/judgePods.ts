@@ -1,0 +1,180 @@
+// Why pods do not run.
+import type { V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
+import { MAIN_CONTAINER } from "../spec/podTemplates";
+import { knownCause } from "./causes";
+import { causeInLog, shorten } from "./javaErrors";
+import { eventsAbout, isLive, timeOf, type Observation } from "./observation";
+import { failing, GRACE_MS, waiting, type Fault, type Verdict } from "./verdict";
+
+const ROLE_NAMES: Record<string, string> = { jobmanager: "JobManager", taskmanager: "TaskManager" };
+/** A crash that long ago says nothing about the present. */
+const RECENT_CRASH_MS = 300_000;
+
+const isCheck = (pod: V1Pod): boolean => pod.metadata?.labels?.component === "check";
+
+function describe(pod: V1Pod): string {
+  const role = ROLE_NAMES[pod.metadata?.labels?.component ?? ""];
+  return role ? `${role} pod ${pod.metadata?.name}` : "The new version's pod";
+}
+
+function containersOf({ status }: V1Pod): V1ContainerStatus[] {
+  return [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+}
+
+function startFault(pod: V1Pod, { state, image }: V1ContainerStatus, observation: Observation): Fault | undefined {
+  const { reason = "", message = "" } = state?.waiting ?? {};
+  if (/ErrImage|ImagePull|InvalidImageName/.test(reason)) {
+    // While backing off, the status no longer says why.
+    const event = eventsAbout(observation.events, pod).findLast((one) => one.message?.startsWith("Failed to pull"));
+    const cause = (event?.message ?? message).replace(/^.*failed to resolve (reference|image) "[^"]*": /, "");
+    return {
+      code: "image-pull",
+      summary: `The image ${image} cannot be pulled.`,
+      details: [shorten(cause)],
+      next: "Check its name and tag, and imagePullSecrets in podTemplate for a private registry.",
+      graceMs: /InvalidImageName|NeverPull/.test(reason) ? 0 : GRACE_MS.brief,
+    };
+  }
+  if (!/CreateContainer(Config)?Error/.test(reason)) return undefined;
+  return {
+    code: "container-config",
+    summary: `${describe(pod)} cannot start.`,
+    details: [shorten(message)],
+    next: /not found|couldn't find key/.test(message)
+      ? `Create it in namespace ${pod.metadata?.namespace}, or correct its name.`
+      : "Correct podTemplate.",
+    graceMs: GRACE_MS.brief,
+  };
+}
+
+function crashFault(pod: V1Pod, container: V1ContainerStatus, { logs, now }: Observation): Fault | undefined {
+  const ended = container.state?.terminated ?? container.lastState?.terminated;
+  if (!ended?.exitCode || (container.state?.running && now - timeOf(ended.finishedAt) > RECENT_CRASH_MS))
+    return undefined;
+  const isMain = container.name === MAIN_CONTAINER;
+  const isSidecar = !isMain && pod.status?.containerStatuses?.includes(container);
+  if (isCheck(pod) && isSidecar) return undefined;
+
+  const log = logs[`${pod.metadata?.name}/${container.name}`] || (ended.message ?? "");
+  const details = causeInLog(log);
+  const where = isMain ? describe(pod) : `Container ${container.name} of ${describe(pod).replace(/^The/, "the")}`;
+  if (ended.reason === "OOMKilled") {
+    const next = `Raise resource.memory of ${pod.metadata?.labels?.component === "taskmanager" ? "taskManager" : "jobManager"}.`;
+    return { code: "out-of-memory", summary: `${where} was killed for using too much memory.`, next, graceMs: 0 };
+  }
+  if (isCheck(pod)) {
+    const summary = isMain ? "The new version cannot run." : `${where} exits with code ${ended.exitCode}.`;
+    return { code: "check", summary, details, next: nextAfterCheck(log), graceMs: 0 };
+  }
+  const known = knownCause(log);
+  if (known) return { ...known, details, graceMs: 0 };
+  const crashes = container.restartCount + (container.state?.running ? 0 : 1);
+  const previous = container.state?.terminated ? "" : " --previous";
+  return {
+    code: "crash",
+    summary: `${where} ${crashes > 1 ? "keeps crashing" : "crashed"}, with exit code ${ended.exitCode}.`,
+    details,
+    next: `Read the whole log: kubectl logs -n ${pod.metadata?.namespace} ${pod.metadata?.name} -c ${container.name}${previous}`,
+    graceMs: crashes > 1 ? 0 : GRACE_MS.recovery,
+  };
+}
+
+function nextAfterCheck(log: string): string {
+  if (log.includes("has no file")) return "Correct job.jarURI, or add the jar to the image.";
+  if (log.includes("The class")) return "Correct job.entryClass.";
+  if (log.includes("cannot write")) return "Mount a volume there that this user may write to, or correct storage.";
+  return "Correct image, plugins or podTemplate.";
+}
+
+function judgeScheduling(pod: V1Pod, { events }: Observation): Verdict | undefined {
+  const condition = pod.status?.conditions?.find(
+    ({ type, reason }) => type === "PodScheduled" && reason === "Unschedulable",
+  );
+  if (!condition) return undefined;
+  const message = shorten((condition.message ?? "").replace(/\s*(no new claims to deallocate, )?preemption: .*/s, ""));
+  const autoscaler = eventsAbout(events, pod).findLast(({ reason }) =>
+    /^(TriggeredScaleUp|Nominated|NotTriggerScaleUp|FailedScaleUp)$/.test(reason ?? ""),
+  );
+  if (/^(Triggered|Nominated)/.test(autoscaler?.reason ?? "") || pod.status?.nominatedNodeName) {
+    return waiting(`${describe(pod)} waits for a node that is being added or freed: ${message}`);
+  }
+  const isVolume = /persistentvolumeclaim/i.test(message);
+  return failing({
+    code: "unschedulable",
+    summary: `${describe(pod)} cannot be scheduled.`,
+    details: [message],
+    next: isVolume
+      ? "Create the claim, or check its storage class."
+      : "Ask for less in resource, loosen podTemplate's placement, or add nodes.",
+    graceMs: !isVolume ? GRACE_MS.scheduling : message.includes("not found") ? GRACE_MS.brief : GRACE_MS.recovery,
+  });
+}
+
+function judgeMounts(pod: V1Pod, { events }: Observation): Verdict | undefined {
+  const event = eventsAbout(events, pod).findLast(({ reason }) => reason !== "Scheduled");
+  if (pod.status?.phase !== "Pending" || event?.type !== "Warning" || !/Mount|Attach|SandBox/.test(event.reason ?? ""))
+    return undefined;
+  const message = shorten(event.message ?? "");
+  if (!/not found|non-existent|type check failed/.test(message))
+    return waiting(`${describe(pod)} has not started: ${message}`);
+  const next = message.includes('"flink-config-')
+    ? "Run pulumi up --refresh, which creates it again."
+    : `Create it in namespace ${pod.metadata?.namespace}, or correct the volume in podTemplate.`;
+  return failing({
+    code: "mount",
+    summary: `${describe(pod)} cannot mount a volume.`,
+    details: [message],
+    next,
+    graceMs: GRACE_MS.brief,
+  });
+}
+
+function refusedPods({ deployments }: Observation): Verdict[] {
+  const conditions = deployments.flatMap(({ status }) => status?.conditions ?? []);
+  return conditions
+    .filter(({ type, status }) => type === "ReplicaFailure" && status === "True")
+    .map(({ message = "" }) =>
+      failing({
+        code: "pod-refused",
+        summary: "Kubernetes refuses to create a pod.",
+        details: [shorten(message)],
+        next: "Change podTemplate or resource to fit, or have the quota or policy changed.",
+        graceMs: GRACE_MS.brief,
+      }),
+    );
+}
+
+/** The most urgent thing that is wrong with the pods, if anything is. */
+export function judgePods(observation: Observation): Verdict | undefined {
+  const verdicts = observation.pods.filter(isLive).flatMap((pod) => {
+    const faults = containersOf(pod).flatMap(
+      (one) => startFault(pod, one, observation) ?? crashFault(pod, one, observation) ?? [],
+    );
+    return [
+      ...faults.map((fault) => failing(fault)),
+      judgeScheduling(pod, observation) ?? [],
+      judgeMounts(pod, observation) ?? [],
+    ].flat();
+  });
+  const urgency = (verdict: Verdict): number =>
+    verdict.status === "failing" ? verdict.fault.graceMs : Number.MAX_SAFE_INTEGER;
+  return [...refusedPods(observation), ...verdicts].sort((a, b) => urgency(a) - urgency(b))[0];
+}
+
+/** What a pod that nothing is wrong with is doing. */
+export function progressOf(pod: V1Pod | undefined, what: string, { events }: Observation): string {
+  if (!pod) return `waiting for ${what} to be created`;
+  if (!pod.spec?.nodeName) return `waiting for ${what} to be scheduled`;
+  return eventsAbout(events, pod).at(-1)?.reason === "Pulling"
+    ? `pulling the image for ${what}`
+    : `${what} is starting`;
+}
+
+/** The check pod has passed when its script has, and every other container has at least been created. */
+export function judgeCheckPod(observation: Observation): Verdict {
+  const [pod] = observation.pods;
+  const containers = pod?.status?.containerStatuses ?? [];
+  const hasPassed = containers.some(({ name, state }) => name === MAIN_CONTAINER && state?.terminated?.exitCode === 0);
+  if (hasPassed && containers.every(({ state }) => !state?.waiting)) return { status: "ready", phase: "finished" };
+  return judgePods(observation) ?? waiting(progressOf(pod, "the check pod", observation));
+}

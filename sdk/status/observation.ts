@@ -1,0 +1,95 @@
+// All that is known about one job or cluster at one moment. Plain data, so that judging it needs no cluster.
+import type { CoreV1Event, V1Deployment, V1ObjectMeta, V1Pod } from "@kubernetes/client-node";
+import type { Checkpoints, ClusterOverview, JobException, JobOverview, SavepointProgress } from "../clients/flinkTypes";
+import type { PodPort } from "../clients/tunnel";
+
+/** A FlinkDeployment or FlinkSessionJob. */
+export interface OperatorResource {
+  kind?: string;
+  metadata?: V1ObjectMeta;
+  spec?: { deploymentName?: string; job?: { state?: string }; flinkConfiguration?: Record<string, unknown> };
+  status?: {
+    error?: string;
+    observedGeneration?: number;
+    lifecycleState?: string;
+    jobManagerDeploymentStatus?: string;
+    reconciliationStatus?: { state?: string; lastReconciledSpec?: string };
+    jobStatus?: {
+      jobId?: string;
+      state?: string;
+      upgradeSavepointPath?: string;
+      savepointInfo?: { lastSavepoint?: { location?: string } };
+    };
+  };
+}
+
+export interface Problem {
+  /** An HTTP status, or 0 for no answer. */
+  status: number;
+  message: string;
+}
+
+export interface JobDetails {
+  exceptions: JobException[];
+  checkpoints?: Checkpoints;
+  /** Whether the job has ended, and long enough ago for Flink's cache to have caught up. */
+  isFinal: boolean;
+}
+
+export interface FlinkView extends JobDetails {
+  jobManager: PodPort;
+  jobs: JobOverview[];
+  cluster?: ClusterOverview;
+  job?: JobOverview;
+  savepoint?: SavepointProgress;
+}
+
+export interface Observation {
+  now: number;
+  /** Set when the Kubernetes objects below may be out of date. */
+  apiProblem?: Problem;
+  deployments: V1Deployment[];
+  pods: V1Pod[];
+  events: CoreV1Event[];
+  /** The ends of the logs that may explain something, by `<pod>/<container>`. */
+  logs: Record<string, string>;
+  resource?: OperatorResource;
+  /** The FlinkDeployment of an operator's session job. */
+  clusterResource?: OperatorResource;
+  flink?: FlinkView;
+  /** Why a JobManager that Kubernetes calls ready did not answer. */
+  flinkProblem?: Problem;
+}
+
+export function isLive(pod: V1Pod): boolean {
+  return !pod.metadata?.deletionTimestamp && pod.status?.reason !== "Evicted";
+}
+
+export function isReady(pod: V1Pod): boolean {
+  return (
+    isLive(pod) && (pod.status?.conditions ?? []).some(({ type, status }) => type === "Ready" && status === "True")
+  );
+}
+
+export function ofComponent<T extends { metadata?: V1ObjectMeta }>(
+  objects: T[],
+  component: "jobmanager" | "taskmanager",
+): T[] {
+  return objects.filter(({ metadata }) => metadata?.labels?.component === component);
+}
+
+/** A time in a Kubernetes object. The client's types say Date, but these objects are JSON. */
+export function timeOf(time: Date | string | null | undefined): number {
+  return time ? new Date(time).getTime() : 0;
+}
+
+/** The events about an object, oldest first. */
+export function eventsAbout(events: CoreV1Event[], { metadata }: { metadata?: V1ObjectMeta }): CoreV1Event[] {
+  return events
+    .filter(({ involvedObject }) => involvedObject.uid === metadata?.uid)
+    .sort((a, b) => eventTime(a) - eventTime(b));
+}
+
+export function eventTime(event: CoreV1Event): number {
+  return timeOf(event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime);
+}

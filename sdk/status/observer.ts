@@ -1,0 +1,121 @@
+// The only code that watches or polls. Everything that waits does so by reading observations from here.
+import type { CoreV1Event, KubernetesObject, V1Deployment, V1Pod } from "@kubernetes/client-node";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ApiError, messageOf } from "../clients/errors";
+import { isFullyRunning } from "../clients/flinkTypes";
+import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
+import { POD_TYPES } from "../render/objects";
+import type { Place } from "../spec/types";
+import { FlinkProbe, type Question } from "./flinkProbe";
+import { leaseInformer, type Informer } from "./informer";
+import { LogProbe } from "./logProbe";
+import { isReady, ofComponent, type Observation, type OperatorResource } from "./observation";
+
+export const OBSERVATION_INTERVAL_MS = 250;
+export const FLINK_LABELS = `type in (${Object.values(POD_TYPES).join(",")})`;
+
+export class Observer {
+  private readonly releases: (() => void)[] = [];
+  private readonly pods: Informer<V1Pod>;
+  private readonly deployments: Informer<V1Deployment>;
+  private readonly events: Informer<CoreV1Event>;
+  private readonly clusters?: Informer<OperatorResource>;
+  private readonly sessionJobs?: Informer<OperatorResource>;
+  private readonly flink: FlinkProbe;
+  private readonly logs: LogProbe;
+  private lastAt = 0;
+
+  constructor(
+    kubernetes: Kubernetes,
+    private readonly place: Place,
+  ) {
+    const lease = <T extends KubernetesObject>(type: Scope["type"], labelSelector?: string): Informer<T> => {
+      const held = leaseInformer<T>(kubernetes, { type, namespace: place.namespace, labelSelector });
+      this.releases.push(() => held.release());
+      return held.informer;
+    };
+    this.pods = lease(TYPES.pod, FLINK_LABELS);
+    this.deployments = lease(TYPES.deployment, FLINK_LABELS);
+    this.events = lease(TYPES.event);
+    if (place.managedBy === "operator") {
+      this.clusters = lease(TYPES.flinkDeployment);
+      if (place.kind === "sessionJob") this.sessionJobs = lease(TYPES.flinkSessionJob);
+    }
+    this.flink = new FlinkProbe(kubernetes);
+    this.logs = new LogProbe(kubernetes);
+  }
+
+  close(): void {
+    for (const release of this.releases.splice(0)) release();
+  }
+
+  /** The present state. Called in a loop, it paces that loop. With `question: false`, Flink is not asked. */
+  async observe(question: Question | false = {}): Promise<Observation> {
+    await sleep(Math.max(0, this.lastAt + OBSERVATION_INTERVAL_MS - Date.now()));
+    this.lastAt = Date.now();
+    const objects = await this.objects();
+    const answer = question && !objects.apiProblem ? await this.askFlink(objects, question) : {};
+
+    const job = answer.flink?.job;
+    const isRunning = job !== undefined && isFullyRunning(job);
+    const lacksTaskManagers = job?.state === "RUNNING" && !ofComponent(objects.pods, "taskmanager").some(isReady);
+    const logs = isRunning || objects.apiProblem ? {} : await this.logs.read(objects.pods, lacksTaskManagers);
+    return { ...objects, ...answer, logs, now: Date.now() };
+  }
+
+  private async objects(): Promise<Omit<Observation, "now" | "logs">> {
+    // Events only add detail, so a user who may not list them loses no more than that.
+    const needed = [this.pods, this.deployments, this.clusters, this.sessionJobs].flatMap((informer) => informer ?? []);
+    await Promise.all([...needed, this.events].map(({ started }) => started));
+    const problem = needed.find((informer) => informer.problem)?.problem;
+
+    const { name, cluster } = this.place;
+    const ofCluster = ({ metadata }: KubernetesObject): boolean => metadata?.labels?.app === cluster;
+    const flinkDeployment = this.clusters?.items().find(({ metadata }) => metadata?.name === cluster);
+    return {
+      apiProblem: problem && { status: problem.status, message: problem.message },
+      pods: this.pods.items().filter(ofCluster),
+      deployments: this.deployments.items().filter(ofCluster),
+      events: this.events
+        .items()
+        .filter(({ involvedObject }) => [name, cluster].some((own) => involvedObject.name?.startsWith(own))),
+      resource: this.sessionJobs
+        ? this.sessionJobs.items().find(({ metadata }) => metadata?.name === name)
+        : flinkDeployment,
+      clusterResource: this.sessionJobs && flinkDeployment,
+    };
+  }
+
+  private async askFlink(
+    { pods, resource }: Pick<Observation, "pods" | "resource">,
+    question: Question,
+  ): Promise<Pick<Observation, "flink" | "flinkProblem">> {
+    const jobId = question.jobId ?? resource?.status?.jobStatus?.jobId;
+    let flinkProblem: Observation["flinkProblem"];
+    // A standby JobManager answers too, by asking the leader.
+    for (const pod of ofComponent(pods, "jobmanager").filter(isReady)) {
+      try {
+        return { flink: await this.flink.ask(pod, { ...question, jobId }) };
+      } catch (error) {
+        flinkProblem = {
+          status: error instanceof ApiError ? error.status : 0,
+          message: messageOf(error).split("\n")[0] ?? "",
+        };
+      }
+    }
+    return { flinkProblem };
+  }
+}
+
+export async function withObserver<T>(
+  kubernetes: Kubernetes,
+  place: Place,
+  use: (observer: Observer) => Promise<T>,
+): Promise<T> {
+  const observer = new Observer(kubernetes, place);
+  try {
+    return await use(observer);
+  } finally {
+    observer.close();
+  }
+}

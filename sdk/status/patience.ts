@@ -1,0 +1,63 @@
+// Turns a series of verdicts into the end of a wait: passed once stable, failed once a fault outlasts its grace.
+import { formatDuration } from "../spec/units";
+import type { WaitOptions } from "../spec/wait";
+import type { Fault, Phase, Verdict } from "./verdict";
+
+export interface Patience {
+  startedAt: number;
+  /** What has been the case, and since when. */
+  held?: { key: string; since: number };
+}
+
+export type Outcome =
+  | { status: "passed"; phase: Phase }
+  | { status: "failed"; phase: Phase; fault: Fault }
+  | { status: "pending"; phase: Phase; progress: string };
+
+export const TIMEOUT = "timeout";
+
+function outcomeOf(verdict: Verdict, heldMs: number, stableForMs: number): Outcome {
+  const { phase } = verdict;
+  if (verdict.status === "waiting") return { status: "pending", phase, progress: verdict.reason };
+  if (verdict.status === "ready") {
+    const neededMs = verdict.streak === undefined ? 0 : Math.max(stableForMs, verdict.leastStableMs ?? 0);
+    if (heldMs >= neededMs) return { status: "passed", phase };
+    return { status: "pending", phase, progress: `running; it must stay so for ${formatDuration(neededMs)}` };
+  }
+  const { fault } = verdict;
+  const grace = formatDuration(fault.graceMs);
+  if (heldMs < fault.graceMs) {
+    return {
+      status: "pending",
+      phase,
+      progress: [fault.summary, fault.details?.[0], `(giving it ${grace})`].filter(Boolean).join(" "),
+    };
+  }
+  const summary = fault.graceMs > 0 ? `${fault.summary} That has not changed in ${grace}.` : fault.summary;
+  return { status: "failed", phase, fault: { ...fault, summary } };
+}
+
+export function consider(
+  patience: Patience,
+  verdict: Verdict,
+  now: number,
+  { timeoutMs, stableForMs }: Pick<WaitOptions, "timeoutMs" | "stableForMs">,
+): { patience: Patience; outcome: Outcome } {
+  const key =
+    verdict.status === "failing"
+      ? verdict.fault.code
+      : verdict.status === "ready"
+        ? `ready ${verdict.streak}`
+        : "waiting";
+  const held = patience.held?.key === key ? patience.held : { key, since: now };
+  let outcome = outcomeOf(verdict, now - held.since, stableForMs);
+  if (outcome.status === "pending" && now - patience.startedAt >= timeoutMs) {
+    const next =
+      verdict.status === "failing"
+        ? verdict.fault.next
+        : "Run pulumi up again to go on waiting, or raise wait.timeout.";
+    const summary = `Timed out after ${formatDuration(timeoutMs)}: ${outcome.progress}`;
+    outcome = { status: "failed", phase: outcome.phase, fault: { code: TIMEOUT, summary, next, graceMs: 0 } };
+  }
+  return { patience: { ...patience, held }, outcome };
+}
