@@ -106,8 +106,8 @@ export class Flink {
     await this.post(`/jobs/${jobId}/stop`, { triggerId, targetDirectory, drain: false });
   }
 
-  async takeSavepoint(jobId: string, triggerId: string): Promise<void> {
-    await this.post(`/jobs/${jobId}/savepoints`, { triggerId, "cancel-job": false });
+  async takeSavepoint(jobId: string, triggerId: string, directory: string): Promise<void> {
+    await this.post(`/jobs/${jobId}/savepoints`, { triggerId, "target-directory": directory, "cancel-job": false });
   }
 
   async savepointProgress(jobId: string, triggerId: string): Promise<SavepointProgress> {

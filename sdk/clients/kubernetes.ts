@@ -62,6 +62,8 @@ async function withTimeout<T>(request: Promise<T>): Promise<T> {
 
 export class Kubernetes {
   private current?: Promise<Session>;
+  /** The client that this is an impatient view of, or itself. What is shared per cluster is kept under it. */
+  patient: Kubernetes = this;
 
   constructor(
     private readonly connection: Connection,
@@ -69,19 +71,19 @@ export class Kubernetes {
   ) {}
 
   session(): Promise<Session> {
-    return (this.current ??= open(this.connection));
+    return (this.patient.current ??= open(this.connection));
   }
 
   /** Reads the kubeconfig again and forgets cached tokens. */
   renewCredentials(): void {
-    this.current = undefined;
+    this.patient.current = undefined;
   }
 
   /** The same cluster, for callers that retry by themselves or must not wait. */
   impatient(): Kubernetes {
+    if (this.patient !== this) return this;
     const client = new Kubernetes(this.connection, [200]);
-    client.session = () => this.session();
-    client.renewCredentials = () => this.renewCredentials();
+    client.patient = this;
     return client;
   }
 

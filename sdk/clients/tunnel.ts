@@ -115,10 +115,10 @@ export async function requestFromPod(
   request: HttpRequest,
 ): Promise<HttpResponse> {
   const failures = new Map<Route, unknown>();
-  for (const route of new Set([lastRoute.get(kubernetes) ?? [], ROUTES].flat())) {
+  for (const route of new Set([lastRoute.get(kubernetes.patient) ?? [], ROUTES].flat())) {
     try {
       const response = await route(kubernetes, target, request);
-      lastRoute.set(kubernetes, route);
+      lastRoute.set(kubernetes.patient, route);
       return response;
     } catch (error) {
       // A write that may have arrived is not sent again: its caller looks at what happened first.

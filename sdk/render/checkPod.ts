@@ -3,9 +3,10 @@ import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { configurationOf, stateLocationsIn } from "../spec/configuration";
 import { MAIN_CONTAINER, mainContainerOf } from "../spec/podTemplates";
 import { withoutUndefined } from "../spec/tree";
-import type { ClusterSpec } from "../spec/types";
+import type { ClusterSpec, Role } from "../spec/types";
 import { CONFIG_VOLUME, literal, POD_TYPES } from "./objects";
-import { SECRETS_CONTAINER } from "./podAdditions";
+import { add, SECRETS_CONTAINER } from "./podAdditions";
+import { wholePod } from "./pods";
 
 // A zip file holds its entries' names uncompressed, so grep finds a class where a JRE has no tool that could.
 const SCRIPT = `jar=$1 class=$2; shift 2
@@ -26,6 +27,11 @@ const LONGEST_RUN_SECONDS = 900;
 
 /** Volumes that hold the new version's own configuration, which does not exist yet. */
 const OWN_VOLUMES = [CONFIG_VOLUME, "pod-template-volume"];
+
+/** A pod that Flink or the operator will create, as nearly as it can be known beforehand. */
+export function predictedPod(spec: ClusterSpec, role: Role): V1PodTemplateSpec {
+  return withoutUndefined(add(wholePod(spec, role), { volumes: [{ name: CONFIG_VOLUME, emptyDir: {} }] }));
+}
 
 export interface CheckPodOptions {
   name: string;

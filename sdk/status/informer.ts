@@ -114,8 +114,8 @@ const shared = new WeakMap<Kubernetes, Map<string, { informer: Informer<Kubernet
 
 /** The informer for a scope, which runs for as long as anyone holds a lease on it. */
 export function leaseInformer<T extends KubernetesObject>(kubernetes: Kubernetes, scope: Scope): Lease<T> {
-  if (!shared.has(kubernetes)) shared.set(kubernetes, new Map());
-  const informers = shared.get(kubernetes);
+  if (!shared.has(kubernetes.patient)) shared.set(kubernetes.patient, new Map());
+  const informers = shared.get(kubernetes.patient);
   const key = `${pathOf(scope)}?${scope.labelSelector}`;
   const entry = informers?.get(key) ?? { informer: new Informer(kubernetes, scope), users: 0 };
   informers?.set(key, entry);

@@ -13,12 +13,12 @@ const LOOP_FAILURES = 3;
 const RECOVERED_AFTER_MS = 10_000;
 const BRING_BACK = "Run pulumi up --refresh, which starts it from its newest state.";
 
-export function recentFailures({ job, exceptions }: FlinkView): number {
+export function recentFailures({ job, exceptions }: Pick<FlinkView, "job" | "exceptions">): number {
   return job ? exceptions.filter(({ timestamp }) => flinkNow(job) - timestamp < RECENT_MS).length : 0;
 }
 
 /** Flink calls a job that was stopped with a savepoint FINISHED too. */
-export function wasStopped({ checkpoints }: FlinkView): boolean {
+export function wasStopped({ checkpoints }: Pick<FlinkView, "checkpoints">): boolean {
   const { savepoint, completed } = checkpoints ?? {};
   return savepoint?.checkpoint_type === "SYNC_SAVEPOINT" && savepoint.id >= (completed?.id ?? 0);
 }

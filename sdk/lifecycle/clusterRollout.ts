@@ -1,0 +1,89 @@
+// Restarts a session cluster without losing the jobs on it.
+import { hasEnded, type JobOverview } from "../clients/flinkTypes";
+import { Failure } from "./failure";
+import { isSameStack, pathOf, type Launch, type RolloutRecord } from "./record";
+import { formerHomes, ownRecord, released, type RolloutRequest } from "./rollout";
+import { isAsWished, needsRevival, newLaunch } from "./rolloutDecision";
+import { stopJob } from "./stop";
+import type { Wish } from "./wish";
+import type { World } from "./world";
+
+export async function activeJobs(world: World, cluster: Launch): Promise<JobOverview[]> {
+  return (await world.look(cluster)).flink?.jobs.filter((job) => !hasEnded(job)) ?? [];
+}
+
+export function listJobs(jobs: JobOverview[]): string[] {
+  return jobs.map(({ name, jid }) => `${name} (${jid})`);
+}
+
+/** Whether the cluster's jobs come back by themselves. HA data is not read across Flink versions. */
+export function recoversJobs(old: Pick<Launch, "locations" | "flinkVersion">, wish: Wish): boolean {
+  const store = old.locations.highAvailability;
+  return store !== undefined && store === wish.locations.highAvailability && old.flinkVersion === wish.flinkVersion;
+}
+
+/** The records of this stack's jobs on the cluster. Throws if others' jobs run there too. */
+async function ownJobs(world: World, owner: string, cluster: Launch): Promise<RolloutRecord[]> {
+  const active = await activeJobs(world, cluster);
+  const own = new Map<string | undefined, RolloutRecord>();
+  for (const record of await world.readJobRecords(cluster.place)) {
+    if (!record.launch || record.step === "stopped" || !isSameStack(record.owner, owner)) continue;
+    const jobId = (await world.look(record.launch)).jobId;
+    if (active.some(({ jid }) => jid === jobId)) own.set(jobId, record);
+  }
+  const others = active.filter(({ jid }) => !own.has(jid));
+  if (others.length === 0) return [...own.values()];
+  throw new Failure({
+    summary:
+      "This change would end jobs that are not this stack's, as the cluster cannot bring them back through high availability.",
+    details: listJobs(others),
+    next: "Stop them first. Nothing has been changed.",
+  });
+}
+
+/** Each of these jobs' own rollout, which comes after the cluster's, finds it stopped and starts it again. */
+async function evacuate(world: World, records: RolloutRecord[], { timeoutMs }: Wish): Promise<void> {
+  for (const record of records) {
+    const mode = record.launch?.upgradeMode === "stateless" ? "stateless" : "savepoint";
+    const { launch, state } = await stopJob(world, record, { mode, isForced: false, timeoutMs });
+    world.report.info(`Stopped session job "${launch?.place.name}"${pathOf(state) ? ` at ${pathOf(state)}` : ""}`);
+  }
+}
+
+export async function rollOutCluster(world: World, request: RolloutRequest): Promise<Launch> {
+  const { owner, wish, version } = request;
+  const record = await ownRecord(world, wish.place, owner);
+  const old = record.launch;
+  const sight = old && (await world.look(old));
+  const isOperators = wish.place.managedBy === "operator";
+  if (
+    old &&
+    sight &&
+    record.step === "launched" &&
+    isAsWished(record, wish) &&
+    (isOperators || !needsRevival(old, sight))
+  )
+    return old;
+
+  const launch = {
+    ...newLaunch(wish, world.newId(), {}),
+    handOver: isOperators ? { error: sight?.operator?.error } : undefined,
+  };
+  // Under a new name, the old cluster runs on until Pulumi deletes it, and this stack's jobs move by themselves.
+  const formers = await formerHomes(world, request);
+  for (const [, former] of formers) if (former.launch) await ownJobs(world, owner, former.launch);
+  const losesJobs = old !== undefined && !recoversJobs(old, wish) && !(isOperators && request.isIgnoredByOperator);
+  const jobs = losesJobs ? await ownJobs(world, owner, old) : [];
+  await version.check(launch);
+
+  await evacuate(world, jobs, wish);
+  if (old && !isOperators) {
+    await world.writeRecord(wish.place, { ...record, step: "stopped" });
+    world.report.progress("removing the old pods");
+    await world.removePods(wish.place);
+    if (losesJobs && sight?.flink) await world.clearHighAvailability(wish.place);
+  }
+  await world.writeRecord(wish.place, { ...record, step: "launched", isHome: true, launch });
+  for (const [place, former] of formers) await world.writeRecord(place, released({ ...former, step: "stopped" }));
+  return launch;
+}

@@ -1,0 +1,155 @@
+// The world of a rollout, in a real cluster.
+import { randomBytes } from "node:crypto";
+import { hasStatus } from "../clients/errors";
+import { Flink } from "../clients/flink";
+import { isFullyRunning, type JobOverview } from "../clients/flinkTypes";
+import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kubernetes";
+import { LAUNCH_ANNOTATION } from "../render/objects";
+import { digest } from "../spec/digest";
+import type { Place } from "../spec/types";
+import { formatDuration } from "../spec/units";
+import type { Question } from "../status/flinkProbe";
+import { judgeApiProblem } from "../status/judge";
+import { isLive, ofComponent, type Observation } from "../status/observation";
+import { Observer } from "../status/observer";
+import { Failure } from "./failure";
+import { clearHighAvailability, newestHaCheckpoint } from "./highAvailability";
+import { newestOf } from "./newestState";
+import type { Launch, RolloutRecord } from "./record";
+import { RecordStore } from "./recordStore";
+import { sightOf } from "./sight";
+import type { Reporter, Sight, World } from "./world";
+
+const REMOVAL_TIMEOUT_MS = 300_000;
+
+export function customResourceAt({ kind, namespace, name }: Place): ObjectName {
+  return named(kind === "sessionJob" ? TYPES.flinkSessionJob : TYPES.flinkDeployment, namespace, name);
+}
+
+export class ClusterWorld implements World {
+  readonly records: RecordStore;
+  private readonly observers = new Map<string, Observer>();
+  private readonly jobManagers = new Map<string, Flink>();
+
+  constructor(
+    readonly kubernetes: Kubernetes,
+    readonly report: Reporter,
+  ) {
+    this.records = new RecordStore(kubernetes);
+  }
+
+  close(): void {
+    for (const observer of this.observers.values()) observer.close();
+  }
+
+  now = (): number => Date.now();
+  newId = (): string => randomBytes(16).toString("hex");
+  readRecord = (place: Place): Promise<RolloutRecord | undefined> => this.records.read(place);
+  writeRecord = (place: Place, record: RolloutRecord): Promise<void> => this.records.write(place, record);
+  readJobRecords = ({ namespace, name }: Place): Promise<RolloutRecord[]> => this.records.list(namespace, name);
+  clearHighAvailability = (place: Place, keepJob?: string): Promise<void> =>
+    clearHighAvailability(this.kubernetes, place, keepJob);
+
+  /** An observation that can be relied on: it outwaits an API server that is away, and throws if that stays so. */
+  async observe(place: Place, question: Question | false): Promise<Observation> {
+    const observer = this.observers.get(digest(place)) ?? new Observer(this.kubernetes, place);
+    this.observers.set(digest(place), observer);
+    for (const since = Date.now(); ;) {
+      const observation = await observer.observe(question);
+      const verdict = observation.apiProblem && judgeApiProblem(observation.apiProblem);
+      if (verdict?.status !== "failing") return observation;
+      if (observation.now - since >= verdict.fault.graceMs) throw new Failure(verdict.fault);
+      this.report.progress(verdict.fault.summary);
+    }
+  }
+
+  async look(launch: Launch, triggerId?: string): Promise<Sight> {
+    const { place } = launch;
+    const observation = await this.observe(place, {
+      jobId: place.managedBy === "pulumi" ? launch.jobId : undefined,
+      triggerId,
+    });
+    const { flink, flinkProblem } = observation;
+    if (flinkProblem?.status === 403 && place.managedBy === "pulumi") {
+      throw new Failure({
+        summary: flinkProblem.message,
+        next: "Grant it, and run this again. Nothing has been stopped.",
+      });
+    }
+    if (flink) this.jobManagers.set(launch.id, new Flink(this.kubernetes, flink.jobManager));
+    const sight = sightOf(observation, launch);
+    const isToldByFlink = flink?.job && (isFullyRunning(flink.job) || newestOf(flink.checkpoints));
+    if (isToldByFlink || !sight.jobId) return sight;
+    return { ...sight, haCheckpoint: await newestHaCheckpoint(this.kubernetes, place, sight.jobId) };
+  }
+
+  private async ask(launch: Launch, request: (flink: Flink) => Promise<void>): Promise<void> {
+    const flink = this.jobManagers.get(launch.id);
+    try {
+      if (flink) await request(flink);
+    } catch (error) {
+      if (hasStatus(error, 403)) throw new Failure({ summary: error.message, next: "Grant it, and run this again." });
+    }
+  }
+
+  stopWithSavepoint(launch: Launch, { jid }: JobOverview, triggerId: string): Promise<void> {
+    return this.ask(launch, (flink) => flink.stopWithSavepoint(jid, triggerId, launch.locations.savepoints));
+  }
+
+  cancel(launch: Launch, { jid }: JobOverview): Promise<void> {
+    return this.ask(launch, (flink) => flink.cancel(jid));
+  }
+
+  /** Observes until `remove` finds nothing left. */
+  private async removeAll(place: Place, remove: (observation: Observation) => Promise<string[]>): Promise<void> {
+    for (const since = Date.now(); ;) {
+      const left = await remove(await this.observe(place, false));
+      if (left.length === 0) return;
+      if (Date.now() - since < REMOVAL_TIMEOUT_MS) continue;
+      const summary = `After ${formatDuration(REMOVAL_TIMEOUT_MS)} these are still there, and a second copy must not start beside them:`;
+      throw new Failure({
+        summary,
+        details: left,
+        next: "Find what holds them, such as a lost node or a finalizer, and run this again.",
+      });
+    }
+  }
+
+  removePods(place: Place): Promise<void> {
+    const { namespace } = place;
+    return this.removeAll(place, async ({ deployments, pods }) => {
+      const own = deployments.filter(({ spec }) => spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION]);
+      for (const { metadata, spec } of own) {
+        if (spec?.replicas !== 0)
+          await this.kubernetes.patch(named(TYPES.deployment, namespace, metadata?.name ?? ""), {
+            spec: { replicas: 0 },
+          });
+      }
+      // Native TaskManagers belong to no ReplicaSet, and a new JobManager would adopt them.
+      for (const { metadata } of ofComponent(pods, "taskmanager").filter(isLive)) {
+        const isReplicated = metadata?.ownerReferences?.some(({ kind }) => kind === "ReplicaSet");
+        if (!isReplicated) await this.kubernetes.delete(named(TYPES.pod, namespace, metadata?.name ?? ""));
+      }
+      const scaling = own.filter(
+        ({ spec, status, metadata }) =>
+          spec?.replicas !== 0 || status?.replicas || status?.observedGeneration !== metadata?.generation,
+      );
+      const alive = pods.filter(({ status }) => status?.phase !== "Failed" && status?.phase !== "Succeeded");
+      return [...scaling, ...alive].map(({ metadata }) => metadata?.name ?? "");
+    });
+  }
+
+  async fieldManagerOf(place: Place): Promise<string | undefined> {
+    const resource = await this.kubernetes.get(customResourceAt(place));
+    const managers = resource?.metadata?.managedFields?.map(({ manager }) => manager);
+    return resource && (managers?.find((manager) => manager?.startsWith("pulumi-kubernetes")) ?? "pulumi-kubernetes");
+  }
+
+  async deleteCustomResource(place: Place): Promise<void> {
+    await this.kubernetes.delete(customResourceAt(place));
+    await this.removeAll(place, ({ resource, pods }) => {
+      const left = [resource ?? [], place.kind === "sessionJob" ? [] : pods].flat();
+      return Promise.resolve(left.map(({ metadata }) => metadata?.name ?? ""));
+    });
+  }
+}

@@ -1,0 +1,88 @@
+// The dynamic provider's line to Pulumi's engine. Pulumi gives such providers no way to log against a resource, so this
+// calls the engine's own Log service, whose address is the process's argument.
+import type { LogRequest } from "@pulumi/pulumi/proto/engine_pb";
+import type { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
+import { createRequire } from "node:module";
+import { redact } from "./failure";
+import type { Reporter } from "./world";
+
+const ORPHAN_CHECK_MS = 100;
+
+interface Engine {
+  client: EngineClient;
+  messages: typeof import("@pulumi/pulumi/proto/engine_pb");
+}
+
+let engine: Engine | undefined;
+
+function connect(): Engine | undefined {
+  const address = process.argv.slice(2).find((argument) => /^[\w.]+:\d+$/.test(argument));
+  if (!address) return undefined;
+  // From Pulumi's own folder, where its gRPC library is found under any package manager.
+  const load = createRequire(require.resolve("@pulumi/pulumi"));
+  const grpc = load("@grpc/grpc-js") as {
+    credentials: { createInsecure(): ConstructorParameters<typeof EngineClient>[1] };
+  };
+  const service = load("./proto/engine_grpc_pb") as { EngineClient: typeof EngineClient };
+  return {
+    client: new service.EngineClient(address, grpc.credentials.createInsecure()),
+    messages: load("./proto/engine_pb") as Engine["messages"],
+  };
+}
+
+type Severity = "INFO" | "WARNING";
+
+function log(urn: string, severity: Severity, message: string, isEphemeral: boolean): Promise<void> {
+  engine ??= connect();
+  if (!engine) return Promise.resolve(isEphemeral ? undefined : console.error(message));
+  const { client, messages } = engine;
+  const request: LogRequest = new messages.LogRequest();
+  request.setSeverity(messages.LogSeverity[severity]).setMessage(message).setUrn(urn).setEphemeral(isEphemeral);
+  return new Promise((resolve) => client.log(request, () => resolve()));
+}
+
+export interface EngineReporter extends Reporter {
+  /** Resolves when the engine has everything that was reported. */
+  flush(): Promise<void>;
+}
+
+/** Reports on the line of the component with this URN. */
+export function reporterFor(urn: string, secrets: readonly string[]): EngineReporter {
+  let sent = Promise.resolve();
+  let lastProgress = "";
+  const send = (severity: Severity, message: string, isEphemeral: boolean): void => {
+    // Pulumi reads "<{%" as the start of a colour.
+    const text = redact(message, secrets).replaceAll("<{%", "<{ %");
+    sent = sent.then(() => log(urn, severity, text, isEphemeral)).catch(() => undefined);
+  };
+  return {
+    progress(message) {
+      if (message !== lastProgress) send("INFO", message, true);
+      lastProgress = message;
+    },
+    info: (message) => send("INFO", message, false),
+    warn: (message) => send("WARNING", message, false),
+    flush: () => sent,
+  };
+}
+
+const parent = process.ppid;
+
+function isEngineAlive(): boolean {
+  try {
+    process.kill(parent, 0);
+    return process.ppid === parent;
+  } catch {
+    return false;
+  }
+}
+
+/** A provider outlives a killed `pulumi`, and would go on changing the cluster beside the next run. */
+export async function whileEngineLives<T>(work: () => Promise<T>): Promise<T> {
+  const timer = setInterval(() => isEngineAlive() || process.exit(1), ORPHAN_CHECK_MS);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
+}

@@ -1,0 +1,31 @@
+// The ConfigMaps in which Flink's Kubernetes HA keeps its leader, job graphs and checkpoint pointers.
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
+import { POD_TYPES } from "../render/objects";
+import type { Place } from "../spec/types";
+
+const nameOf = ({ cluster }: Place, part: string): string => `${cluster}-${part}-config-map`;
+
+export async function newestHaCheckpoint(
+  kubernetes: Kubernetes,
+  place: Place,
+  jobId: string,
+): Promise<number | undefined> {
+  const configMap = await kubernetes.get<V1ConfigMap>(named(TYPES.configMap, place.namespace, nameOf(place, jobId)));
+  const ids = Object.keys(configMap?.data ?? {}).flatMap((key) => /^checkpointID-(\d+)$/.exec(key)?.[1] ?? []);
+  return ids.length > 0 ? Math.max(...ids.map(Number)) : undefined;
+}
+
+/** Without the cluster's own ConfigMap, the next JobManager finds no stored graph and no leader to wait out. */
+export async function clearHighAvailability(kubernetes: Kubernetes, place: Place, keepJob?: string): Promise<void> {
+  // Flink gives them the native label in standalone mode too.
+  const labelSelector = `app=${place.cluster},type=${POD_TYPES.native}`;
+  const { items } = await kubernetes.list<V1ConfigMap>({
+    type: TYPES.configMap,
+    namespace: place.namespace,
+    labelSelector,
+  });
+  const names = items.map(({ metadata }) => metadata?.name ?? "");
+  const cleared = names.filter((name) => name.endsWith("-config-map") && name !== (keepJob && nameOf(place, keepJob)));
+  await Promise.all(cleared.map((name) => kubernetes.delete(named(TYPES.configMap, place.namespace, name))));
+}

@@ -1,0 +1,155 @@
+// The last of a component's children. It waits and explains; being deleted first, it also takes the final savepoint.
+import type { dynamic } from "@pulumi/pulumi";
+import { digest } from "../spec/digest";
+import type { JobSpec, Place } from "../spec/types";
+import { waitOptionsOf } from "../spec/wait";
+import { judge } from "../status/judge";
+import type { Observation } from "../status/observation";
+import { formatFault, type Phase } from "../status/verdict";
+import { glance, waitUntil, type WaitResult } from "../status/wait";
+import type { ClusterWorld } from "./clusterWorld";
+import { Failure } from "./failure";
+import { goalOf } from "./goal";
+import { ifReachable, operate, PartialFailure, type CommonProps } from "./operation";
+import { pathOf, type Launch, type RolloutRecord } from "./record";
+import { ownRecord } from "./rollout";
+import { tearDown } from "./teardown";
+import { afterWait, withStateNote } from "./waitResult";
+
+export interface JobInputs extends CommonProps, Pick<JobSpec, "wait" | "onDelete"> {
+  place: Place;
+  launchId: string;
+  /** Whatever else is a reason to wait again: the number of pods, and the launch of a session job's cluster. */
+  surroundings: Record<string, string | number>;
+  /** What the last refresh found. */
+  trouble: string;
+}
+
+/** An absent value is "", as Pulumi takes a missing output for an unknown one. */
+export interface JobStatus {
+  phase: Phase;
+  jobId: string;
+  restoredFrom: string;
+  lastSavepoint: string;
+}
+
+export type JobOutputs = JobInputs & JobStatus;
+
+function statusOf({ state, launch }: RolloutRecord, phase: Phase, observation?: Observation): JobStatus {
+  const jobId = observation?.resource?.status?.jobStatus?.jobId ?? launch?.jobId;
+  const restored = launch?.isResumed ? observation?.flink?.checkpoints?.restored?.external_path : pathOf(state);
+  return {
+    phase,
+    jobId: (!launch?.isSuspended && jobId) || "",
+    restoredFrom: (!launch?.isSuspended && restored) || "",
+    lastSavepoint: state.kind === "savepoint" ? state.path : "",
+  };
+}
+
+function waitFor(
+  { kubernetes, report }: ClusterWorld,
+  launch: Launch,
+  inputs: JobInputs,
+): Promise<WaitResult> | undefined {
+  const options = waitOptionsOf(inputs);
+  if (options.for === "nothing") return undefined;
+  const goal = goalOf(launch, options.for);
+  return waitUntil(kubernetes, {
+    ...options,
+    place: launch.place,
+    question: { jobId: goal.jobId },
+    judge: (observation) => judge(observation, goal),
+    onProgress: (progress) => report.progress(progress),
+  });
+}
+
+async function awaitLaunch(world: ClusterWorld, id: string, inputs: JobInputs): Promise<JobOutputs> {
+  const { place, owner } = inputs;
+  const record = await ownRecord(world, place, owner);
+  const { launch } = record;
+  if (launch?.id !== inputs.launchId || record.step !== "launched") {
+    throw new Failure({
+      summary: "The rollout of this version has not run, or another has overtaken it.",
+      next: "Run pulumi up again, without --target.",
+    });
+  }
+  const held = { ...record, holders: { ...record.holders, job: id } };
+  await world.writeRecord(place, held);
+
+  const result = await waitFor(world, launch, inputs);
+  const after = afterWait(held, launch, result);
+  const outs = {
+    ...inputs,
+    ...statusOf(after, result?.outcome.phase ?? (launch.isSuspended ? "suspended" : "starting"), result?.observation),
+  };
+  if (result?.outcome.status !== "failed") {
+    await world.writeRecord(place, after);
+    world.report.progress(outs.phase);
+    return outs;
+  }
+  // The fault matters more than the note of it, which an API server that is away cannot take.
+  if (result.outcome.fault.code !== "api") await world.writeRecord(place, after).catch(() => undefined);
+  throw new PartialFailure(formatFault(withStateNote(result.outcome.fault, after)), id, outs);
+}
+
+const COMPARED = [
+  "place",
+  "owner",
+  "connection",
+  "launchId",
+  "surroundings",
+  "trouble",
+  "wait",
+  "onDelete",
+  "secrets",
+] as const;
+
+export const jobProvider = {
+  diff: (id: string, olds: JobOutputs, news: JobInputs): Promise<dynamic.DiffResult> =>
+    operate(
+      news,
+      async (world) => {
+        if (COMPARED.some((key) => digest(olds[key]) !== digest(news[key]))) return { changes: true };
+        const read = await ifReachable(news, world, () => world.readRecord(news.place));
+        return {
+          changes: read !== undefined && (read.value?.holders.job !== id || read.value.launch?.fault !== undefined),
+        };
+      },
+      { isImpatient: true },
+    ),
+
+  create: (inputs: JobInputs): Promise<dynamic.CreateResult<JobOutputs>> =>
+    operate(inputs, async (world) => {
+      const id = world.newId();
+      return { id, outs: await awaitLaunch(world, id, inputs) };
+    }),
+
+  update: (id: string, _olds: JobOutputs, news: JobInputs): Promise<dynamic.UpdateResult<JobOutputs>> =>
+    operate(news, async (world) => ({ outs: await awaitLaunch(world, id, news) })),
+
+  /** Changes nothing and never waits. A job that cannot be reached keeps its place in the state. */
+  read: (id: string, props: JobOutputs): Promise<dynamic.ReadResult<JobOutputs>> =>
+    operate(
+      props,
+      async (world) => {
+        const found = await world.readRecord(props.place).then(
+          (record) => record?.launch && glance(world.kubernetes, goalOf(record.launch)),
+          () => undefined,
+        );
+        const phase = found?.verdict.phase ?? "unreachable";
+        // Flink forgets a finished job.
+        return {
+          id,
+          props: { ...props, phase: props.phase === "finished" && phase === "missing" ? "finished" : phase },
+        };
+      },
+      { isImpatient: true },
+    ),
+
+  delete: (id: string, props: JobOutputs): Promise<void> =>
+    operate(props, async (world) => {
+      const record = await world.readRecord(props.place);
+      if (record?.holders.job === id)
+        await tearDown(world, record, { ...waitOptionsOf(props), onDelete: props.onDelete });
+    }),
+};

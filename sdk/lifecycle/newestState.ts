@@ -1,0 +1,69 @@
+// The newest state of a launch that has stopped or cannot be reached.
+import type { Checkpoint, Checkpoints } from "../clients/flinkTypes";
+import { wasStopped } from "../status/judgeJob";
+import { pathOf, type Launch, type State } from "./record";
+import type { Sight } from "./world";
+
+const isUsable = ({ external_path: path, discarded }: Checkpoint): boolean =>
+  !discarded && Boolean(path?.includes("/"));
+
+export function newestOf(checkpoints: Checkpoints | undefined): Checkpoint | undefined {
+  const { savepoint, completed, restored } = checkpoints ?? {};
+  return [savepoint, completed, restored].flatMap((one) => one ?? []).sort((a, b) => b.id - a.id)[0];
+}
+
+function unknown({ locations, jobId }: Launch, sight: Sight): State {
+  const id = sight.jobId ?? jobId ?? "<job id>";
+  const places = [
+    locations.checkpoints && `${locations.checkpoints}/${id}/chk-*`,
+    locations.savepoints && `${locations.savepoints}/savepoint-${id.slice(0, 6)}-*`,
+  ];
+  return { kind: "unknown", hint: places.filter(Boolean).join(" or ") || "the job's checkpoint directory" };
+}
+
+/** For a job that Flink still lists. `recorded` is what it was started from. */
+export function stateOfEndedJob(launch: Launch, sight: Sight, recorded: State): State {
+  const { flink } = sight;
+  // A job that has run to its end has nothing to carry on from.
+  if (flink?.job?.state === "FINISHED" && !wasStopped(flink)) return { kind: "none" };
+  const newest = newestOf(flink?.checkpoints);
+  // Flink's statistics start anew with each JobManager, so a job that failed while recovering shows none.
+  if (!newest)
+    return flink?.job?.state === "FAILED"
+      ? stateOfVanishedJob(launch, sight, recorded)
+      : withOperators(launch, sight, recorded);
+  if (!isUsable(newest)) return unknown(launch, sight);
+  if (newest === flink?.checkpoints?.restored && newest.external_path === pathOf(recorded)) return recorded;
+  return {
+    kind: newest.is_savepoint ? "savepoint" : "checkpoint",
+    path: newest.external_path ?? "",
+    revision: launch.revision,
+  };
+}
+
+/** The savepoint that the operator took for this launch, if it took one. */
+function operatorsSavepoint(launch: Launch, { operator }: Sight): string | undefined {
+  if (operator?.isSuspended) return operator.savepoint;
+  const isFresh = launch.handOver && !launch.hasRun && operator?.savepoint !== launch.handOver.outdatedSavepoint;
+  return isFresh ? operator?.savepoint : undefined;
+}
+
+function withOperators(launch: Launch, sight: Sight, recorded: State): State {
+  const path = operatorsSavepoint(launch, sight);
+  return path ? { kind: "savepoint", path } : recorded;
+}
+
+/** For a job that Flink cannot tell about. An outcome is never inferred from disappearance. */
+export function stateOfVanishedJob(launch: Launch, sight: Sight, recorded: State): State {
+  const path = operatorsSavepoint(launch, sight);
+  if (path) return { kind: "savepoint", path };
+  if (sight.haCheckpoint !== undefined) {
+    return {
+      kind: "high-availability",
+      path: `${launch.locations.checkpoints}/${sight.jobId}/chk-${sight.haCheckpoint}`,
+    };
+  }
+  if (launch.hasFinished) return { kind: "none" };
+  // After a hand-over, the record's state is that of some earlier launch.
+  return launch.hasRun || launch.handOver ? unknown(launch, sight) : recorded;
+}

@@ -1,0 +1,98 @@
+// What every method of the dynamic providers has in common.
+import type { Connection } from "../clients/connection";
+import { hasStatus, messageOf } from "../clients/errors";
+import { kubernetesFor } from "../clients/kubernetes";
+import { holdsUnknown } from "../spec/marks";
+import { withoutUndefined } from "../spec/tree";
+import { formatFault } from "../status/verdict";
+import { ClusterWorld } from "./clusterWorld";
+import { reporterFor, whileEngineLives } from "./engine";
+import { Failure, redact } from "./failure";
+
+/** The version of the shapes that the dynamic resources keep in Pulumi's state. */
+export const STATE_FORMAT = 1;
+
+export interface CommonProps {
+  format: number;
+  /** The URN of the component. */
+  owner: string;
+  connection: Connection;
+  /** Values to hide from messages. Dynamic providers are not told which of their inputs are secret. */
+  secrets?: string[];
+  __provider?: string;
+}
+
+/** A failure after which Pulumi keeps the resource, and updates it on the next `up` even if nothing has changed. */
+export class PartialFailure extends Error {
+  constructor(
+    message: string,
+    readonly id: string,
+    readonly properties: object,
+  ) {
+    super(message);
+  }
+}
+
+/** Pulumi prints an error's text and stack before its message, so both are left empty. */
+function forPulumi(error: unknown, secrets: readonly string[]): Error {
+  const lacksRight = hasStatus(error, 403) && {
+    summary: error.message,
+    next: "Grant the verb that this names, and run it again.",
+  };
+  const isBug = error instanceof TypeError || error instanceof RangeError;
+  const message = redact(
+    lacksRight ? formatFault(lacksRight) : isBug ? String(error.stack) : messageOf(error),
+    secrets,
+  );
+  const partial = error instanceof PartialFailure && {
+    id: error.id,
+    properties: withoutUndefined(error.properties),
+    reasons: [message],
+  };
+  return Object.assign(new Error(message), { stack: "", toString: () => "" }, partial);
+}
+
+export interface OperationOptions {
+  /** For previews and refreshes, which do not wait for a cluster that is away. */
+  isImpatient?: boolean;
+}
+
+export async function operate<T>(
+  props: CommonProps,
+  work: (world: ClusterWorld) => Promise<T>,
+  options: OperationOptions = {},
+): Promise<T> {
+  const secrets = Array.isArray(props.secrets) ? props.secrets : [];
+  const report = reporterFor(props.owner, secrets);
+  const kubernetes = kubernetesFor(holdsUnknown(props.connection) ? {} : props.connection);
+  const world = new ClusterWorld(options.isImpatient ? kubernetes.impatient() : kubernetes, report);
+  try {
+    if (props.format > STATE_FORMAT)
+      throw new Error("This stack was last updated by a newer pulumi-flink. Upgrade pulumi-flink.");
+    const result = await whileEngineLives(() => work(world));
+    return result === undefined ? result : withoutUndefined(result);
+  } catch (error) {
+    throw forPulumi(error, secrets);
+  } finally {
+    world.close();
+    await report.flush();
+  }
+}
+
+/** What a preview can read from the cluster. It goes on without, as a preview of Kubernetes objects does. */
+export async function ifReachable<T>(
+  props: CommonProps,
+  world: ClusterWorld,
+  read: () => Promise<T>,
+): Promise<{ value: T } | undefined> {
+  if (holdsUnknown(props.connection)) return undefined;
+  try {
+    return { value: await read() };
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    world.report.warn(
+      `The job's record cannot be read, so an unfinished rollout would go unnoticed: ${messageOf(error)}`,
+    );
+    return undefined;
+  }
+}

@@ -1,0 +1,57 @@
+// One name has one owner. This is checked before any Kubernetes object of that name is touched.
+import type { V1Deployment } from "@kubernetes/client-node";
+import { hasStatus } from "../clients/errors";
+import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
+import { LAUNCH_ANNOTATION } from "../render/objects";
+import type { Place } from "../spec/types";
+import { NO_OPERATOR } from "../status/judge";
+import { customResourceAt } from "./clusterWorld";
+import { Failure } from "./failure";
+import { isSameStack, type RolloutRecord } from "./record";
+
+/** `owners` are the component's URN, and the one it had before an alias. */
+export function refuseOtherOwner(record: RolloutRecord | undefined, place: Place, owners: [string, ...string[]]): void {
+  if (!record?.owner || owners.includes(record.owner)) return;
+  const next = isSameStack(record.owner, owners[0])
+    ? `If this resource was renamed or moved, give it the option aliases: [${JSON.stringify(record.owner)}]. Otherwise choose another name.`
+    : "Choose another name, or remove it from that stack first: its state is kept for this one.";
+  throw new Failure({
+    summary: `"${place.name}" in namespace ${place.namespace} belongs to another resource:`,
+    details: [record.owner],
+    next,
+  });
+}
+
+/** Refuses a name that something runs under which this library did not start. */
+export async function refuseNameInUse(
+  kubernetes: Kubernetes,
+  place: Place,
+  record: RolloutRecord | undefined,
+): Promise<void> {
+  if (record?.launch) return;
+  const resource = await kubernetes.get(customResourceAt(place)).catch((error: unknown) => {
+    if (hasStatus(error, 403) && place.managedBy === "pulumi") return undefined;
+    throw error;
+  });
+  const deployment =
+    place.kind === "sessionJob"
+      ? undefined
+      : await kubernetes.get<V1Deployment>(named(TYPES.deployment, place.namespace, place.name));
+  const found = resource ?? deployment;
+  if (!found) return;
+  const isOurs =
+    resource?.metadata?.annotations?.[LAUNCH_ANNOTATION] ??
+    deployment?.spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION];
+  throw new Failure({
+    summary: `There is already a ${found.kind} "${place.name}" in namespace ${place.namespace}${isOurs ? ", from another pulumi-flink resource" : ""}.`,
+    next: "Choose another name, or stop that with a savepoint, delete it, and name the savepoint in restore. Nothing has been touched.",
+  });
+}
+
+export async function refuseMissingOperator(kubernetes: Kubernetes, place: Place): Promise<void> {
+  if (place.managedBy !== "operator") return;
+  const scope = { type: customResourceAt(place), namespace: place.namespace, labelSelector: LAUNCH_ANNOTATION };
+  await kubernetes.list(scope).catch((error: unknown) => {
+    throw hasStatus(error, 404) ? new Failure(NO_OPERATOR) : error;
+  });
+}

@@ -1,0 +1,95 @@
+// What is known about a job across runs. It is kept in a ConfigMap that is not a Pulumi resource, so that it outlives
+// a killed run and a destroy. This shape is stored in users' clusters: a change needs a new format and a migration.
+import type { LaunchParameters } from "../render/launch";
+import type { StateLocations } from "../spec/configuration";
+import type { Place, UpgradeMode } from "../spec/types";
+
+export const RECORD_FORMAT = 1;
+
+/** What a job's next launch starts from. */
+export type State =
+  | { kind: "none" }
+  /** `revision` is the version of the job that wrote it. */
+  | { kind: "savepoint" | "checkpoint"; path: string; revision?: string; isInitial?: boolean }
+  /** The JobManager was down, and only its HA data points to the newest checkpoint. `path` is where that should be. */
+  | { kind: "high-availability"; path: string }
+  /** The job ran and vanished. Newer state than the recorded one may exist, so nothing is started without being told. */
+  | { kind: "unknown"; hint: string };
+
+/** One start of a job or cluster. */
+export interface Launch extends LaunchParameters {
+  revision: string;
+  place: Place;
+  upgradeMode: UpgradeMode;
+  locations: StateLocations;
+  flinkVersion?: string;
+  restartNonce?: number;
+  isSuspended?: boolean;
+  /** Whether an earlier submission, whose outcome was never learnt, had the same job id. */
+  reusesJobId?: boolean;
+  /** Whether it took over an earlier launch's job id and HA data. */
+  isResumed?: boolean;
+  /** For an upgrade that the operator carries out: what its status said before. */
+  handOver?: { error?: string; outdatedSavepoint?: string };
+  /** Whether it may have made state of its own: it was seen running, or nobody waited to see. */
+  hasRun?: boolean;
+  hasFinished?: boolean;
+  isBatch?: boolean;
+  /** The code of the fault that its last wait ended with. */
+  fault?: string;
+}
+
+/** Each is written before the irreversible thing that it names. */
+export type Step = "submitting" | "launched" | "savepointing" | "cancelling" | "stopped";
+
+export interface RolloutRecord {
+  format: typeof RECORD_FORMAT;
+  /** The URN of the component. Absent once that has been deleted. */
+  owner?: string;
+  /** The ids of the Pulumi resources that may act on it. Pulumi deletes a replaced resource after creating the new one. */
+  holders: { claim?: string; job?: string };
+  /** Whether the owner's job lives here. False for the name it is about to move to. */
+  isHome?: boolean;
+  step: Step;
+  launch?: Launch;
+  /** The savepoint that is being taken. */
+  triggerId?: string;
+  state: State;
+  /** The last state written by a version that ran well, for a revert that cannot use the newest. */
+  earlierState?: State;
+  /** Whether any launch has run, after which an initial savepoint no longer counts. */
+  hasEverRun?: boolean;
+  /** The ids of the restores that have acted. */
+  restores: string[];
+  /** Whether the last submission may still arrive, so that its job id must be used again. */
+  isSubmissionOpen?: boolean;
+  /** Pulumi's field manager on a custom resource that is being made anew. */
+  fieldManager?: string;
+}
+
+export const EMPTY_RECORD: RolloutRecord = {
+  format: RECORD_FORMAT,
+  holders: {},
+  step: "stopped",
+  state: { kind: "none" },
+  restores: [],
+};
+
+/** Applications and session jobs share their names, so that turning one into the other keeps the state. */
+export function recordNameOf({ kind, name }: Pick<Place, "kind" | "name">): string {
+  return `${name}-${kind === "sessionCluster" ? "cluster" : "job"}-record`;
+}
+
+export function sharesRecord(a: Place, b: Place): boolean {
+  return a.namespace === b.namespace && recordNameOf(a) === recordNameOf(b);
+}
+
+export function pathOf(state: State | undefined): string | undefined {
+  return state && "path" in state ? state.path : undefined;
+}
+
+const stackOf = (urn: string): string => urn.split("::").slice(0, 2).join("::");
+
+export function isSameStack(a: string | undefined, b: string): boolean {
+  return a !== undefined && stackOf(a) === stackOf(b);
+}

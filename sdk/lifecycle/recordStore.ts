@@ -1,0 +1,96 @@
+// Records in ConfigMaps. Each write names the version that was read, so two runs cannot both act.
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import { hasStatus, parseJson } from "../clients/errors";
+import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
+import { valueAt } from "../spec/tree";
+import type { Place } from "../spec/types";
+import { Failure } from "./failure";
+import { RECORD_FORMAT, recordNameOf, type RolloutRecord } from "./record";
+
+const RECORD_LABEL = "pulumi-flink/record";
+const CLUSTER_LABEL = "pulumi-flink/cluster";
+const KEY = "record.json";
+
+export function parseRecord({ metadata, data }: V1ConfigMap): RolloutRecord {
+  const json = parseJson(data?.[KEY] ?? "");
+  const format = valueAt(json, ["format"]);
+  if (format === RECORD_FORMAT) return json as RolloutRecord;
+  const where = `ConfigMap ${metadata?.namespace}/${metadata?.name}`;
+  if (typeof format === "number") {
+    throw new Failure({
+      summary: `${where} was written by a newer pulumi-flink, in format ${format}.`,
+      next: "Upgrade pulumi-flink.",
+    });
+  }
+  const next =
+    "If it is not a damaged record of this job, choose another name. Otherwise delete it, and name the job's state with restore.";
+  throw new Failure({ summary: `${where} is not a record that pulumi-flink can read.`, next });
+}
+
+export class RecordStore {
+  private readonly seen = new Map<string, V1ConfigMap>();
+
+  constructor(private readonly kubernetes: Kubernetes) {}
+
+  private remember(configMap: V1ConfigMap): RolloutRecord {
+    this.seen.set(`${configMap.metadata?.namespace}/${configMap.metadata?.name}`, configMap);
+    return parseRecord(configMap);
+  }
+
+  private lastSeen(place: Place): V1ConfigMap | undefined {
+    return this.seen.get(`${place.namespace}/${recordNameOf(place)}`);
+  }
+
+  /** Of the record as it was last read or written. It differs in another cluster. */
+  uidOf(place: Place): string | undefined {
+    return this.lastSeen(place)?.metadata?.uid;
+  }
+
+  async read(place: Place): Promise<RolloutRecord | undefined> {
+    const configMap = await this.kubernetes.get<V1ConfigMap>(
+      named(TYPES.configMap, place.namespace, recordNameOf(place)),
+    );
+    return configMap && this.remember(configMap);
+  }
+
+  /** Without a namespace, across all of them. */
+  async list(namespace?: string, sessionCluster?: string): Promise<RolloutRecord[]> {
+    const labelSelector = sessionCluster
+      ? `${RECORD_LABEL}=sessionJob,${CLUSTER_LABEL}=${sessionCluster}`
+      : RECORD_LABEL;
+    const { items } = await this.kubernetes.list<V1ConfigMap>({ type: TYPES.configMap, namespace, labelSelector });
+    return items.map((item) => this.remember(item));
+  }
+
+  async write(place: Place, record: RolloutRecord): Promise<void> {
+    const { kind, cluster } = record.launch?.place ?? place;
+    const before = this.lastSeen(place);
+    const text = JSON.stringify(record, undefined, 2);
+    if (before?.data?.[KEY] === text) return;
+    const configMap = {
+      ...TYPES.configMap,
+      metadata: {
+        name: recordNameOf(place),
+        namespace: place.namespace,
+        labels: { ...before?.metadata?.labels, [RECORD_LABEL]: kind, [CLUSTER_LABEL]: cluster },
+        annotations: before?.metadata?.annotations,
+        resourceVersion: before?.metadata?.resourceVersion,
+      },
+      data: { [KEY]: text },
+    };
+    try {
+      this.remember(await (before ? this.kubernetes.replace(configMap) : this.kubernetes.create(configMap)));
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+      // A write whose reply was lost conflicts with its own retry.
+      await this.read(place);
+      if (this.lastSeen(place)?.data?.[KEY] === text) return;
+      const summary = `Another run is changing "${place.name}" at this moment.`;
+      throw new Failure({ summary, next: "Wait for it to end, and run this again." });
+    }
+  }
+
+  delete(place: Place): Promise<void> {
+    return this.kubernetes.delete(named(TYPES.configMap, place.namespace, recordNameOf(place)));
+  }
+}

@@ -1,0 +1,109 @@
+// Whether a job must be launched anew, and from what. Pure.
+import { hasEnded, isFullyRunning } from "../clients/flinkTypes";
+import { digest } from "../spec/digest";
+import { STATE_DOES_NOT_FIT } from "../status/causes";
+import { wasStopped } from "../status/judgeJob";
+import { TIMEOUT } from "../status/patience";
+import { pathOf, type Launch, type RolloutRecord, type State } from "./record";
+import type { Restore, Wish } from "./wish";
+import type { Sight } from "./world";
+
+export function pendingRestore({ restores }: Pick<RolloutRecord, "restores">, wish: Wish): Restore | undefined {
+  return wish.restores.find(({ id }) => !restores.includes(id));
+}
+
+/** Whether the recorded launch is of the wished version. */
+export function isAsWished(record: RolloutRecord, wish: Wish): boolean {
+  const { launch } = record;
+  const isRestarted = wish.restartNonce !== undefined && wish.restartNonce !== launch?.restartNonce;
+  const isSame = launch?.revision === wish.revision && digest(launch.place) === digest(wish.place);
+  return isSame && !isRestarted && !pendingRestore(record, wish);
+}
+
+/** Whether a launch that is as wished will not get to run by itself. */
+export function needsRevival(launch: Launch, sight: Sight): boolean {
+  if (launch.hasFinished || launch.isSuspended) return false;
+  const { flink } = sight;
+  if (launch.place.kind === "sessionCluster") return !flink && (sight.jobManager === "down" || hasFault(launch));
+  if (flink?.job && isFullyRunning(flink.job)) return false;
+  if (flink?.job && hasEnded(flink.job)) return flink.job.state !== "FINISHED" || wasStopped(flink);
+  // Flink forgets a job that has ended, and a batch job must not run twice because of that.
+  if (launch.isBatch && flink && !flink.job) return false;
+  const isGone = !sight.isDeployed || sight.jobManager === "down" || (flink !== undefined && !flink.job);
+  return hasFault(launch) || (Boolean(launch.hasRun) && isGone);
+}
+
+function hasFault({ fault }: Launch): boolean {
+  return fault !== undefined && fault !== TIMEOUT;
+}
+
+/** Whether the operator can be trusted with this upgrade. It may never take up a change to a job that has ended. */
+export function canHandOver(record: RolloutRecord, wish: Wish, sight: Sight): boolean {
+  const { launch, step } = record;
+  if (step !== "launched" || wish.place.managedBy !== "operator" || digest(launch?.place) !== digest(wish.place))
+    return false;
+  if (pendingRestore(record, wish) || !sight.isDeployed) return false;
+  const job = sight.flink?.job;
+  if (sight.operator?.isSuspended) return true;
+  if (job) return isFullyRunning(job) && !(launch && hasFault(launch) && launch.fault !== "operator-rejects");
+  // Without the right to ask Flink, or with a JobManager that is down while its HA data is whole.
+  return (
+    sight.jobManager === "silent" ||
+    (sight.haCheckpoint !== undefined && wish.place.kind === "application" && Boolean(launch?.hasRun))
+  );
+}
+
+/** What the next launch starts from, once the last has stopped. */
+export function stateToStartFrom(record: RolloutRecord, wish: Wish): State {
+  const restore = pendingRestore(record, wish);
+  if (restore) return restore.path ? { kind: "savepoint", path: restore.path } : { kind: "none" };
+  const { state, earlierState: earlier, launch } = record;
+  const initial: State | undefined = wish.initialSavepointPath
+    ? { kind: "savepoint", path: wish.initialSavepointPath, isInitial: true }
+    : undefined;
+  // An initial savepoint is not state of the job's own, so until there is some, it can be corrected or taken back.
+  if (state.kind === "savepoint" && state.isInitial && !record.hasEverRun) return initial ?? { kind: "none" };
+  if (state.kind === "none" || wish.upgradeMode === "stateless") {
+    const isFirstStart = record.restores.length === 0 && !record.hasEverRun;
+    return (isFirstStart && initial) || { kind: "none" };
+  }
+  const isRevertedTo = earlier && "revision" in earlier && earlier.revision === wish.revision;
+  return launch?.fault === STATE_DOES_NOT_FIT && launch.revision === wish.revision && isRevertedTo ? earlier : state;
+}
+
+/** Whether the new launch can take over the old one's HA data, and so start from whatever that points to. */
+export function canResume({ launch, state }: RolloutRecord, wish: Wish): boolean {
+  if (
+    state.kind !== "high-availability" ||
+    !launch ||
+    wish.place.managedBy !== "pulumi" ||
+    wish.place.kind !== "application"
+  )
+    return false;
+  const isSameStore = launch.locations.highAvailability === wish.locations.highAvailability;
+  return digest(launch.place) === digest(wish.place) && isSameStore && launch.flinkVersion === wish.flinkVersion;
+}
+
+export function newLaunch(wish: Wish, id: string, start: Pick<Launch, "jobId" | "restoreFrom">): Launch {
+  const { place, revision, upgradeMode, locations, flinkVersion, restartNonce, allowNonRestoredState } = wish;
+  return {
+    ...{
+      id: id.slice(0, 12),
+      place,
+      revision,
+      upgradeMode,
+      locations,
+      flinkVersion,
+      restartNonce,
+      allowNonRestoredState,
+    },
+    isSuspended: wish.isSuspended || undefined,
+    jobId: place.managedBy === "pulumi" && place.kind !== "sessionCluster" ? start.jobId : undefined,
+    restoreFrom: start.restoreFrom,
+  };
+}
+
+export function describeState(state: State): string {
+  if (state.kind === "high-availability") return "the newest checkpoint in its HA data";
+  return pathOf(state) ? `${state.kind} ${pathOf(state)}` : "empty state";
+}

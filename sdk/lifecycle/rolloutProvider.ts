@@ -1,0 +1,139 @@
+// Runs before any of a job's objects change. It checks the new version, stops the old, and says what to start from.
+import type { dynamic } from "@pulumi/pulumi";
+import { render, revisionOf } from "../render";
+import { withLaunch } from "../render/launch";
+import type { Objects } from "../render/objects";
+import { changedFields, refusedChange, restartingFields } from "../spec/changes";
+import { upgradeModeOf } from "../spec/configuration";
+import { holdsUnknown, UNKNOWN } from "../spec/marks";
+import { withValueAt } from "../spec/tree";
+import { isJob, placeOf, type Configuration, type Place, type Spec } from "../spec/types";
+import { checkVersion } from "./check";
+import { rollOutCluster } from "./clusterRollout";
+import type { ClusterWorld } from "./clusterWorld";
+import { forecastChange, forecastStart, type Forecast } from "./forecast";
+import { ifReachable, operate, type CommonProps } from "./operation";
+import { EMPTY_RECORD, sharesRecord, type Launch, type RolloutRecord } from "./record";
+import { recoveredRecord } from "./recovery";
+import { ownRecord, rollOut } from "./rollout";
+import { isAsWished } from "./rolloutDecision";
+import { sessionJobManager, Submitter } from "./submission";
+import { wishOf, type Wish } from "./wish";
+import type { NewVersion } from "./world";
+
+export interface RolloutInputs extends CommonProps {
+  spec: Spec;
+  /** The objects that a `transform` has changed. The others are rendered again from the spec, which keeps state small. */
+  transformed?: Objects;
+  claimed: Place[];
+  trouble: string;
+}
+
+export type RolloutOutputs = Pick<RolloutInputs, "format" | "owner" | "spec" | "trouble"> & { launch: Launch };
+
+function objectsOf({ spec, transformed }: RolloutInputs): Objects {
+  return { ...render(spec), ...transformed };
+}
+
+/** For a preview, in which anything in the spec may be unknown. */
+function previewWish(inputs: RolloutInputs, old?: Launch): Wish {
+  const isKnown = !holdsUnknown([inputs.spec, inputs.transformed]);
+  const wish = wishOf(inputs.spec, isKnown ? revisionOf(inputs.spec, objectsOf(inputs)) : UNKNOWN);
+  const inherits = isJob(inputs.spec) && !upgradeModeOf(inputs.spec);
+  return inherits ? { ...wish, upgradeMode: old?.upgradeMode ?? "savepoint" } : wish;
+}
+
+function announce({ report }: ClusterWorld, forecast: Forecast | undefined): void {
+  if (forecast) report[forecast.dropsState ? "warn" : "info"](forecast.message);
+}
+
+async function inheritedConfiguration(world: ClusterWorld, spec: Spec): Promise<Configuration> {
+  return spec.kind === "sessionJob" ? (await sessionJobManager(world, spec)).configuration() : {};
+}
+
+async function roll(world: ClusterWorld, inputs: RolloutInputs, olds?: RolloutOutputs): Promise<RolloutOutputs> {
+  const { format, owner, spec, claimed, trouble } = inputs;
+  const objects = objectsOf(inputs);
+  const inherited = await inheritedConfiguration(world, spec);
+  const wish = wishOf(spec, revisionOf(spec, objects), inherited);
+  const record = await ownRecord(world, wish.place, owner);
+  if (olds && !record.launch && sharesRecord(olds.launch.place, wish.place)) {
+    await world.writeRecord(wish.place, recoveredRecord(record, olds.launch, wishOf(olds.spec, "").restores));
+  }
+
+  const submitter =
+    spec.kind === "sessionJob" && spec.managedBy === "pulumi" ? new Submitter(world, spec, inherited) : undefined;
+  const version: NewVersion = {
+    check: async (launch) =>
+      void (await (submitter && !wish.isSuspended
+        ? submitter.upload()
+        : checkVersion(world, spec, withLaunch(spec, objects, launch)))),
+    submit: (launch) => submitter?.submit(launch) ?? Promise.resolve({ status: "accepted" }),
+    createSuspended: async (launch, fieldManager) => {
+      const { resource } = withLaunch(spec, objects, { ...launch, id: "none" });
+      if (resource)
+        await world.kubernetes.apply(withValueAt(resource, ["spec", "job", "state"], "suspended"), { fieldManager });
+    },
+  };
+  const isIgnoredByOperator =
+    olds && changedFields(olds.spec, spec).length > 0 && restartingFields(olds.spec, spec).length === 0;
+  try {
+    const launch = await (isJob(spec) ? rollOut : rollOutCluster)(world, {
+      owner,
+      wish,
+      version,
+      claimed,
+      isIgnoredByOperator,
+    });
+    return { format, owner, spec, trouble, launch };
+  } finally {
+    await submitter?.close();
+  }
+}
+
+export const rolloutProvider = {
+  check: (olds: Partial<RolloutInputs>, news: RolloutInputs): Promise<dynamic.CheckResult<RolloutInputs>> =>
+    operate(
+      news,
+      async (world) => {
+        const refusal = olds.spec && refusedChange(olds.spec, news.spec);
+        if (refusal) return { failures: [{ property: "", reason: refusal }] };
+        if (olds.spec) return {};
+        const place = placeOf(news.spec);
+        const record = holdsUnknown([place, news.connection])
+          ? undefined
+          : await world.readRecord(place).catch(() => undefined);
+        announce(world, forecastStart(news.spec, previewWish(news, record?.launch), record));
+        return {};
+      },
+      { isImpatient: true },
+    ),
+
+  /** Also reads the record: after a killed run, the cluster is not what Pulumi's state says. */
+  diff: (_id: string, olds: RolloutOutputs, news: RolloutInputs): Promise<dynamic.DiffResult> =>
+    operate(
+      news,
+      async (world) => {
+        const wish = previewWish(news, olds.launch);
+        const read = await ifReachable(news, world, () => world.readRecord(olds.launch.place));
+        const assumed = recoveredRecord(EMPTY_RECORD, olds.launch, wishOf(olds.spec, "").restores);
+        const record: RolloutRecord = read?.value?.launch ? read.value : assumed;
+        const isTroubled = news.trouble !== olds.trouble && news.trouble !== "" && news.trouble !== UNKNOWN;
+        announce(world, forecastChange(olds.spec, news.spec, wish, record, isTroubled));
+
+        const { step, launch } = record;
+        const isSettled =
+          step === "launched" && launch?.id === olds.launch.id && !launch.fault && !(read && !read.value?.launch);
+        return {
+          changes: isTroubled || !isSettled || !isAsWished(record, wish) || launch.upgradeMode !== wish.upgradeMode,
+        };
+      },
+      { isImpatient: true },
+    ),
+
+  create: (inputs: RolloutInputs): Promise<dynamic.CreateResult<RolloutOutputs>> =>
+    operate(inputs, async (world) => ({ id: world.newId(), outs: await roll(world, inputs) })),
+
+  update: (_id: string, olds: RolloutOutputs, news: RolloutInputs): Promise<dynamic.UpdateResult<RolloutOutputs>> =>
+    operate(news, async (world) => ({ outs: await roll(world, news, olds) })),
+};

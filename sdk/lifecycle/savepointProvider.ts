@@ -1,0 +1,78 @@
+// Takes one savepoint of a running job. Deleting the resource leaves the savepoint.
+import type { dynamic } from "@pulumi/pulumi";
+import { Flink } from "../clients/flink";
+import { isFullyRunning } from "../clients/flinkTypes";
+import { digest } from "../spec/digest";
+import type { Place } from "../spec/types";
+import { formatDuration } from "../spec/units";
+import { waitOptionsOf } from "../spec/wait";
+import { rootCause } from "../status/javaErrors";
+import type { ClusterWorld } from "./clusterWorld";
+import { Failure } from "./failure";
+import { goalOf } from "./goal";
+import { operate, type CommonProps } from "./operation";
+
+export interface SavepointInputs extends CommonProps {
+  place: Place;
+  timeout?: string;
+  /** A fingerprint of the values whose change takes a new savepoint. */
+  retakeOn: string;
+}
+
+export type SavepointOutputs = Pick<SavepointInputs, "format" | "retakeOn"> & { path: string };
+
+async function takeSavepoint(
+  world: ClusterWorld,
+  { place, timeout, format, retakeOn }: SavepointInputs,
+): Promise<SavepointOutputs> {
+  const launch = (await world.readRecord(place))?.launch;
+  const { timeoutMs } = waitOptionsOf({ wait: { timeout } });
+  const triggerId = world.newId();
+  if (!launch?.locations.savepoints)
+    throw new Failure({ summary: `"${place.name}" has no directory for savepoints.`, next: "Add storage." });
+
+  for (const since = world.now(); world.now() - since < timeoutMs;) {
+    const { flink } = await world.observe(launch.place, { jobId: goalOf(launch).jobId, triggerId });
+    const progress = flink?.savepoint;
+    if (progress?.status === "done") return { format, retakeOn, path: progress.path };
+    if (progress?.status === "failed") {
+      throw new Failure({
+        summary: "The savepoint failed. The job runs on.",
+        details: rootCause(progress.stackTrace),
+        next: "Correct the cause, and run this again.",
+      });
+    }
+    if (progress?.status === "in-progress") continue;
+    if (!flink?.job || !isFullyRunning(flink.job)) {
+      throw new Failure({
+        summary: `"${place.name}" is not running, so it cannot take a savepoint.`,
+        next: "A suspended job's savepoint is its lastSavepoint output.",
+      });
+    }
+    world.report.progress("taking a savepoint");
+    await new Flink(world.kubernetes, flink.jobManager).takeSavepoint(
+      flink.job.jid,
+      triggerId,
+      launch.locations.savepoints,
+    );
+  }
+  throw new Failure({
+    summary: `The savepoint has not completed in ${formatDuration(timeoutMs)}.`,
+    next: "Raise timeout.",
+  });
+}
+
+export const savepointProvider = {
+  diff: (_id: string, olds: SavepointOutputs, news: SavepointInputs): Promise<dynamic.DiffResult> =>
+    Promise.resolve({ changes: digest(olds.retakeOn) !== digest(news.retakeOn) }),
+
+  create: (inputs: SavepointInputs): Promise<dynamic.CreateResult<SavepointOutputs>> =>
+    operate(inputs, async (world) => ({ id: world.newId(), outs: await takeSavepoint(world, inputs) })),
+
+  update: (
+    _id: string,
+    _olds: SavepointOutputs,
+    news: SavepointInputs,
+  ): Promise<dynamic.UpdateResult<SavepointOutputs>> =>
+    operate(news, async (world) => ({ outs: await takeSavepoint(world, news) })),
+};

@@ -1,0 +1,40 @@
+import { LAUNCH_ANNOTATION } from "../render/objects";
+import { judgePods } from "../status/judgePods";
+import { isLive, isReady, ofComponent, type Observation } from "../status/observation";
+import { isSuspended, recordedSavepoint, wasEverDeployed } from "../status/operatorStatus";
+import type { Launch } from "./record";
+import type { Sight } from "./world";
+
+function isDeployed({ deployments, resource }: Observation, { place, id }: Launch): boolean {
+  if (place.managedBy === "operator") return resource !== undefined && wasEverDeployed(resource);
+  const [deployment] = ofComponent(deployments, "jobmanager");
+  if (place.kind === "sessionJob") return deployment !== undefined;
+  return deployment?.spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION] === id;
+}
+
+function jobManagerOf(observation: Observation): Sight["jobManager"] {
+  if (observation.flink) return "answers";
+  const pods = ofComponent(observation.pods, "jobmanager").filter(isLive);
+  if (pods.some(isReady)) return "silent";
+  const verdict = judgePods({ ...observation, pods });
+  const isWanted = ofComponent(observation.deployments, "jobmanager").some(({ spec }) => spec?.replicas !== 0);
+  // One crash may be a failover.
+  const isBroken = verdict?.status === "failing" && !(verdict.fault.code === "crash" && verdict.fault.graceMs > 0);
+  return isWanted && !isBroken ? "starting" : "down";
+}
+
+export function sightOf(observation: Observation, launch: Launch): Sight {
+  const { flink, resource, flinkProblem } = observation;
+  return {
+    isDeployed: isDeployed(observation, launch),
+    jobManager: jobManagerOf(observation),
+    silence: flinkProblem?.message,
+    flink,
+    jobId: resource?.status?.jobStatus?.jobId ?? launch.jobId,
+    operator: resource && {
+      isSuspended: isSuspended(resource),
+      savepoint: recordedSavepoint(resource),
+      error: resource.status?.error,
+    },
+  };
+}

@@ -1,0 +1,129 @@
+// The next step in stopping a job: a pure function of the record and a sight, so it is right after a crash at any point.
+import { hasEnded, isFullyRunning, type JobOverview } from "../clients/flinkTypes";
+import type { UpgradeMode } from "../spec/types";
+import { rootCause } from "../status/javaErrors";
+import { recentFailures } from "../status/judgeJob";
+import type { Fault } from "../status/verdict";
+import { newestOf, stateOfEndedJob, stateOfVanishedJob } from "./newestState";
+import type { Launch, RolloutRecord, State } from "./record";
+import type { Sight } from "./world";
+
+export interface StopRequest {
+  mode: UpgradeMode;
+  /** A delete, which a broken job must not be able to block. */
+  isForced: boolean;
+  /** A restore follows. A last savepoint is still taken if it can be, as the way back. */
+  needsNoState?: boolean;
+}
+
+export interface StopContext extends StopRequest {
+  waitedMs: number;
+  hasSavepointFailed: boolean;
+}
+
+export type Refusal = Omit<Fault, "code" | "graceMs">;
+
+export type StopDecision =
+  | { action: "wait"; reason: string }
+  | { action: "savepoint" | "cancel"; job: JobOverview }
+  /** The savepoint failed, and the job is so broken that a checkpoint must do. */
+  | { action: "give-up-savepoint"; cause: string[] }
+  | { action: "refuse"; refusal: Refusal }
+  /** The job cannot be stopped now, and its record stays as it is. */
+  | { action: "leave"; refusal: Refusal }
+  | { action: "stopped"; state: State };
+
+/** How long a JobManager that is failing over is waited for. */
+const FAILOVER_MS = 45_000;
+
+const wait = (reason: string): StopDecision => ({ action: "wait", reason });
+
+export function lostStateRefusal(hint: string): Refusal {
+  return {
+    summary: "The job is gone, and so is the pointer to its newest state. Starting it now could lose state.",
+    details: [`Look for the newest of ${hint}`],
+    next: 'Add restore: { id: "<any new name>", from: "<that path>" }, or from: "empty" to start without state.',
+  };
+}
+
+function afterFailedSavepoint(launch: Launch, sight: Sight, context: StopContext, stackTrace: string): StopDecision {
+  const cause = rootCause(stackTrace);
+  const own = sight.flink?.exceptions.filter(({ stacktrace }) => !stacktrace.includes("StopWithSavepoint")) ?? [];
+  const isFailing = sight.flink !== undefined && recentFailures({ ...sight.flink, exceptions: own }) > 0;
+  if (!launch.hasRun || isFailing || context.needsNoState) return { action: "give-up-savepoint", cause };
+  const instead = context.isForced ? 'onDelete: "cancel"' : 'job.upgradeMode: "last-state"';
+  const next = `Correct the cause and run this again, or apply ${instead} to go on from the newest checkpoint.`;
+  return {
+    action: "refuse",
+    refusal: { summary: "The savepoint failed, so the job has been left running.", details: cause, next },
+  };
+}
+
+function whileActive(
+  record: RolloutRecord,
+  launch: Launch,
+  sight: Sight,
+  context: StopContext,
+  job: JobOverview,
+): StopDecision {
+  if (record.step === "cancelling" || context.mode === "stateless") return { action: "cancel", job };
+  const hasCheckpoint = newestOf(sight.flink?.checkpoints) !== undefined;
+  const wantsSavepoint = record.step === "savepointing" || context.mode === "savepoint" || !hasCheckpoint;
+  if (wantsSavepoint && launch.locations.savepoints && !context.hasSavepointFailed) {
+    if (isFullyRunning(job)) return { action: "savepoint", job };
+    const isRecovering = launch.hasRun && !launch.fault && recentFailures(sight.flink ?? { exceptions: [] }) < 2;
+    if (isRecovering && context.waitedMs < FAILOVER_MS) return wait("waiting for the job to run, to take a savepoint");
+  }
+  // Cancelling clears the HA data, which until the job has restored from it is the only pointer to its state.
+  if (!hasCheckpoint && sight.haCheckpoint !== undefined) return whileUnseen(record, launch, sight, context);
+  return { action: "cancel", job };
+}
+
+function whileUnseen(record: RolloutRecord, launch: Launch, sight: Sight, context: StopContext): StopDecision {
+  const isSessionJob = launch.place.kind === "sessionJob";
+  const mayAppear = sight.jobManager === "answers" ? sight.haCheckpoint !== undefined : sight.jobManager !== "down";
+  const mayBeHealthy = launch.hasRun && !launch.fault && !launch.hasFinished;
+  const isWorthWaiting = isSessionJob || (mayBeHealthy && context.mode !== "stateless");
+  if (sight.isDeployed && mayAppear && isWorthWaiting && context.waitedMs < FAILOVER_MS)
+    return wait("waiting for the JobManager");
+
+  const details = sight.silence ? [sight.silence] : [];
+  // Its cluster's pods are not this job's to remove, and the cluster brings the job back when it recovers.
+  const mayComeBack = sight.isDeployed && (sight.jobManager !== "answers" || sight.haCheckpoint !== undefined);
+  if (isSessionJob && mayComeBack) {
+    const summary = `The job cannot be stopped while session cluster "${launch.place.cluster}" is down, and may run again when that is back.`;
+    return {
+      action: context.isForced ? "leave" : "refuse",
+      refusal: { summary, details, next: "Repair the cluster first." },
+    };
+  }
+  if (context.mode === "stateless") return { action: "stopped", state: { kind: "none" } };
+  const mayRefuse = !context.isForced && !context.needsNoState;
+  if (sight.jobManager === "silent" && mayBeHealthy && context.mode === "savepoint" && mayRefuse) {
+    const next = 'Restore the connection, or set job.upgradeMode: "last-state" to go on from the newest checkpoint.';
+    return {
+      action: "refuse",
+      refusal: { summary: "The JobManager does not answer, so no savepoint can be taken.", details, next },
+    };
+  }
+  const state = stateOfVanishedJob(launch, sight, record.state);
+  if (state.kind === "unknown" && mayRefuse) return { action: "refuse", refusal: lostStateRefusal(state.hint) };
+  return { action: "stopped", state };
+}
+
+export function decideStop(record: RolloutRecord, launch: Launch, sight: Sight, context: StopContext): StopDecision {
+  const { job, savepoint, isFinal } = sight.flink ?? {};
+  if (record.step === "savepointing") {
+    if (savepoint?.status === "done") {
+      return { action: "stopped", state: { kind: "savepoint", path: savepoint.path, revision: launch.revision } };
+    }
+    if (savepoint?.status === "in-progress") return wait("taking a savepoint");
+    if (savepoint?.status === "failed") return afterFailedSavepoint(launch, sight, context, savepoint.stackTrace);
+  }
+  if (!job) return whileUnseen(record, launch, sight, context);
+  if (!hasEnded(job)) return whileActive(record, launch, sight, context, job);
+  if (context.mode === "stateless") return { action: "stopped", state: { kind: "none" } };
+  return isFinal
+    ? { action: "stopped", state: stateOfEndedJob(launch, sight, record.state) }
+    : wait("reading the job's newest checkpoint");
+}

@@ -1,0 +1,142 @@
+// Uploads and runs the jar of a session job that Pulumi manages.
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { hasStatus, messageOf } from "../clients/errors";
+import { Flink, FlinkError } from "../clients/flink";
+import type { Submission } from "../clients/flinkTypes";
+import { download, holdsClass, isZip, sha256Of } from "../clients/jars";
+import { configurationOf, jobDefaults, lookUp } from "../spec/configuration";
+import { placeOf, type Configuration, type SessionJobSpec } from "../spec/types";
+import { MEBIBYTE } from "../spec/units";
+import { waitOptionsOf } from "../spec/wait";
+import { rootCause } from "../status/javaErrors";
+import { judge } from "../status/judge";
+import { faultFromTrace } from "../status/judgeJob";
+import { noCluster } from "../status/judgeOperator";
+import { waitUntil } from "../status/wait";
+import { checkFailure } from "./check";
+import type { ClusterWorld } from "./clusterWorld";
+import type { Launch } from "./record";
+import type { SubmitResult } from "./world";
+
+/** A JobManager of the job's cluster, once one answers. */
+export async function sessionJobManager({ kubernetes, report }: ClusterWorld, spec: SessionJobSpec): Promise<Flink> {
+  const place = { ...placeOf(spec), kind: "sessionCluster", name: spec.cluster } as const;
+  const { outcome, observation } = await waitUntil(kubernetes, {
+    ...waitOptionsOf(spec),
+    place,
+    question: {},
+    judge: (seen) => {
+      if (seen.flink) return { status: "ready", phase: "running" };
+      const isThere = seen.apiProblem ?? seen.resource ?? seen.deployments[0];
+      return isThere ? judge(seen, { place, until: "running" }) : noCluster({ place });
+    },
+    onProgress: (progress) => report.progress(`session cluster "${spec.cluster}": ${progress}`),
+  });
+  if (outcome.status === "failed") throw checkFailure(outcome.fault);
+  if (observation.flink) return new Flink(kubernetes, observation.flink.jobManager);
+  throw checkFailure({
+    summary: `Session cluster "${spec.cluster}" does not answer.`,
+    next: "Check that this user may reach its pods.",
+  });
+}
+
+export class Submitter {
+  private uploaded?: { flink: Flink; jarId: string };
+  private folder?: string;
+
+  constructor(
+    private readonly world: ClusterWorld,
+    private readonly spec: SessionJobSpec,
+    private readonly clusterConfiguration: Configuration,
+  ) {}
+
+  /** Flink keeps its own copy of a job's jar, so the upload can go once the job has been submitted. */
+  async close(): Promise<void> {
+    await this.uploaded?.flink.deleteJar(this.uploaded.jarId).catch(() => undefined);
+    if (this.folder) await rm(this.folder, { recursive: true, force: true });
+  }
+
+  private async localJar(): Promise<string> {
+    const { jar, jarURI = "" } = this.spec.job;
+    if (jar) {
+      if ((await sha256Of(jar.path)) === jar.sha256) return jar.path;
+      throw checkFailure({ summary: `${jar.path} has changed since this update began.`, next: "Run pulumi up again." });
+    }
+    this.folder ??= await mkdtemp(join(tmpdir(), "pulumi-flink-"));
+    const file = join(this.folder, "job.jar");
+    this.world.report.progress("downloading the jar");
+    await download(this.world.kubernetes, jarURI, file).catch((error: unknown) => {
+      throw checkFailure({
+        summary: messageOf(error),
+        next: "Correct job.jarURI. It must be reachable from here, or be a Service's name ending in .svc.",
+      });
+    });
+    if (await isZip(file)) return file;
+    throw checkFailure({
+      summary: "What job.jarURI serves is not a jar.",
+      next: "Check that the URL does not lead to a login page.",
+    });
+  }
+
+  /** Done while the old job still runs. */
+  async upload(): Promise<{ flink: Flink; jarId: string }> {
+    if (this.uploaded) return this.uploaded;
+    if (this.clusterConfiguration["web.submit.enable"] === "false") {
+      throw checkFailure({
+        summary: `Session cluster "${this.spec.cluster}" takes no jars.`,
+        next: 'Remove "web.submit.enable": false from its configuration.',
+      });
+    }
+    const file = await this.localJar();
+    const { entryClass } = this.spec.job;
+    if (entryClass && !entryClass.startsWith("org.apache.flink.") && !(await holdsClass(file, entryClass))) {
+      throw checkFailure({ summary: `The class ${entryClass} is not in the jar.`, next: "Correct job.entryClass." });
+    }
+    const flink = await sessionJobManager(this.world, this.spec);
+    const onProgress = (sent: number, size: number): void =>
+      this.world.report.progress(
+        `uploading the jar: ${Math.floor((sent / size) * 20) * 5}% of ${Math.ceil(size / MEBIBYTE)} MB`,
+      );
+    const jarId = await flink.upload(file, onProgress).catch((error: unknown) => {
+      throw checkFailure({
+        summary: "The jar cannot be uploaded.",
+        details: rootCause(messageOf(error)),
+        next: "Check the JobManager's log and its free disk space.",
+      });
+    });
+    return (this.uploaded = { flink, jarId });
+  }
+
+  private submission(launch: Launch): Submission {
+    const { entryClass, args = [], parallelism = 1 } = this.spec.job;
+    const defaults = Object.entries(jobDefaults(this.spec)).filter(
+      ([key]) => key === "pipeline.name" || !lookUp(this.clusterConfiguration, key),
+    );
+    return {
+      ...{ jobId: launch.jobId ?? "", entryClass, programArgsList: args, parallelism },
+      savepointPath: launch.restoreFrom,
+      allowNonRestoredState: launch.allowNonRestoredState,
+      flinkConfiguration: { ...Object.fromEntries(defaults), ...configurationOf(this.spec) },
+    };
+  }
+
+  async submit(launch: Launch): Promise<SubmitResult> {
+    const { flink, jarId } = await this.upload();
+    try {
+      await flink.run(jarId, this.submission(launch));
+      return { status: "accepted" };
+    } catch (error) {
+      const message = messageOf(error);
+      if (/DuplicateJobSubmission|already been submitted/.test(message)) return { status: "duplicate" };
+      // A JobManager that has restarted has lost the jar.
+      const isRefusal =
+        error instanceof FlinkError && !/Jar file .* does not exist/.test(message) && error.status !== 503;
+      if (isRefusal || hasStatus(error, 403))
+        return { status: "refused", fault: faultFromTrace(message, "The session cluster refused the job.") };
+      this.uploaded = undefined;
+      return { status: "no-reply" };
+    }
+  }
+}

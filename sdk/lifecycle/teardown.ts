@@ -1,0 +1,69 @@
+// What a delete does: the final savepoint, and a line that says how to get the state back.
+import { activeJobs, listJobs } from "./clusterRollout";
+import { Failure } from "./failure";
+import type { RolloutRecord, State } from "./record";
+import { clearAway, stopJob } from "./stop";
+import type { World } from "./world";
+
+export interface TeardownOptions {
+  onDelete?: "savepoint" | "cancel";
+  timeoutMs: number;
+}
+
+function whatRemains(state: State): string | undefined {
+  if (state.kind === "none") return undefined;
+  if (state.kind === "unknown") return `The job was already gone. Its newest state is the newest of ${state.hint}`;
+  const restore = `restore: { id: "after-delete", from: ${JSON.stringify(state.path)} }`;
+  const kept =
+    state.kind === "high-availability"
+      ? "The JobManager was down, so no savepoint was taken. The newest checkpoint is kept"
+      : `Final ${state.kind}`;
+  return `${kept}: ${state.path}\nA job of this name in this namespace starts from it by itself. Anywhere else, add\n  ${restore}`;
+}
+
+async function tearDownCluster(world: World, record: RolloutRecord): Promise<RolloutRecord> {
+  const { launch } = record;
+  if (!launch) return record;
+  const jobs = await activeJobs(world, launch);
+  if (jobs.length > 0) {
+    const summary = "The session cluster still runs jobs, which deleting it would end.";
+    throw new Failure({
+      summary,
+      details: listJobs(jobs),
+      next: "Stop them, or destroy the stacks they belong to, first.",
+    });
+  }
+  const hasAnswered = (await world.look(launch)).flink !== undefined;
+  const stopped: RolloutRecord = { ...record, step: "stopped" };
+  await world.writeRecord(launch.place, stopped);
+  if (launch.place.managedBy === "operator") return stopped;
+  await world.removePods(launch.place);
+  // If the cluster was down, its HA data may be the only pointer to its jobs' checkpoints.
+  const keepsJobs = !hasAnswered && (await world.readJobRecords(launch.place)).some(({ step }) => step !== "stopped");
+  if (!keepsJobs) await world.clearHighAvailability(launch.place);
+  return stopped;
+}
+
+/** Does nothing more if it has been done before. Returns the record as it is afterwards. */
+export async function tearDown(
+  world: World,
+  record: RolloutRecord,
+  { onDelete, timeoutMs }: TeardownOptions,
+): Promise<RolloutRecord> {
+  const { launch } = record;
+  if (launch?.place.kind === "sessionCluster")
+    return record.step === "stopped" ? record : tearDownCluster(world, record);
+  const isStateful = launch?.upgradeMode !== "stateless";
+  // Cancelling a stateful job still keeps its newest checkpoint.
+  const mode =
+    (onDelete ?? (isStateful ? "savepoint" : "cancel")) === "savepoint"
+      ? "savepoint"
+      : isStateful
+        ? "last-state"
+        : "stateless";
+  const stopped = await stopJob(world, record, { mode, isForced: true, timeoutMs });
+  if (stopped.step === "stopped") await clearAway(world, stopped);
+  const remains = whatRemains(stopped.state);
+  if (remains && stopped !== record) world.report.info(remains);
+  return stopped;
+}

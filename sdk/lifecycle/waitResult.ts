@@ -1,0 +1,59 @@
+// What the end of a wait adds to the record. Pure.
+import { STATE_DOES_NOT_FIT } from "../status/causes";
+import type { Observation } from "../status/observation";
+import { recordedSavepoint } from "../status/operatorStatus";
+import type { Fault } from "../status/verdict";
+import type { WaitResult } from "../status/wait";
+import { pathOf, type Launch, type RolloutRecord, type State } from "./record";
+
+/** The state that the operator started the job from, or suspended it with. Only its status and Flink know. */
+function operatorsState(launch: Launch, { flink, resource }: Observation): State | undefined {
+  const restored = flink?.checkpoints?.restored;
+  const savepoint = resource && recordedSavepoint(resource);
+  if (!launch.handOver) return undefined;
+  if (launch.upgradeMode === "stateless") return { kind: "none" };
+  if (restored?.external_path && !launch.isSuspended)
+    return { kind: restored.is_savepoint ? "savepoint" : "checkpoint", path: restored.external_path };
+  return savepoint && savepoint !== launch.handOver.outdatedSavepoint
+    ? { kind: "savepoint", path: savepoint }
+    : undefined;
+}
+
+/** `result` is absent when the program does not wait. */
+export function afterWait(record: RolloutRecord, launch: Launch, result: WaitResult | undefined): RolloutRecord {
+  const outcome = result?.outcome;
+  const hasRun =
+    launch.hasRun ||
+    (!launch.isSuspended && (outcome?.status !== "failed" || outcome.phase === "running")) ||
+    undefined;
+  return {
+    ...record,
+    hasEverRun: record.hasEverRun || hasRun,
+    state: (result && !launch.hasRun && operatorsState(launch, result.observation)) || record.state,
+    launch: {
+      ...launch,
+      hasRun,
+      hasFinished: (outcome?.status === "passed" && outcome.phase === "finished") || undefined,
+      isBatch: launch.isBatch || result?.observation.flink?.job?.jobType === "BATCH" || undefined,
+      fault: outcome?.status === "failed" ? outcome.fault.code : undefined,
+    },
+  };
+}
+
+/** Adds to a fault where the job's state is, which is the first thing its reader will ask. */
+export function withStateNote(fault: Fault, { state, earlierState: earlier, launch }: RolloutRecord): Fault {
+  const isRevert =
+    earlier && "revision" in earlier && earlier.revision === launch?.revision && pathOf(earlier) !== pathOf(state);
+  if (fault.code === STATE_DOES_NOT_FIT && isRevert) {
+    return {
+      ...fault,
+      next: `Run pulumi up again to start from ${pathOf(earlier)}, the last state that this version wrote itself.`,
+    };
+  }
+  const isKept =
+    pathOf(state) &&
+    !launch?.hasRun &&
+    !launch?.handOver &&
+    !["state-not-found", "operator-rejects"].includes(fault.code);
+  return isKept ? { ...fault, next: `${fault.next}\n  The job's state is safe in ${pathOf(state)}` } : fault;
+}

@@ -1,0 +1,67 @@
+// All that a rollout can see and do. The rollout itself has no other way out, so a model can stand in for a cluster.
+import type { JobOverview } from "../clients/flinkTypes";
+import type { Place } from "../spec/types";
+import type { FlinkView } from "../status/observation";
+import type { Fault } from "../status/verdict";
+import type { Launch, RolloutRecord } from "./record";
+
+/** An observation, cut down to what decides a rollout's next step. */
+export interface Sight {
+  /** Whether the cluster of this launch exists. */
+  isDeployed: boolean;
+  /** "silent" is a JobManager that Kubernetes calls ready, and that does not answer. */
+  jobManager: "answers" | "silent" | "starting" | "down";
+  /** Why it does not answer. */
+  silence?: string;
+  flink?: Pick<FlinkView, "job" | "jobs" | "checkpoints" | "savepoint" | "exceptions" | "isFinal">;
+  jobId?: string;
+  /** The number of the newest checkpoint in the job's HA data. Looked up only when Flink does not tell. */
+  haCheckpoint?: number;
+  operator?: { isSuspended: boolean; savepoint?: string; error?: string };
+}
+
+export interface Reporter {
+  /** Replaces the last such line. */
+  progress(message: string): void;
+  info(message: string): void;
+  warn(message: string): void;
+}
+
+export type SubmitResult = { status: "accepted" | "duplicate" | "no-reply" } | { status: "refused"; fault: Fault };
+
+export interface World {
+  report: Reporter;
+  now(): number;
+  /** 32 random hexadecimal digits. */
+  newId(): string;
+
+  readRecord(place: Place): Promise<RolloutRecord | undefined>;
+  /** Fails if the record has changed since it was read. */
+  writeRecord(place: Place, record: RolloutRecord): Promise<void>;
+  /** The records of the session jobs of a cluster. */
+  readJobRecords(cluster: Place): Promise<RolloutRecord[]>;
+
+  /** Paces the loop that calls it. */
+  look(launch: Launch, triggerId?: string): Promise<Sight>;
+  /** These two only ask. What came of it is for the next look to tell. */
+  stopWithSavepoint(launch: Launch, job: JobOverview, triggerId: string): Promise<void>;
+  cancel(launch: Launch, job: JobOverview): Promise<void>;
+
+  /** Returns when the cluster has no pod left. */
+  removePods(place: Place): Promise<void>;
+  /** With `keepJob`, removes only that job's stored graph, so that a new version starts from its checkpoints. */
+  clearHighAvailability(place: Place, keepJob?: string): Promise<void>;
+  /** Returns Pulumi's field manager on the custom resource, if that exists. */
+  fieldManagerOf(place: Place): Promise<string | undefined>;
+  deleteCustomResource(place: Place): Promise<void>;
+}
+
+/** The version that is being rolled out. */
+export interface NewVersion {
+  /** Throws if it cannot run. Touches nothing that does. */
+  check(launch: Launch): Promise<void>;
+  /** For a session job without the operator. */
+  submit(launch: Launch): Promise<SubmitResult>;
+  /** Creates the custom resource as suspended, for Pulumi to update. */
+  createSuspended(launch: Launch, fieldManager: string): Promise<void>;
+}
