@@ -6,6 +6,7 @@ const layers = [
   "cli",
   "policies",
   "components",
+  "sdk/listing",
   "sdk/lifecycle",
   "sdk/status",
   "sdk/clients",

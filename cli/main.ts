@@ -1,0 +1,11 @@
+#!/usr/bin/env node
+import { runCli, type CommandTable } from "./command";
+
+const COMMANDS: CommandTable = {
+  status: { summary: "List Flink jobs and their health", load: () => import("./status.js") },
+};
+
+// A reader such as `head` may go before the output ends.
+process.stdout.on("error", () => process.exit());
+
+void runCli(COMMANDS, process.argv.slice(2)).then((code) => (process.exitCode = code));

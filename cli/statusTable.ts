@@ -1,0 +1,41 @@
+// A status report as text: a table, and under it what is wrong with each job that is not healthy.
+import type { FlinkJobStatus, FlinkStatusReport } from "../sdk/listing/types";
+import { formatDuration } from "../sdk/spec/units";
+import { formatTable, printable } from "./terminal";
+
+/** By default Flink remembers this many failures, so there may have been more. */
+const EXCEPTION_HISTORY_SIZE = 16;
+
+type Column = [heading: string, cell: (job: FlinkJobStatus) => string | undefined];
+
+const NAMESPACE: Column = ["NAMESPACE", ({ namespace }) => namespace];
+const COLUMNS: Column[] = [
+  ["NAME", ({ name }) => name],
+  [
+    "KIND",
+    ({ kind, cluster }) => ({ application: kind, sessionCluster: "session", sessionJob: `job on ${cluster}` })[kind],
+  ],
+  ["MANAGER", ({ managedBy }) => managedBy],
+  ["PHASE", ({ phase }) => phase],
+  ["TASKS", ({ tasks }) => tasks && `${tasks.running + tasks.finished}/${tasks.total}`],
+  ["RESTARTS", ({ restarts }) => (restarts === EXCEPTION_HISTORY_SIZE ? `${restarts}+` : restarts?.toString())],
+  ["CHECKPOINT", ({ checkpointAgeMs: age }) => (age === undefined ? undefined : `${formatDuration(age)} ago`)],
+];
+
+function explain({ namespace, name, cause }: FlinkJobStatus): string[] {
+  if (!cause) return [];
+  const lines = [
+    `${namespace}/${name}: ${cause.summary}`,
+    ...cause.details.map((line) => `    ${line}`),
+    ...(cause.next ? [`  Next: ${cause.next}`] : []),
+  ];
+  return [lines.map(printable).join("\n")];
+}
+
+export function formatReport({ jobs, namespace, problems }: FlinkStatusReport): string {
+  if (jobs.length === 0)
+    return problems.length > 0 ? "" : `No Flink jobs in ${namespace ? `namespace ${namespace}` : "any namespace"}.\n`;
+  const columns = namespace ? COLUMNS : [NAMESPACE, ...COLUMNS];
+  const rows = jobs.map((job) => columns.map(([, cell]) => cell(job) ?? "-"));
+  return `${[formatTable([columns.map(([heading]) => heading), ...rows]), ...jobs.flatMap(explain)].join("\n\n")}\n`;
+}

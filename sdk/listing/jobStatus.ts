@@ -1,0 +1,56 @@
+// One line of the listing, from a verdict and what it was based on. Pure.
+import { flinkNow, hasEnded } from "../clients/flinkTypes";
+import type { Observation } from "../status/observation";
+import type { Verdict } from "../status/verdict";
+import type { Glance } from "../status/wait";
+import type { Subject } from "./subjects";
+import type { FlinkJobStatus } from "./types";
+
+const MID_ROLLOUT = {
+  code: "mid-rollout",
+  summary: "A rollout is under way, or was interrupted.",
+  details: [],
+  next: "If no update is running, run pulumi up, which carries on with it.",
+};
+
+function causeOf(verdict: Verdict, { owner, isMidRollout }: Subject): FlinkJobStatus["cause"] {
+  if (verdict.status === "ready") return undefined;
+  if (isMidRollout && verdict.phase !== "unreachable") return MID_ROLLOUT;
+  if (verdict.status === "waiting") return { code: "waiting", summary: verdict.reason, details: [] };
+  const { code, summary, details = [], next } = verdict.fault;
+  // The advice names this library's arguments and commands, which do nothing for a job that it did not deploy.
+  return { code, summary, details, next: owner ? next : undefined };
+}
+
+function figuresOf({ flink, now }: Observation): Pick<FlinkJobStatus, "tasks" | "restarts" | "checkpointAgeMs"> {
+  if (!flink?.job) return {};
+  const { job, exceptions, checkpoints } = flink;
+  const { total, running, finished } = job.tasks;
+  const completedAt = checkpoints?.completed?.latest_ack_timestamp;
+  return {
+    tasks: { total, running, finished },
+    // No restart followed the failure that ended a job.
+    restarts: Math.max(0, exceptions.length - (job.state === "FAILED" ? 1 : 0)),
+    // The JobManager's clock can be read only from a job that is still going.
+    checkpointAgeMs: completedAt && Math.max(0, (hasEnded(job) ? now : flinkNow(job)) - completedAt),
+  };
+}
+
+export function jobStatusOf(subject: Subject, { verdict, observation }: Glance): FlinkJobStatus {
+  const { goal, managedBy, owner } = subject;
+  const { namespace, name, kind, cluster } = goal.place;
+  const wantedId = goal.jobId === "only" ? undefined : goal.jobId;
+  return {
+    namespace,
+    name,
+    kind,
+    cluster,
+    managedBy,
+    owner,
+    phase: verdict.phase,
+    healthy: verdict.status === "ready",
+    jobId: observation.flink?.job?.jid ?? wantedId ?? observation.resource?.status?.jobStatus?.jobId,
+    ...figuresOf(observation),
+    cause: causeOf(verdict, subject),
+  };
+}

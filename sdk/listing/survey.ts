@@ -1,0 +1,110 @@
+// Finds the jobs in a namespace or in all of them, and has the status model judge each.
+import type { KubernetesObject, V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
+import { messageOf } from "../clients/errors";
+import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
+import { parseRecord } from "../lifecycle/recordStore";
+import { withoutUndefined } from "../spec/tree";
+import { leaseInformer, type Informer, type Lease } from "../status/informer";
+import type { OperatorResource } from "../status/observation";
+import { FLINK_LABELS, Observer } from "../status/observer";
+import { glance, type Glance } from "../status/wait";
+import { jobStatusOf } from "./jobStatus";
+import { subjectsOf, submittedByHand, type Inventory, type Subject } from "./subjects";
+import type { FlinkJobStatus, FlinkStatusReport } from "./types";
+
+const RECORDS = "pulumi-flink/record";
+/** How many JobManagers are asked at a time. */
+const CONCURRENCY = 16;
+
+const orderOf = ({ namespace, cluster, kind, name, jobId }: FlinkJobStatus): string =>
+  [namespace, cluster, kind, name, jobId].join(" ");
+
+export class Survey {
+  private readonly leases: Lease<KubernetesObject>[] = [];
+  private readonly records: Informer<V1ConfigMap>;
+  private readonly deployments: Informer<V1Deployment>;
+  private readonly flinkDeployments: Informer<OperatorResource>;
+  private readonly flinkSessionJobs: Informer<OperatorResource>;
+  /** Held between glances, so that the informers they share are not started anew for each. */
+  private observers: Observer[] = [];
+
+  constructor(
+    private readonly kubernetes: Kubernetes,
+    private readonly namespace: string | undefined,
+  ) {
+    const lease = <T extends KubernetesObject>(type: Scope["type"], labelSelector?: string): Informer<T> => {
+      const held = leaseInformer<T>(kubernetes, { type, namespace, labelSelector });
+      this.leases.push(held);
+      return held.informer;
+    };
+    this.records = lease(TYPES.configMap, RECORDS);
+    this.deployments = lease(TYPES.deployment, FLINK_LABELS);
+    this.flinkDeployments = lease(TYPES.flinkDeployment);
+    this.flinkSessionJobs = lease(TYPES.flinkSessionJob);
+  }
+
+  close(): void {
+    this.observe([]);
+    for (const lease of this.leases.splice(0)) lease.release();
+  }
+
+  async report(): Promise<FlinkStatusReport> {
+    const { inventory, problems } = await this.takeInventory();
+    const subjects = subjectsOf(inventory);
+    this.observe(subjects);
+    const known = await this.glanceAt(subjects);
+    const knownIds = new Set(known.map((one) => jobStatusOf(...one).jobId));
+    const others = known
+      .filter(([{ goal }]) => goal.place.kind === "sessionCluster")
+      .flatMap(([{ goal }, { observation }]) => submittedByHand(goal.place, observation.flink?.jobs ?? [], knownIds));
+    const jobs = [...known, ...(await this.glanceAt(others))]
+      .map((one) => jobStatusOf(...one))
+      .sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
+    const healthy = problems.length === 0 && jobs.every((job) => job.healthy);
+    return withoutUndefined({
+      observedAt: new Date().toISOString(),
+      namespace: this.namespace,
+      healthy,
+      jobs,
+      problems,
+    });
+  }
+
+  private observe(subjects: Subject[]): void {
+    const earlier = this.observers;
+    this.observers = subjects.map(({ goal }) => new Observer(this.kubernetes, goal.place));
+    for (const observer of earlier) observer.close();
+  }
+
+  private async takeInventory(): Promise<{ inventory: Inventory; problems: string[] }> {
+    const informers = this.leases.map(({ informer }) => informer);
+    await Promise.all(informers.map(({ started }) => started));
+    // A 404 is a cluster without the operator.
+    const problems = informers.flatMap(({ problem }) => (problem && problem.status !== 404 ? [problem.message] : []));
+    const records = this.records.items().flatMap((configMap) => {
+      try {
+        return [parseRecord(configMap)];
+      } catch (error) {
+        problems.push(messageOf(error).replace(/\n\s*/g, " "));
+        return [];
+      }
+    });
+    const inventory = {
+      records,
+      deployments: this.deployments.items(),
+      flinkDeployments: this.flinkDeployments.items(),
+      flinkSessionJobs: this.flinkSessionJobs.items(),
+    };
+    return { inventory, problems: [...new Set(problems)] };
+  }
+
+  private async glanceAt(subjects: Subject[]): Promise<[Subject, Glance][]> {
+    const glances: [Subject, Glance][] = [];
+    const queue = subjects.values();
+    const work = async (): Promise<void> => {
+      for (const subject of queue) glances.push([subject, await glance(this.kubernetes, subject.goal)]);
+    };
+    await Promise.all(Array.from({ length: CONCURRENCY }, work));
+    return glances;
+  }
+}
