@@ -8,9 +8,7 @@ import { formatFault } from "../status/verdict";
 import { ClusterWorld } from "./clusterWorld";
 import { reporterFor, whileEngineLives } from "./engine";
 import { Failure, redact } from "./failure";
-
-/** The version of the shapes that the dynamic resources keep in Pulumi's state. */
-export const STATE_FORMAT = 1;
+import { STATE_FORMAT } from "./stateFormat";
 
 export interface CommonProps {
   format: number;

@@ -1,0 +1,112 @@
+import * as pulumi from "@pulumi/pulumi";
+import { restUrlOf } from "../sdk/render/objects";
+import type { Finding } from "../sdk/spec/findings";
+import { webUrlOf } from "../sdk/spec/ingress";
+import { CLASS_NAMES, isCluster, type Kind, type SessionClusterSpec } from "../sdk/spec/types";
+import type { CommonArgs } from "./args/common";
+import type { JobComponentArgs } from "./args/job";
+import { blueprintOf, type Blueprint } from "./blueprint";
+import { registerChildren, type Children } from "./children";
+import { FlinkRolloutGroup } from "./FlinkRolloutGroup";
+import { outputOf } from "./inputs";
+
+/** @internal */
+export interface Expansion extends Blueprint, Children {
+  cluster?: SessionClusterSpec;
+}
+
+type Arguments = CommonArgs & Pick<Partial<JobComponentArgs>, "rolloutGroup">;
+
+/** The arguments that are data, which is what Pulumi stores and policies see. */
+function dataOf({ transform, rolloutGroup, ...data }: Arguments = {}): object {
+  return data;
+}
+
+function groupFindings(kind: Kind, group: unknown): Finding[] {
+  if (group === undefined || (group instanceof FlinkRolloutGroup && kind !== "sessionCluster")) return [];
+  const [problem, fix] =
+    kind === "sessionCluster"
+      ? ["Only jobs take part in a group.", "Set it on the FlinkSessionJob."]
+      : ["It must be a FlinkRolloutGroup.", 'Make one with new FlinkRolloutGroup("name", { maxConcurrent: 2 }).'];
+  return [{ rule: "shape", severity: "error", path: ["rolloutGroup"], problem, fix }];
+}
+
+/** What `FlinkApplication`, `FlinkSessionCluster` and `FlinkSessionJob` have in common. */
+export abstract class FlinkComponent extends pulumi.ComponentResource {
+  /** The name in Kubernetes. */
+  readonly name: pulumi.Output<string>;
+  /** The namespace. */
+  readonly namespace: pulumi.Output<string>;
+  /** Flink's REST API, from inside the cluster. Resolves once the wait has passed. */
+  readonly restUrl: pulumi.Output<string>;
+  /** The web UI, if the cluster has an `ingress`. Resolves once the wait has passed. */
+  readonly webUrl: pulumi.Output<string | undefined>;
+
+  /**
+   * Which children exist depends on the arguments' values, so they are registered once those have resolved.
+   * @internal
+   */
+  readonly expansion: Promise<Expansion>;
+
+  /** @internal */
+  constructor(
+    kind: Kind,
+    name: string,
+    args: Arguments,
+    options: pulumi.ComponentResourceOptions = {},
+    on?: FlinkComponent,
+  ) {
+    super(`flink:index:${CLASS_NAMES[kind]}`, name, dataOf(args), options);
+    const { transform, rolloutGroup } = args ?? {};
+    const expand = async (): Promise<Expansion> => {
+      const host = await on?.expansion;
+      const cluster = host?.spec as SessionClusterSpec | undefined;
+      const findings = groupFindings(kind, rolloutGroup);
+      const blueprint = await blueprintOf(this, { kind, name, args: dataOf(args), transform, cluster, findings });
+      const { retainOnDelete } = options;
+      const parent = { component: this, name, retainOnDelete, cluster: host, queue: rolloutGroup?.queue };
+      return { ...blueprint, ...(await registerChildren(parent, blueprint)), cluster };
+    };
+    this.expansion = expand();
+
+    this.name = this.atOnce(({ spec }) => spec.name);
+    this.namespace = this.atOnce(({ spec }) => spec.namespace);
+    this.restUrl = this.afterWait(({ spec, cluster }) => restUrlOf(spec, cluster));
+    this.webUrl = this.afterWait(({ spec, cluster }) =>
+      isCluster(spec) ? webUrlOf(spec) : cluster && webUrlOf(cluster),
+    );
+  }
+
+  /**
+   * Pulumi awaits this before it lists the children for a `dependsOn` on the component.
+   * @internal
+   */
+  protected override async initialize(): Promise<void> {
+    // It is called by the base constructor, before this one has run.
+    await Promise.resolve();
+    await this.expansion;
+  }
+
+  /** @internal */
+  protected fromExpansion<T>(read: (expansion: Expansion) => pulumi.Output<T>): pulumi.Output<T> {
+    return pulumi.output(this.expansion.then(read)) as pulumi.Output<T>;
+  }
+
+  /** @internal */
+  protected atOnce<T>(read: (expansion: Expansion) => T): pulumi.Output<T> {
+    return this.fromExpansion((expansion) => outputOf(read(expansion), expansion.resources));
+  }
+
+  private afterWait<T>(read: (expansion: Expansion) => T): pulumi.Output<T> {
+    return this.fromExpansion((expansion) => {
+      const value = outputOf(read(expansion), expansion.resources);
+      return expansion.job?.id.apply(() => value) ?? value;
+    });
+  }
+
+  /** @internal */
+  protected registerOutputsWith(own: pulumi.Inputs): void {
+    const { name, namespace, restUrl, webUrl } = this;
+    this.registerOutputs({ name, namespace, restUrl, webUrl, ...own });
+  }
+}

@@ -1,0 +1,27 @@
+import type * as pulumi from "@pulumi/pulumi";
+import { serviceAccountNameOf } from "../sdk/render/account";
+import { podSelector } from "../sdk/render/objects";
+import type { Manager, SessionClusterSpec } from "../sdk/spec/types";
+import type { ClusterArgs } from "./args/cluster";
+import { FlinkComponent } from "./FlinkComponent";
+
+/** The arguments of a `FlinkSessionCluster`: a `FlinkDeployment`'s `spec` without `job`, and more. */
+export type FlinkSessionClusterArgs = ClusterArgs;
+
+/** A Flink cluster that jobs share. They come from `FlinkSessionJob`, `flink run` or the web UI. */
+export class FlinkSessionCluster extends FlinkComponent {
+  /** Who manages the cluster, and so its jobs. */
+  readonly managedBy: Manager;
+  /** The account that the pods run as. */
+  readonly serviceAccountName: pulumi.Output<string>;
+  /** The labels that select all of its pods. */
+  readonly podSelector: pulumi.Output<Record<string, string>>;
+
+  constructor(name: string, args: FlinkSessionClusterArgs, opts?: pulumi.ComponentResourceOptions) {
+    super("sessionCluster", name, args, opts);
+    this.managedBy = args?.managedBy ?? "pulumi";
+    this.serviceAccountName = this.atOnce(({ spec }) => serviceAccountNameOf(spec as SessionClusterSpec));
+    this.podSelector = this.atOnce(({ spec }) => podSelector(spec as SessionClusterSpec));
+    this.registerOutputsWith({ serviceAccountName: this.serviceAccountName, podSelector: this.podSelector });
+  }
+}

@@ -1,0 +1,100 @@
+import type { asset, Input } from "@pulumi/pulumi";
+import type { FlinkRolloutGroup } from "../FlinkRolloutGroup";
+
+/** What to run. */
+export interface JobArgs {
+  /**
+   * The jar: `local:///path` in the image for an application, an http(s) URL for a session job.
+   * @default none; this or `jar` is required
+   */
+  jarURI?: Input<string>;
+  /**
+   * A local file, for a job on a session cluster that Pulumi manages. A change of content redeploys; of path, not.
+   * @default none
+   */
+  jar?: Input<string | asset.FileAsset>;
+  /**
+   * The class with `main()`.
+   * @default the one in the jar's manifest
+   */
+  entryClass?: Input<string>;
+  /**
+   * The arguments of `main()`. Flink logs them, so secrets go in `env`.
+   * @default none
+   */
+  args?: Input<Input<string | number | boolean>[]>;
+  /**
+   * The job's default parallelism.
+   * @default 1
+   */
+  parallelism?: Input<number>;
+  /**
+   * `"suspended"` stops the job and keeps its state until it is `"running"` again.
+   * @default "running"
+   */
+  state?: Input<"running" | "suspended">;
+  /**
+   * What a new version starts from: a new savepoint, the newest checkpoint (`"last-state"`), or nothing.
+   * @default "savepoint" if the cluster has `storage`, otherwise "stateless"
+   */
+  upgradeMode?: Input<"stateless" | "savepoint" | "last-state">;
+  /**
+   * Whether to drop the state of operators that the new version no longer has.
+   * @default false
+   */
+  allowNonRestoredState?: Input<boolean>;
+  /**
+   * What the first start restores. It counts only while the job has no newer state.
+   * @default none
+   */
+  initialSavepointPath?: Input<string>;
+  /**
+   * A new number starts the job again from `initialSavepointPath`.
+   * @default none
+   */
+  savepointRedeployNonce?: Input<number>;
+  /**
+   * A new number has the operator take a savepoint. `FlinkSavepoint` works under both managers.
+   * @default none
+   */
+  savepointTriggerNonce?: Input<number>;
+  /**
+   * A new number has the operator take a checkpoint.
+   * @default none
+   */
+  checkpointTriggerNonce?: Input<number>;
+  /**
+   * A new number resets the operator's autoscaler.
+   * @default none
+   */
+  autoscalerResetNonce?: Input<number>;
+}
+
+/** Replaces the job's state, once. */
+export interface RestoreArgs {
+  /** Any name. Each new one acts once, so a `restore` is harmless when left in or removed. */
+  id: Input<string | number>;
+  /** The path of a savepoint or checkpoint, or `"empty"`. */
+  from: Input<string>;
+}
+
+/** The arguments of `FlinkApplication` and `FlinkSessionJob`. */
+export interface JobComponentArgs {
+  /** What to run. */
+  job: JobArgs;
+  /**
+   * Starts the job from other state than its newest.
+   * @default none
+   */
+  restore?: Input<RestoreArgs>;
+  /**
+   * How the job is stopped when the resource is deleted. With the option `retainOnDelete`, it runs on.
+   * @default "savepoint" for a stateful job, otherwise "cancel"
+   */
+  onDelete?: Input<"savepoint" | "cancel">;
+  /**
+   * Limits how many of the group's jobs restart at once.
+   * @default none
+   */
+  rolloutGroup?: FlinkRolloutGroup;
+}

@@ -1,0 +1,86 @@
+// From a component's arguments to everything that its children are made from.
+import * as pulumi from "@pulumi/pulumi";
+import { render, renderSecret } from "../sdk/render";
+import type { Objects } from "../sdk/render/objects";
+import { formatErrors, formatFinding, type Finding } from "../sdk/spec/findings";
+import { UNKNOWN } from "../sdk/spec/marks";
+import { parseArguments } from "../sdk/spec/parse";
+import type { Path } from "../sdk/spec/tree";
+import { CLASS_NAMES, type Kind, type SessionClusterSpec, type Spec } from "../sdk/spec/types";
+import type { Transforms } from "./args/transforms";
+import { resolveInputs, reveal } from "./inputs";
+import { withJarDigest } from "./localJar";
+import { defaultNamespaceOf, providerSettingsOf, type ProviderSettings } from "./providerSettings";
+import { renderOnlyFindings } from "./renderOnly";
+import { applyTransforms, transformFindings, type Transformed } from "./transforms";
+
+export interface Draft {
+  kind: Kind;
+  /** The Pulumi resource's name. */
+  name: string;
+  /** The arguments that are data. */
+  args: object;
+  transform?: Transforms;
+  cluster?: SessionClusterSpec;
+  /** What the component has found wrong with the other arguments. */
+  findings: Finding[];
+}
+
+export interface Blueprint {
+  spec: Spec;
+  /** Arguments that are unknown in a preview, and that the spec therefore lacks. */
+  unknown: Path[];
+  secrets: string[];
+  /** After the transforms. */
+  objects: Objects;
+  transformed: Pick<Transformed, "changed" | "options">;
+  settings: ProviderSettings;
+  /** The resources that the arguments came from. */
+  resources: pulumi.Resource[];
+}
+
+/** An error that Pulumi prints on the resource's line, without a stack trace. */
+export function userError(resource: pulumi.Resource, message: string): Error {
+  // Pulumi reads "<{%" as the start of a colour, and takes long to map a stack that it will not print.
+  return Object.assign(new pulumi.ResourceError(message.replaceAll("<{%", "<{ %"), resource, true), { stack: message });
+}
+
+type Arguments = Record<string, unknown>;
+
+/** These maps may hold secrets, so one that is both secret and unknown as a whole is merely unknown. */
+function withoutUnknownSecretMaps(args: Arguments): Arguments {
+  const unknown = ["env", "flinkConfiguration"].filter((key) => reveal(args[key]) === UNKNOWN);
+  return { ...args, ...Object.fromEntries(unknown.map((key) => [key, UNKNOWN])) };
+}
+
+export async function blueprintOf(component: pulumi.Resource, draft: Draft): Promise<Blueprint> {
+  const { kind, name, cluster, transform } = draft;
+  const refusal = (errors: Finding[]): Error =>
+    userError(component, formatErrors(`${CLASS_NAMES[kind]} "${name}"`, errors));
+
+  const [inputs, settings] = await Promise.all([resolveInputs(draft.args), providerSettingsOf(component)]);
+  const { args, findings: ofJar } = await withJarDigest(withoutUnknownSecretMaps(inputs.value as Arguments));
+  const namespace = (args.namespace ?? cluster) ? "default" : await defaultNamespaceOf(settings);
+  const { spec, secrets, omitted, findings: ofSpec } = parseArguments(kind, args, { name, namespace, cluster });
+
+  const ofRendering = spec && settings.rendersYaml ? renderOnlyFindings(spec) : [];
+  const findings = [...ofSpec, ...ofJar, ...ofRendering, ...draft.findings, ...transformFindings(transform)];
+  for (const warning of findings.filter(({ severity }) => severity === "warning")) {
+    void pulumi.log.warn(formatFinding(warning), component);
+  }
+  const errors = findings.filter(({ severity }) => severity === "error");
+  if (!spec || errors.length > 0) throw refusal(errors);
+
+  const rendered = { ...render(spec), secret: spec.secrets ? renderSecret(spec, secrets) : undefined };
+  const transformed = await applyTransforms(rendered, transform);
+  if (transformed.findings.length > 0) throw refusal(transformed.findings);
+  return {
+    spec,
+    unknown: omitted,
+    secrets: Object.values(secrets),
+    objects: { ...rendered, ...transformed.changed },
+    transformed,
+    settings,
+    resources: [...inputs.resources, ...transformed.resources],
+  };
+}

@@ -1,0 +1,124 @@
+// The order of a component's children: Claim, then account and Secret, Rollout, the other objects, and Job.
+import * as pulumi from "@pulumi/pulumi";
+import { STATE_FORMAT } from "../sdk/lifecycle/stateFormat";
+import { revisionOf } from "../sdk/render";
+import type { LaunchParameters } from "../sdk/render/launch";
+import { partsOf, PREREQUISITES, type Objects, type Part } from "../sdk/render/objects";
+import { holdsUnknown, UNKNOWN } from "../sdk/spec/marks";
+import { taskManagerCount } from "../sdk/spec/sizing";
+import { unlessEmpty, withValueAt } from "../sdk/spec/tree";
+import { isCluster, isJob, placeOf, type Spec } from "../sdk/spec/types";
+import type { Blueprint } from "./blueprint";
+import { registerDynamic, type DynamicChild } from "./dynamicChildren";
+import { internalsOf } from "./inputs";
+import { objectInputs, registerObjects } from "./kubernetesChildren";
+import { launchWithoutRollout } from "./renderOnly";
+import { engineQueue, type RolloutQueue } from "./rolloutQueue";
+
+export interface Children {
+  launchId: pulumi.Output<string>;
+  /** Absent when the provider only writes files. */
+  job?: DynamicChild<"Job">;
+}
+
+export interface Parent {
+  component: pulumi.Resource;
+  name: string;
+  retainOnDelete?: boolean;
+  /** A session job's cluster, if it is in the same program. */
+  cluster?: Children;
+  queue?: RolloutQueue;
+}
+
+const NEEDED_BY_PODS: readonly Part[] = ["configMap", "service"];
+
+/** Registers the objects in stages, each after the last. Returns the resources of the last stage. */
+function registerStages(
+  { component, name, retainOnDelete }: Parent,
+  blueprint: Blueprint,
+  objects: Objects,
+  stages: ((part: Part) => boolean)[],
+  after: pulumi.Resource[],
+): pulumi.Resource[] {
+  return stages.reduce((dependsOn, isInStage) => {
+    const parts = partsOf(objects).filter(([part]) => isInStage(part));
+    return parts.length > 0
+      ? registerObjects(name, parts, blueprint, { parent: component, retainOnDelete, dependsOn })
+      : dependsOn;
+  }, after);
+}
+
+const isPrerequisite = (part: Part): boolean => PREREQUISITES.includes(part);
+// A binding is refused unless its role exists, or the deployer may bind any role.
+const BEFORE_ROLLOUT = [
+  (part: Part): boolean => isPrerequisite(part) && part !== "roleBinding",
+  (part: Part): boolean => part === "roleBinding",
+];
+const AFTER_ROLLOUT = [
+  (part: Part): boolean => NEEDED_BY_PODS.includes(part),
+  (part: Part): boolean => !isPrerequisite(part) && !NEEDED_BY_PODS.includes(part),
+];
+
+function staticLaunch({ spec, objects }: Blueprint): LaunchParameters {
+  return launchWithoutRollout(spec, holdsUnknown(objects) ? UNKNOWN : revisionOf(spec, objects));
+}
+
+function podCounts(spec: Spec): Record<string, number> {
+  return isCluster(spec) ? { jobManagers: spec.jobManager?.replicas ?? 1, taskManagers: taskManagerCount(spec) } : {};
+}
+
+/** Waits until the rollout could start, and then for its turn. */
+async function enterQueues(queues: RolloutQueue[], after: pulumi.Resource[]): Promise<void> {
+  await Promise.all(after.map(({ urn }) => internalsOf(urn).promise(true)));
+  for (const queue of queues) await queue.enter();
+}
+
+export async function registerChildren(parent: Parent, blueprint: Blueprint): Promise<Children> {
+  const { component, name, retainOnDelete, cluster, queue } = parent;
+  const { settings, resources, transformed } = blueprint;
+  if (settings.rendersYaml) {
+    const launch = pulumi.output(staticLaunch(blueprint));
+    registerStages(parent, blueprint, objectInputs(blueprint, launch), [() => true], resources);
+    return { launchId: launch.id };
+  }
+
+  const spec = blueprint.unknown.reduce((all, path) => withValueAt(all, path.slice(0, 2), UNKNOWN), blueprint.spec);
+  const place = placeOf(spec);
+  const common = {
+    format: STATE_FORMAT,
+    // As text: a child that depended on its parent's URN would wait for itself.
+    owner: (await internalsOf(component.urn).promise(true)) as string,
+    connection: settings.connection,
+    secrets: unlessEmpty(blueprint.secrets),
+  };
+  const after = (...dependsOn: (pulumi.Resource | undefined)[]): pulumi.CustomResourceOptions => ({
+    parent: component,
+    retainOnDelete,
+    dependsOn: dependsOn.flatMap((resource) => resource ?? []),
+  });
+
+  const claim = registerDynamic(
+    "Claim",
+    name,
+    { ...common, place },
+    after(...resources, settings.provider, cluster?.job),
+  );
+  const prerequisites = registerStages(parent, blueprint, objectInputs(blueprint), BEFORE_ROLLOUT, [claim]);
+
+  const queues = pulumi.runtime.isDryRun() ? [] : [queue ?? [], engineQueue].flat();
+  await enterQueues(queues, prerequisites);
+  const { secret, ...changed } = transformed.changed;
+  const { claimed, trouble } = claim;
+  const rolloutInputs = { ...common, spec, transformed: unlessEmpty(changed), claimed, trouble };
+  const rollout = registerDynamic("Rollout", name, rolloutInputs, after(...prerequisites, ...(queue?.failed ?? [])));
+  // Under Pulumi's mocks no provider runs.
+  const launch = rollout.launch.apply((found): LaunchParameters => found ?? staticLaunch(blueprint));
+  const objects = registerStages(parent, blueprint, objectInputs(blueprint, launch), AFTER_ROLLOUT, [rollout]);
+
+  const surroundings = pulumi.output({ ...podCounts(blueprint.spec), ...(cluster && { cluster: cluster.launchId }) });
+  const onDelete = isJob(spec) ? spec.onDelete : undefined;
+  const jobInputs = { ...common, place, launchId: launch.id, surroundings, trouble, wait: spec.wait, onDelete };
+  const job = registerDynamic("Job", name, jobInputs, after(...objects));
+  for (const one of queues) void one.leaveAfter(job);
+  return { launchId: launch.id, job };
+}

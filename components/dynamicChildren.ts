@@ -1,0 +1,58 @@
+// The resources whose providers are in `pulumi-flink/runtime`.
+import * as pulumi from "@pulumi/pulumi";
+import type { ClaimInputs, ClaimOutputs } from "../sdk/lifecycle/claimProvider";
+import type { JobInputs, JobStatus } from "../sdk/lifecycle/jobProvider";
+import type { RolloutInputs, RolloutOutputs } from "../sdk/lifecycle/rolloutProvider";
+import type { SavepointInputs, SavepointOutputs } from "../sdk/lifecycle/savepointProvider";
+import { spreadUnknowns } from "./inputs";
+
+interface Shapes {
+  Claim: [ClaimInputs, Pick<ClaimOutputs, "claimed" | "trouble">];
+  Rollout: [RolloutInputs, Pick<RolloutOutputs, "launch">];
+  Job: [JobInputs, JobStatus];
+  Savepoint: [SavepointInputs, Pick<SavepointOutputs, "path">];
+}
+
+const OUTPUTS: { [T in keyof Shapes]: (keyof Shapes[T][1])[] } = {
+  Claim: ["claimed", "trouble"],
+  Rollout: ["launch"],
+  Job: ["phase", "jobId", "restoredFrom", "lastSavepoint"],
+  Savepoint: ["path"],
+};
+
+export type Inputs<T> = { [K in keyof T]: pulumi.Input<T[K]> };
+export type DynamicChild<T extends keyof Shapes> = pulumi.CustomResource & {
+  [K in keyof Shapes[T][1]]: pulumi.Output<Shapes[T][1][K]>;
+};
+
+/**
+ * The provider as Pulumi keeps it in state. It only loads the installed library, so state holds none of its code, and
+ * it is written out because Pulumi's serializer of closures is slow and fails under some package managers.
+ * The second place to look is for pnpm, where a dependency of a dependency cannot be seen from the program.
+ */
+function providerText(type: keyof Shapes): string {
+  const paths = "[process.cwd(), require.main.path]";
+  return `exports.handler = () => require(require.resolve("pulumi-flink/runtime", { paths: ${paths} })).${type.toLowerCase()};`;
+}
+
+export function registerDynamic<T extends keyof Shapes>(
+  type: T,
+  name: string,
+  inputs: Inputs<Shapes[T][0]>,
+  options: pulumi.CustomResourceOptions,
+): DynamicChild<T> {
+  class Child extends pulumi.CustomResource {}
+  const { connection, secrets, ...open } = spreadUnknowns(inputs) as Inputs<ClaimInputs>;
+  const props = {
+    ...Object.fromEntries(OUTPUTS[type].map((key) => [key, undefined])),
+    ...open,
+    connection: pulumi.secret(connection),
+    secrets: secrets && pulumi.secret(secrets),
+    __provider: providerText(type),
+  };
+  const secretOutputs = { additionalSecretOutputs: ["connection", "secrets"] };
+  return new Child(`pulumi-nodejs:dynamic/flink:${type}`, name, props, {
+    ...options,
+    ...secretOutputs,
+  }) as DynamicChild<T>;
+}

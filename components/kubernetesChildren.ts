@@ -1,0 +1,76 @@
+// Registers rendered objects as Pulumi resources. Their names are contract: a new name would replace users' objects.
+import * as pulumi from "@pulumi/pulumi";
+// One module for each class: the package's root would load every API group.
+import { CustomResource } from "@pulumi/kubernetes/apiextensions/customResource";
+import { Deployment } from "@pulumi/kubernetes/apps/v1/deployment";
+import { ConfigMap } from "@pulumi/kubernetes/core/v1/configMap";
+import { Secret } from "@pulumi/kubernetes/core/v1/secret";
+import { Service } from "@pulumi/kubernetes/core/v1/service";
+import { ServiceAccount } from "@pulumi/kubernetes/core/v1/serviceAccount";
+import { Ingress } from "@pulumi/kubernetes/networking/v1/ingress";
+import { Role } from "@pulumi/kubernetes/rbac/v1/role";
+import { RoleBinding } from "@pulumi/kubernetes/rbac/v1/roleBinding";
+import { launchEdits, type LaunchParameters } from "../sdk/render/launch";
+import { partsOf, type Objects, type Part } from "../sdk/render/objects";
+import { UNKNOWN } from "../sdk/spec/marks";
+import { valueAt, withValueAt, type Path } from "../sdk/spec/tree";
+import type { Blueprint } from "./blueprint";
+import { spreadUnknowns } from "./inputs";
+
+type ResourceClass = new (name: string, args: never, options: pulumi.CustomResourceOptions) => pulumi.CustomResource;
+
+const CHILDREN: Record<Part, [ResourceClass, suffix: string]> = {
+  serviceAccount: [ServiceAccount, ""],
+  role: [Role, ""],
+  roleBinding: [RoleBinding, ""],
+  secret: [Secret, ""],
+  configMap: [ConfigMap, ""],
+  service: [Service, "-rpc"],
+  restService: [Service, "-rest"],
+  jobManager: [Deployment, "-jobmanager"],
+  taskManager: [Deployment, "-taskmanager"],
+  ingress: [Ingress, ""],
+  resource: [CustomResource, ""],
+};
+
+const SHAPES_NO_OBJECT = ["wait", "onDelete", "restore"];
+
+/** The fields that were rendered without an argument that a preview does not know. */
+function unknownFields({ unknown, objects }: Blueprint): Path[] {
+  const ofMetadata = (key: string): Path[] => partsOf(objects).map(([part]) => [part, "metadata", key]);
+  const ofPods = ["jobManager", "taskManager"].flatMap((part) =>
+    ["template", "replicas"].map((key) => [part, "spec", key]),
+  );
+  return unknown.flatMap(([argument]): Path[] => {
+    if (argument === "labels" || argument === "annotations") return ofMetadata(argument);
+    return SHAPES_NO_OBJECT.includes(String(argument)) ? [] : [["configMap", "data"], ["resource", "spec"], ...ofPods];
+  });
+}
+
+/** The objects as inputs. The launch fills single fields, so that a preview shows all the others. */
+export function objectInputs(blueprint: Blueprint, launch?: pulumi.Output<LaunchParameters>): Objects {
+  const { spec, objects } = blueprint;
+  const edits = launch
+    ? launchEdits(spec, objects).map(({ part, path, value }): [Path, unknown] => [
+        [part, ...path],
+        launch.apply((known) => spreadUnknowns(value(known))),
+      ])
+    : [];
+  const unknowns = unknownFields(blueprint).map((path): [Path, unknown] => [path, UNKNOWN]);
+  const edited = [...edits, ...unknowns]
+    .filter(([path]) => valueAt(objects, path.slice(0, 1)))
+    .reduce((all, [path, value]) => withValueAt(all, path, value), objects);
+  return spreadUnknowns(edited) as Objects;
+}
+
+export function registerObjects(
+  name: string,
+  objects: [Part, unknown][],
+  { transformed }: Blueprint,
+  options: pulumi.CustomResourceOptions,
+): pulumi.Resource[] {
+  return objects.map(([part, object]) => {
+    const [Class, suffix] = CHILDREN[part];
+    return new Class(name + suffix, object as never, pulumi.mergeOptions(options, transformed.options[part]));
+  });
+}

@@ -1,0 +1,33 @@
+// What differs when the provider only writes YAML files: nothing checks, stops or waits.
+import type { LaunchParameters } from "../sdk/render/launch";
+import { upgradeModeOf } from "../sdk/spec/configuration";
+import { digest } from "../sdk/spec/digest";
+import type { Finding } from "../sdk/spec/findings";
+import { isJob, type Spec } from "../sdk/spec/types";
+
+export function renderOnlyFindings(spec: Spec): Finding[] {
+  if (spec.managedBy === "operator" || !isJob(spec)) return [];
+  const rule = "rendered-job-needs-the-operator";
+  if (spec.kind === "sessionJob") {
+    const problem =
+      "Without the operator a session job has no Kubernetes object, so renderYamlToDirectory cannot write it.";
+    return [{ rule, severity: "error", path: ["cluster"], problem, fix: 'Set managedBy: "operator" on the cluster.' }];
+  }
+  const problem =
+    "With renderYamlToDirectory nothing takes a savepoint before a new version of these files is applied.";
+  const fix = 'Set managedBy: "operator" for stateful upgrades.';
+  return upgradeModeOf(spec) === "stateless" ? [] : [{ rule, severity: "warning", path: ["managedBy"], problem, fix }];
+}
+
+/** The job id never changes, so that high availability cannot bring back an old version beside a new one. */
+export function launchWithoutRollout(spec: Spec, revision: string): LaunchParameters {
+  if (!isJob(spec)) return { id: revision };
+  const { restore, job, namespace, name } = spec;
+  const from = restore?.from ?? job.initialSavepointPath;
+  return {
+    id: revision,
+    jobId: digest(namespace) + digest(name),
+    restoreFrom: from === "empty" ? undefined : from,
+    allowNonRestoredState: job.allowNonRestoredState,
+  };
+}

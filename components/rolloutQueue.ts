@@ -1,0 +1,32 @@
+// Holds back the registration of rollouts. Unlike `dependsOn`, that leaves no dependency between jobs in the state.
+import * as pulumi from "@pulumi/pulumi";
+import { internalsOf } from "./inputs";
+
+export class RolloutQueue {
+  private free: number;
+  private readonly waiting: (() => void)[] = [];
+  /** The waits that have failed. With --continue-on-error, Pulumi skips what depends on one. */
+  readonly failed: pulumi.Resource[] = [];
+
+  constructor(size: number) {
+    this.free = size;
+  }
+
+  async enter(): Promise<void> {
+    if (this.free-- <= 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
+  }
+
+  /** Gives the place to the next rollout once Pulumi is done with this resource. */
+  async leaveAfter(wait: pulumi.CustomResource): Promise<void> {
+    const hasPassed = await internalsOf(wait.id).isKnown.catch(() => false);
+    if (!hasPassed) this.failed.push(wait);
+    this.free++;
+    this.waiting.shift()?.();
+  }
+}
+
+/**
+ * The engine runs `--parallel` steps at once, in order of arrival. With more rollouts than that under way, the steps
+ * that start a stopped job would queue behind the stops and waits of all the others.
+ */
+export const engineQueue = new RolloutQueue(Number(process.env.PULUMI_NODEJS_PARALLEL) || Infinity);
