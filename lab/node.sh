@@ -58,14 +58,18 @@ make_credentials() {
   kubectl config use-context lab
 }
 
-start_control_plane() {
-  spawn_in_node etcd etcd --data-dir etcd --unsafe-no-fsync --experimental-watch-progress-notify-interval 5s
+start_api_server() {
   spawn_in_node apiserver "$K8S_BIN/kube-apiserver" --etcd-servers http://127.0.0.1:2379 "${apiserver_flags[@]}" \
     --advertise-address "$NODE_IP" --secure-port "$LAB_PORT" --service-cluster-ip-range "$SERVICE_CIDR" \
     --tls-cert-file tls.crt --tls-private-key-file tls.key --token-auth-file tokens.csv \
     --authorization-mode RBAC --service-account-issuer https://kubernetes.default.svc \
     --service-account-key-file sa.key --service-account-signing-key-file sa.key \
     --kubelet-preferred-address-types InternalIP
+}
+
+start_control_plane() {
+  spawn_in_node etcd etcd --data-dir etcd --unsafe-no-fsync --experimental-watch-progress-notify-interval 5s
+  start_api_server
   spawn_in_node forward-in socat UNIX-LISTEN:api.sock,fork "TCP:127.0.0.1:$LAB_PORT,nodelay"
   spawn forward-out socat "TCP-LISTEN:$LAB_PORT,bind=127.0.0.1,fork,reuseaddr,nodelay" UNIX-CONNECT:api.sock
   await "the API server" kubectl get --raw /readyz

@@ -5,10 +5,11 @@ import { cleanUp } from "./sandbox";
 export type { Reading } from "./counter";
 export { JOB_MANAGERS, TASK_MANAGERS } from "./kube";
 export { BUSYBOX_IMAGE, image, JAR_IN_IMAGE, JAR_URI, localJar, SMALL, type Flink } from "./lab";
-export { sandbox, type Sandbox } from "./sandbox";
+export { application, GOOD, session, type Overrides } from "./programs";
+export { sandbox, sharedSandbox, type Sandbox } from "./sandbox";
 export { eventually } from "./shell";
-export { ok, type Result, type Stack } from "./stack";
+export { failed, ok, type Result, type Stack } from "./stack";
 
 jest.setTimeout(15 * 60_000);
-afterEach(cleanUp);
+afterEach(() => cleanUp());
 afterAll(stopOperator);

@@ -13,10 +13,10 @@ export const labEnv = JSON.parse(
   }),
 ) as NodeJS.ProcessEnv & { LAB: string; LAB_RUN: string };
 
-const releases = { "1.17": "1.17.2", "1.18": "1.18.1", "1.20": "1.20.5", "2.2": "2.2.1", "2.3": "2.3.0" };
+const releases = { "1.17": "1.17.2", "1.18": "1.18.1", "1.20": "1.20.5", "2.2": "2.2.1", "2.3": "2.3.0", s3: "s3" };
 export type Flink = keyof typeof releases;
 
-export const image = (flink: Flink) => `lab.invalid/flink:${releases[flink]}`;
+export const image = (flink: Flink) => `lab.invalid/flink:${flink === "s3" ? "2.3.0-s3" : releases[flink]}`;
 export const BUSYBOX_IMAGE = "lab.invalid/pause:1";
 
 export const JAR_IN_IMAGE = "/opt/flink/examples/counter.jar";
@@ -48,6 +48,13 @@ export async function prepareLab({ flink = ["2.2"], kubernetes, operator = false
   if (flink.length > 0) await script("cluster", ["load", ...flink.map((version) => releases[version])]);
   operatorStarted = operator === true;
   await script("operator", [operator === "absent" ? "remove" : operator ? "up" : "down"]);
+}
+
+export const restartApiServer = () => script("cluster", ["restart-api"]);
+
+export async function startOperator(): Promise<void> {
+  await script("operator", ["up"]);
+  operatorStarted = true;
 }
 
 export async function stopOperator(): Promise<void> {

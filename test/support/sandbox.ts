@@ -19,7 +19,14 @@ export interface Sandbox {
   addStack(name: string): Promise<Stack>;
 }
 
-const open: { kube: Kube; volume: string; folder: string; stacks: Stack[] }[] = [];
+interface Open {
+  kube: Kube;
+  volume: string;
+  folder: string;
+  stacks: Stack[];
+}
+
+const open: Open[] = [];
 
 async function createNamespace(kube: Kube, volume: string): Promise<void> {
   const name = kube.namespace;
@@ -66,6 +73,18 @@ export async function sandbox(name: string, needs: Needs = {}): Promise<Sandbox>
   return { namespace, volume, kube, counter: new Counter(kube), stack: await addStack("main"), addStack };
 }
 
+/** One sandbox for all the tests of a file or `describe`, for when each would begin by starting the same job. */
+export function sharedSandbox(name: string, needs: Needs, setUp: (box: Sandbox) => Promise<unknown>): Sandbox {
+  const [box, own] = [{} as Sandbox, [] as Open[]];
+  beforeAll(async () => {
+    Object.assign(box, await sandbox(name, needs));
+    own.push(...open.splice(0));
+    await setUp(box);
+  });
+  afterAll(() => cleanUp(own));
+  return box;
+}
+
 /** A passing test has destroyed its pods, so what is saved here explains a failure. */
 async function saveLogs(kube: Kube): Promise<void> {
   const logs = await kube.logs("!harness");
@@ -88,8 +107,8 @@ async function removeNamespace(kube: Kube): Promise<void> {
   await kube.kubectl("delete", "pods", "--all", "--grace-period=1", "--timeout=90s");
 }
 
-export async function cleanUp(): Promise<void> {
-  for (const { kube, volume, folder, stacks } of open.splice(0)) {
+export async function cleanUp(sandboxes = open): Promise<void> {
+  for (const { kube, volume, folder, stacks } of sandboxes.splice(0)) {
     for (const stack of stacks) stack.killAll();
     if (process.env.LAB_KEEP) {
       process.stderr.write(`Kept the namespace ${kube.namespace} and ${folder}\n`);

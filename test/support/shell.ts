@@ -52,6 +52,7 @@ export async function eventually<T>(
   what: string,
   probe: () => Promise<T | undefined | false> | T | undefined | false,
   seconds = 120,
+  intervalMs = 500,
 ): Promise<T> {
   const deadline = Date.now() + seconds * 1000;
   let cause: unknown;
@@ -62,7 +63,7 @@ export async function eventually<T>(
     } catch (error) {
       cause = error;
     }
-    await sleep(500);
+    await sleep(intervalMs);
   } while (Date.now() < deadline);
   throw new Error(`Waited ${seconds} s for ${what}`, { cause });
 }

@@ -18,7 +18,10 @@ export interface Result {
 
 export interface Update {
   result: Promise<Result>;
+  /** Progress messages count as output. */
   waitForOutput(pattern: RegExp, seconds?: number): Promise<void>;
+  /** One Ctrl-C, which lets the steps under way finish. */
+  interrupt(): void;
   /** Kills the CLI and frees the stack's lock. Its plugins live on, as after a crash, unless `plugins` is set. */
   kill(options?: { signal?: NodeJS.Signals; plugins?: boolean }): Promise<Result>;
 }
@@ -42,11 +45,27 @@ export function ok(result: Result): Result {
   return result;
 }
 
+/** Throws unless the command failed, with each of these in its output and no stack trace. Returns the output. */
+export function failed({ code, output }: Result, ...expected: (string | RegExp)[]): string {
+  if (code === 0) throw new Error(`pulumi succeeded:\n${output}`);
+  for (const text of expected) expect(output).toMatch(text);
+  expect(output).not.toMatch(/\.js:\d+|(\n\s+at .*){2}/);
+  return output;
+}
+
 function readEvents(file: string): EngineEvent[] {
   if (!fs.existsSync(file)) return [];
   // What follows the last newline is nothing, or half a line from a killed run.
   const lines = fs.readFileSync(file, "utf8").split("\n").slice(0, -1);
   return lines.map((line) => JSON.parse(line) as EngineEvent);
+}
+
+/** The progress messages with their times, and what Pulumi printed from its diagnostics on. */
+function digestOf({ output }: Exit, events: EngineEvent[]): string {
+  const progress = events.flatMap(({ timestamp, diagnosticEvent: event }) =>
+    event?.ephemeral ? [`  ${timestamp - (events[0]?.timestamp ?? 0)} s: ${event.message.trim()}\n`] : [],
+  );
+  return progress.join("") + output.slice(Math.max(0, output.indexOf("Diagnostics:")));
 }
 
 /** A Pulumi project with one stack and a backend of its own. */
@@ -137,17 +156,26 @@ export class Stack {
 
     const result = cli.exit.then((exit) => {
       this.killers.delete(killTree);
+      const events = readEvents(eventLog);
       if (process.env.LAB_VERBOSE) {
         const took = `exit ${exit.code} after ${((Date.now() - began) / 1000).toFixed(1)} s`;
-        process.stderr.write(`\n--- ${this.namespace}: pulumi ${command}, ${took}\n${exit.output}`);
+        process.stderr.write(`\n--- ${this.namespace}: pulumi ${command}, ${took}\n${digestOf(exit, events)}`);
       }
-      return this.summarize(command, exit, readEvents(eventLog));
+      return this.summarize(command, exit, events);
     });
     return {
       result,
       waitForOutput: async (pattern, seconds) => {
-        await eventually(`pulumi to print ${pattern}`, () => pattern.test(cli.output()), seconds);
+        const hasPrinted = () =>
+          pattern.test(
+            cli.output() +
+              readEvents(eventLog)
+                .map((event) => event.diagnosticEvent?.message ?? "")
+                .join(""),
+          );
+        await eventually(`pulumi to print ${pattern}`, hasPrinted, seconds, 50);
       },
+      interrupt: () => cli.kill("SIGINT"),
       kill: async ({ signal = "SIGKILL", plugins = false } = {}) => {
         const killPlugins = this.killers.has(killTree) ? descendantsKiller(cli.pid) : () => undefined;
         this.killers.add(killPlugins);

@@ -1,0 +1,77 @@
+import { application, failed, image, ok, sandbox, sharedSandbox, type Overrides, type Reading } from "../support";
+import { startOperator, stopOperator } from "../support/lab";
+
+const program = (change: Overrides = {}) => application({ managedBy: "operator", image: image("1.18"), ...change });
+
+test("a missing operator is named at once: first its CRDs, then its pod", async () => {
+  const { stack, kube } = await sandbox("no-operator", { flink: ["1.18"], operator: "absent" });
+  stack.write(program());
+  failed(await stack.up(), "Operator is not installed", 'managedBy: "pulumi"');
+  expect(await kube.objects()).toEqual([]);
+
+  await startOperator();
+  await stopOperator();
+  failed(await stack.up(), "No Flink operator has picked up this FlinkDeployment");
+});
+
+describe("under the operator", () => {
+  let before: Reading;
+  const box = sharedSandbox("operator", { flink: ["1.18"], operator: true }, async ({ stack, counter }) => {
+    stack.write(program());
+    ok(await stack.up());
+    before = await counter.read();
+  });
+
+  test("a mistyped image leaves the job running", async () => {
+    const pods = await box.kube.podUids();
+    box.stack.write(program({ image: "lab.invalid/flink:1.18.9" }));
+    failed(await box.stack.up(), "cannot be pulled", "Nothing has been stopped");
+    expect(await box.kube.podUids()).toEqual(pods);
+  });
+
+  test("a spec that it rejects fails, and a change of labels then waits for no restart", async () => {
+    const pods = await box.kube.podUids();
+    box.stack.write(program({ extraSpec: { taskManager: { replicas: 0 } } }));
+    failed(await box.stack.up(), "The operator rejects the spec", "replicas");
+    box.stack.write(program({ labels: { team: "a" } }));
+    expect(ok(await box.stack.up()).outputs.phase).toBe("running");
+    expect(await box.kube.podUids()).toEqual(pods);
+  });
+
+  test("a rollback is a failed update", async () => {
+    const flinkConfiguration = {
+      "kubernetes.operator.deployment.rollback.enabled": true,
+      "kubernetes.operator.deployment.readiness.timeout": "10 s",
+    };
+    const slowStart = { name: "slow", image: image("1.18"), command: ["sleep", "20"] };
+    const podTemplate = { spec: { initContainers: [slowStart] } };
+    box.stack.write(
+      program({
+        flinkConfiguration,
+        job: { upgradeMode: "last-state" },
+        taskManager: { resource: { cpu: 0.2, memory: "1g" }, podTemplate },
+      }),
+    );
+    failed(await box.stack.up(), "rolled the change back");
+  });
+
+  test("a version whose state does not fit is undone by reverting", async () => {
+    box.stack.write(program({ job: { args: ["new-uid"] } }));
+    failed(await box.stack.up(), "does not fit");
+    box.stack.write(program());
+    expect(ok(await box.stack.up()).outputs.phase).toBe("running");
+    before = await box.counter.expectContinued(before);
+  });
+
+  test("suspending, destroying and resuming keep the state", async () => {
+    box.stack.write(program({ job: { state: "suspended" } }));
+    expect(ok(await box.stack.up()).outputs).toMatchObject({
+      phase: "suspended",
+      lastSavepoint: expect.stringContaining("savepoint-"),
+    });
+    ok(await box.stack.destroy());
+    box.stack.write(program());
+    ok(await box.stack.up());
+    await box.counter.expectContinued(before);
+  });
+});
