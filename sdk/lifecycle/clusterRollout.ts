@@ -2,14 +2,24 @@
 import { hasEnded, type JobOverview } from "../clients/flinkTypes";
 import { Failure } from "./failure";
 import { isSameStack, pathOf, type Launch, type RolloutRecord } from "./record";
-import { formerHomes, ownRecord, released, type RolloutRequest } from "./rollout";
+import { formerHomes, noteEnd, ownRecord, released, type RolloutRequest } from "./rollout";
 import { isAsWished, needsRevival, newLaunch } from "./rolloutDecision";
 import { stopJob } from "./stop";
+import { FAILOVER_MS } from "./stopDecision";
 import type { Wish } from "./wish";
-import type { World } from "./world";
+import type { Sight, World } from "./world";
 
-export async function activeJobs(world: World, cluster: Launch): Promise<JobOverview[]> {
-  return (await world.look(cluster)).flink?.jobs.filter((job) => !hasEnded(job)) ?? [];
+/** A JobManager that is only starting will soon say which jobs it has. */
+export async function lookAfterFailover(world: World, cluster: Launch): Promise<Sight> {
+  for (const since = world.now(); ;) {
+    const sight = await world.look(cluster);
+    if (sight.jobManager !== "starting" || cluster.fault || world.now() - since >= FAILOVER_MS) return sight;
+    world.report.progress("waiting for the JobManager");
+  }
+}
+
+export function activeJobs({ flink }: Sight): JobOverview[] {
+  return flink?.jobs.filter((job) => !hasEnded(job)) ?? [];
 }
 
 export function listJobs(jobs: JobOverview[]): string[] {
@@ -22,12 +32,23 @@ export function recoversJobs(old: Pick<Launch, "locations" | "flinkVersion">, wi
   return store !== undefined && store === wish.locations.highAvailability && old.flinkVersion === wish.flinkVersion;
 }
 
+export function mayRun({ step, launch }: RolloutRecord): boolean {
+  return step !== "stopped" && !launch?.isSuspended && !launch?.hasFinished;
+}
+
 /** The records of this stack's jobs on the cluster. Throws if others' jobs run there too. */
-async function ownJobs(world: World, owner: string, cluster: Launch): Promise<RolloutRecord[]> {
-  const active = await activeJobs(world, cluster);
+async function ownJobs(world: World, owner: string, cluster: Launch, sight: Sight): Promise<RolloutRecord[]> {
+  const active = activeJobs(sight);
+  const records = await world.readJobRecords(cluster.place);
+  if (!sight.flink && cluster.locations.highAvailability && records.some(mayRun)) {
+    throw new Failure({
+      summary: `Session cluster "${cluster.place.name}" does not answer, so its jobs cannot be stopped, and after this change it could not bring them back.`,
+      next: "Repair it first, keeping its name, Flink version and storage. Nothing has been changed.",
+    });
+  }
   const own = new Map<string | undefined, RolloutRecord>();
-  for (const record of await world.readJobRecords(cluster.place)) {
-    if (!record.launch || record.step === "stopped" || !isSameStack(record.owner, owner)) continue;
+  for (const record of records) {
+    if (!record.launch || !isSameStack(record.owner, owner)) continue;
     const jobId = (await world.look(record.launch)).jobId;
     if (active.some(({ jid }) => jid === jobId)) own.set(jobId, record);
   }
@@ -45,8 +66,20 @@ async function ownJobs(world: World, owner: string, cluster: Launch): Promise<Ro
 async function evacuate(world: World, records: RolloutRecord[], { timeoutMs }: Wish): Promise<void> {
   for (const record of records) {
     const mode = record.launch?.upgradeMode === "stateless" ? "stateless" : "savepoint";
-    const { launch, state } = await stopJob(world, record, { mode, isForced: false, timeoutMs });
+    const stopped = await stopJob(world, record, { mode, isForced: false, timeoutMs });
+    const { launch, state } = stopped;
+    // One that has finished meanwhile is not to be started again.
+    if (launch?.hasFinished) await world.writeRecord(launch.place, { ...stopped, step: "launched" });
     world.report.info(`Stopped session job "${launch?.place.name}"${pathOf(state) ? ` at ${pathOf(state)}` : ""}`);
+  }
+}
+
+/** A cluster that restarts forgets the jobs that have finished. */
+async function noteEndedJobs(world: World, owner: string, cluster: Launch): Promise<void> {
+  for (const record of await world.readJobRecords(cluster.place)) {
+    if (!record.launch || record.step !== "launched" || !mayRun(record) || !isSameStack(record.owner, owner)) continue;
+    const launch = noteEnd(world, record.launch, await world.look(record.launch));
+    if (launch !== record.launch) await world.writeRecord(launch.place, { ...record, launch });
   }
 }
 
@@ -54,7 +87,7 @@ export async function rollOutCluster(world: World, request: RolloutRequest): Pro
   const { owner, wish, version } = request;
   const record = await ownRecord(world, wish.place, owner);
   const old = record.launch;
-  const sight = old && (await world.look(old));
+  const sight = old && (await lookAfterFailover(world, old));
   const isOperators = wish.place.managedBy === "operator";
   if (
     old &&
@@ -71,12 +104,14 @@ export async function rollOutCluster(world: World, request: RolloutRequest): Pro
   };
   // Under a new name, the old cluster runs on until Pulumi deletes it, and this stack's jobs move by themselves.
   const formers = await formerHomes(world, request);
-  for (const [, former] of formers) if (former.launch) await ownJobs(world, owner, former.launch);
+  for (const [, { launch: former }] of formers)
+    if (former) await ownJobs(world, owner, former, await lookAfterFailover(world, former));
   const losesJobs = old !== undefined && !recoversJobs(old, wish) && !(isOperators && request.isIgnoredByOperator);
-  const jobs = losesJobs ? await ownJobs(world, owner, old) : [];
+  const jobs = losesJobs && sight ? await ownJobs(world, owner, old, sight) : [];
   await version.check(launch);
 
   await evacuate(world, jobs, wish);
+  if (old) await noteEndedJobs(world, owner, old);
   if (old && !isOperators) {
     await world.writeRecord(wish.place, { ...record, step: "stopped" });
     world.report.progress("removing the old pods");

@@ -12,6 +12,16 @@ export function newestOf(checkpoints: Checkpoints | undefined): Checkpoint | und
   return [savepoint, completed, restored].flatMap((one) => one ?? []).sort((a, b) => b.id - a.id)[0];
 }
 
+/** Whether the job has a checkpoint that is not the recorded state. */
+export function hasNewerState(checkpoints: Checkpoints | undefined, recorded: State): boolean {
+  const newest = newestOf(checkpoints);
+  return newest !== undefined && newest.external_path !== pathOf(recorded);
+}
+
+export function hasRunToItsEnd({ flink }: Sight): boolean {
+  return flink?.job?.state === "FINISHED" && flink.isFinal && !wasStopped(flink);
+}
+
 function unknown({ locations, jobId }: Launch, sight: Sight): State {
   const id = sight.jobId ?? jobId ?? "<job id>";
   const places = [
@@ -25,7 +35,7 @@ function unknown({ locations, jobId }: Launch, sight: Sight): State {
 export function stateOfEndedJob(launch: Launch, sight: Sight, recorded: State): State {
   const { flink } = sight;
   // A job that has run to its end has nothing to carry on from.
-  if (flink?.job?.state === "FINISHED" && !wasStopped(flink)) return { kind: "none" };
+  if (hasRunToItsEnd(sight)) return { kind: "none" };
   const newest = newestOf(flink?.checkpoints);
   // Flink's statistics start anew with each JobManager, so a job that failed while recovering shows none.
   if (!newest)
@@ -44,7 +54,7 @@ export function stateOfEndedJob(launch: Launch, sight: Sight, recorded: State): 
 /** The savepoint that the operator took for this launch, if it took one. */
 function operatorsSavepoint(launch: Launch, { operator }: Sight): string | undefined {
   if (operator?.isSuspended) return operator.savepoint;
-  const isFresh = launch.handOver && !launch.hasRun && operator?.savepoint !== launch.handOver.outdatedSavepoint;
+  const isFresh = !launch.hasRun && !launch.hasOwnState && operator?.savepoint !== launch.handOver?.outdatedSavepoint;
   return isFresh ? operator?.savepoint : undefined;
 }
 
@@ -55,15 +65,17 @@ function withOperators(launch: Launch, sight: Sight, recorded: State): State {
 
 /** For a job that Flink cannot tell about. An outcome is never inferred from disappearance. */
 export function stateOfVanishedJob(launch: Launch, sight: Sight, recorded: State): State {
-  const path = operatorsSavepoint(launch, sight);
-  if (path) return { kind: "savepoint", path };
+  // The operator's status keeps an old savepoint while the job runs on, and through a last-state upgrade.
   if (sight.haCheckpoint !== undefined) {
     return {
       kind: "high-availability",
       path: `${launch.locations.checkpoints}/${sight.jobId}/chk-${sight.haCheckpoint}`,
+      fallback: sight.operator?.savepoint ?? launch.restoreFrom,
     };
   }
+  const path = operatorsSavepoint(launch, sight);
+  if (path) return { kind: "savepoint", path };
   if (launch.hasFinished) return { kind: "none" };
   // After a hand-over, the record's state is that of some earlier launch.
-  return launch.hasRun || launch.handOver ? unknown(launch, sight) : recorded;
+  return launch.hasRun || launch.hasOwnState || launch.handOver ? unknown(launch, sight) : recorded;
 }

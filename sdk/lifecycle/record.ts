@@ -10,9 +10,12 @@ export const RECORD_FORMAT = 1;
 export type State =
   | { kind: "none" }
   /** `revision` is the version of the job that wrote it. */
-  | { kind: "savepoint" | "checkpoint"; path: string; revision?: string; isInitial?: boolean }
-  /** The JobManager was down, and only its HA data points to the newest checkpoint. `path` is where that should be. */
-  | { kind: "high-availability"; path: string }
+  | { kind: "savepoint" | "checkpoint"; path: string; revision?: string; isInitial?: boolean; fallback?: string }
+  /**
+   * The JobManager was down, and only its HA data points to the newest checkpoint. `path` is where that should be.
+   * Until a job's first checkpoint nothing is there, as the pointer is to what it was started from: `fallback`.
+   */
+  | { kind: "high-availability"; path: string; fallback?: string }
   /** The job ran and vanished. Newer state than the recorded one may exist, so nothing is started without being told. */
   | { kind: "unknown"; hint: string };
 
@@ -33,6 +36,8 @@ export interface Launch extends LaunchParameters {
   handOver?: { error?: string; outdatedSavepoint?: string };
   /** Whether it may have made state of its own: it was seen running, or nobody waited to see. */
   hasRun?: boolean;
+  /** Whether it is known to have newer state than the recorded one, even if no wait has passed. */
+  hasOwnState?: boolean;
   hasFinished?: boolean;
   isBatch?: boolean;
   /** The code of the fault that its last wait ended with. */

@@ -2,18 +2,20 @@
 import { isFullyRunning } from "../clients/flinkTypes";
 import type { Place } from "../spec/types";
 import { Failure } from "./failure";
+import { hasRunToItsEnd } from "./newestState";
 import { pathOf, sharesRecord, type Launch, type RolloutRecord, type State } from "./record";
 import {
   canHandOver,
   canResume,
   describeState,
   isAsWished,
+  isForgottenBatch,
   needsRevival,
   newLaunch,
   pendingRestore,
   stateToStartFrom,
 } from "./rolloutDecision";
-import { clearAway, stopJob } from "./stop";
+import { clearAway, removeCustomResource, stopJob } from "./stop";
 import { lostStateRefusal } from "./stopDecision";
 import type { Wish } from "./wish";
 import type { NewVersion, Sight, World } from "./world";
@@ -54,21 +56,12 @@ export async function formerHomes(
 }
 
 export function released(record: RolloutRecord): RolloutRecord {
-  return { ...record, owner: undefined, holders: {}, isHome: undefined };
+  return { ...record, owner: undefined, holders: {}, isHome: undefined, fieldManager: undefined };
 }
 
 /** An operator's job that was stopped behind its back gets a new custom resource, as the old would refuse new state. */
-async function retire(world: World, record: RolloutRecord): Promise<RolloutRecord> {
-  const place = record.launch?.place;
-  await clearAway(world, record);
-  if (place?.managedBy !== "operator") return record;
-  const fieldManager = await world.fieldManagerOf(place);
-  if (!fieldManager) return record;
-  const next = { ...record, fieldManager };
-  await world.writeRecord(place, next);
-  world.report.progress("removing the old custom resource");
-  await world.deleteCustomResource(place);
-  return next;
+async function retire(world: World, stopped: RolloutRecord): Promise<RolloutRecord> {
+  return removeCustomResource(world, await clearAway(world, stopped));
 }
 
 async function stopAndCarry(world: World, request: RolloutRequest, initial: RolloutRecord): Promise<RolloutRecord> {
@@ -81,20 +74,19 @@ async function stopAndCarry(world: World, request: RolloutRequest, initial: Roll
   for (const [place, former] of await formerHomes(world, request)) {
     const stopped = await retire(world, await stop(former));
     const { state, earlierState, restores, hasEverRun } = stopped;
-    record = { ...record, state: withoutHaData(stopped, state), earlierState, restores, hasEverRun, isHome: true };
+    record = { ...record, state: withoutHaData(state), earlierState, restores, hasEverRun, isHome: true };
     await world.writeRecord(wish.place, record);
-    await world.writeRecord(place, released({ ...stopped, fieldManager: undefined }));
+    // What the old name knows is out of date from now on.
+    const hint = `the savepoints of "${wish.place.name}" in namespace ${wish.place.namespace}, which it has moved to`;
+    const left: State = state.kind === "none" ? state : { kind: "unknown", hint };
+    await world.writeRecord(place, released({ ...stopped, state: left }));
   }
   return record;
 }
 
 /** The state as a path, for a launch that cannot take over the HA data. */
-function withoutHaData({ launch }: RolloutRecord, state: State): State {
-  if (state.kind !== "high-availability") return state;
-  // The HA data of a launch that never ran holds only what that was started from.
-  if (!launch?.hasRun && launch?.restoreFrom && !launch.isResumed)
-    return { kind: "savepoint", path: launch.restoreFrom };
-  return { kind: "checkpoint", path: state.path };
+function withoutHaData(state: State): State {
+  return state.kind === "high-availability" ? { ...state, kind: "checkpoint" } : state;
 }
 
 async function launchFrom(
@@ -107,7 +99,7 @@ async function launchFrom(
   if (chosen.kind === "unknown") throw new Failure(lostStateRefusal(chosen.hint));
   const mayResume = old && chosen === record.state && canResume(record, wish);
   const isResumed = Boolean(mayResume && (await world.look(old)).haCheckpoint !== undefined);
-  const state = isResumed ? chosen : withoutHaData(record, chosen);
+  const state = isResumed ? chosen : withoutHaData(chosen);
   if (!isResumed && record.state.kind === "high-availability" && old) await world.clearHighAvailability(old.place);
 
   const reusesJobId = record.isSubmissionOpen && old?.place.cluster === wish.place.cluster;
@@ -186,6 +178,16 @@ function handOver(world: World, wish: Wish, old: Launch, sight: Sight): Launch {
   };
 }
 
+/** Flink forgets a job that has ended. Without this note, every later wait would fail to find it. */
+export function noteEnd(world: World, launch: Launch, sight: Sight): Launch {
+  if (launch.hasFinished || !(hasRunToItsEnd(sight) || isForgottenBatch(launch, sight))) return launch;
+  if (!sight.flink?.job)
+    world.report.warn(
+      `Flink no longer lists batch job "${launch.place.name}", so how it ended is not known. It is not run again.`,
+    );
+  return { ...launch, hasFinished: true, fault: undefined };
+}
+
 /** The launch to keep or to hand over to the operator, if no stop is needed. */
 async function withoutStop(
   world: World,
@@ -197,7 +199,7 @@ async function withoutStop(
   const sight = await world.look(launch);
   const isSettled = step === "launched" || (sight.flink?.job !== undefined && !launch.reusesJobId);
   if (isSettled && isAsWished(record, wish) && !needsRevival(launch, sight))
-    return { ...launch, upgradeMode: wish.upgradeMode };
+    return { ...noteEnd(world, launch, sight), upgradeMode: wish.upgradeMode };
   if (isAsWished(record, wish) || !canHandOver(record, wish, sight)) return undefined;
   const next = handOver(world, wish, launch, sight);
   await version.check(next);

@@ -20,6 +20,12 @@ export function isAsWished(record: RolloutRecord, wish: Wish): boolean {
   return isSame && !isRestarted && !pendingRestore(record, wish);
 }
 
+/** Flink forgets a job that has ended, and a batch job must not run twice because of that. One seen to fail may. */
+export function isForgottenBatch(launch: Launch, { flink }: Sight): boolean {
+  const hasFailed = hasFault(launch) && launch.fault !== "missing";
+  return Boolean(launch.isBatch && !hasFailed && flink && !flink.job);
+}
+
 /** Whether a launch that is as wished will not get to run by itself. */
 export function needsRevival(launch: Launch, sight: Sight): boolean {
   if (launch.hasFinished || launch.isSuspended) return false;
@@ -27,10 +33,10 @@ export function needsRevival(launch: Launch, sight: Sight): boolean {
   if (launch.place.kind === "sessionCluster") return !flink && (sight.jobManager === "down" || hasFault(launch));
   if (flink?.job && isFullyRunning(flink.job)) return false;
   if (flink?.job && hasEnded(flink.job)) return flink.job.state !== "FINISHED" || wasStopped(flink);
-  // Flink forgets a job that has ended, and a batch job must not run twice because of that.
-  if (launch.isBatch && flink && !flink.job) return false;
+  if (isForgottenBatch(launch, sight)) return false;
   const isGone = !sight.isDeployed || sight.jobManager === "down" || (flink !== undefined && !flink.job);
-  return hasFault(launch) || (Boolean(launch.hasRun) && isGone);
+  const wasThere = Boolean(launch.hasRun) || sight.operator?.error === "Job Not Found";
+  return hasFault(launch) || (wasThere && isGone);
 }
 
 function hasFault({ fault }: Launch): boolean {
@@ -45,12 +51,12 @@ export function canHandOver(record: RolloutRecord, wish: Wish, sight: Sight): bo
   if (pendingRestore(record, wish) || !sight.isDeployed) return false;
   const job = sight.flink?.job;
   if (sight.operator?.isSuspended) return true;
+  // It would ask a batch job for a savepoint until that has finished.
+  if (job?.jobType === "BATCH") return false;
   if (job) return isFullyRunning(job) && !(launch && hasFault(launch) && launch.fault !== "operator-rejects");
   // Without the right to ask Flink, or with a JobManager that is down while its HA data is whole.
-  return (
-    sight.jobManager === "silent" ||
-    (sight.haCheckpoint !== undefined && wish.place.kind === "application" && Boolean(launch?.hasRun))
-  );
+  const canReadHaData = wish.place.kind === "application" && launch?.flinkVersion === wish.flinkVersion;
+  return sight.jobManager === "silent" || (sight.haCheckpoint !== undefined && canReadHaData);
 }
 
 /** What the next launch starts from, once the last has stopped. */

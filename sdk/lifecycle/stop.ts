@@ -1,6 +1,8 @@
 // Stops the job that a record names, and records its newest state.
+import { hasEnded } from "../clients/flinkTypes";
 import { formatDuration } from "../spec/units";
 import { Failure } from "./failure";
+import { hasNewerState, hasRunToItsEnd, stateOfVanishedJob } from "./newestState";
 import type { Launch, RolloutRecord, State } from "./record";
 import { decideStop, type StopRequest } from "./stopDecision";
 import type { Sight, World } from "./world";
@@ -18,17 +20,55 @@ function stoppedRecord(record: RolloutRecord, launch: Launch, state: State, sigh
     triggerId: undefined,
     earlierState: state.kind === "none" ? undefined : ranWell ? state : record.earlierState,
     isSubmissionOpen: record.step === "submitting" && !sight.flink?.job ? true : undefined,
-    launch: { ...launch, jobId: sight.jobId ?? launch.jobId },
+    launch: {
+      ...launch,
+      jobId: sight.jobId ?? launch.jobId,
+      hasFinished: launch.hasFinished || hasRunToItsEnd(sight) || undefined,
+    },
   };
+}
+
+/** The record keeps Pulumi's field manager, under which the custom resource is made anew. */
+export async function removeCustomResource(world: World, record: RolloutRecord): Promise<RolloutRecord> {
+  const place = record.launch?.place;
+  const fieldManager = place?.managedBy === "operator" && (await world.fieldManagerOf(place));
+  if (!place || !fieldManager) return record;
+  const next = { ...record, fieldManager };
+  await world.writeRecord(place, next);
+  world.report.progress("removing the old custom resource");
+  await world.deleteCustomResource(place);
+  return next;
+}
+
+/**
+ * The operator submits a cancelled session job again, in last-state mode without its state. So such a job is cancelled
+ * by removing its custom resource, and is from then on asked after by its id, like one that never had any.
+ */
+function isCancelledByRemoval({ step, launch }: RolloutRecord): boolean {
+  return step === "cancelling" && launch?.place.kind === "sessionJob" && launch.place.managedBy === "operator";
+}
+
+function withoutOperator(launch: Launch): Launch {
+  return { ...launch, place: { ...launch.place, managedBy: "pulumi" } };
+}
+
+/** A job that was recorded as stopped can be back: its JobManager has recovered, or the operator has restarted it. */
+async function isBack(world: World, { state }: RolloutRecord, launch: Launch): Promise<boolean> {
+  if (launch.place.managedBy === "pulumi" && launch.place.kind === "application" && state.kind !== "high-availability")
+    return false;
+  const { flink, haCheckpoint } = await world.look(launch);
+  return haCheckpoint !== undefined || (flink?.job !== undefined && !hasEnded(flink.job));
 }
 
 /** Returns the record as it is afterwards: at step "stopped", unless a forced stop had to leave the job. */
 export async function stopJob(world: World, initial: RolloutRecord, options: StopOptions): Promise<RolloutRecord> {
-  const { launch } = initial;
+  if (!initial.launch) return initial;
+  let { launch } = initial;
   let record = initial;
-  if (!launch || record.step === "stopped") return record;
+  if (record.step === "stopped" && !(await isBack(world, record, launch))) return record;
   const write = async (next: RolloutRecord): Promise<RolloutRecord> => {
     await world.writeRecord(launch.place, next);
+    launch = next.launch ?? launch;
     return (record = next);
   };
   // Nothing was started for it, so the recorded state is still the newest.
@@ -37,7 +77,8 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
   const startedAt = world.now();
   let hasSavepointFailed = false;
   for (;;) {
-    const sight = await world.look(launch, record.triggerId);
+    if (isCancelledByRemoval(record)) record = await removeCustomResource(world, record);
+    const sight = await world.look(isCancelledByRemoval(record) ? withoutOperator(launch) : launch, record.triggerId);
     const waitedMs = world.now() - startedAt;
     const decision = decideStop(record, launch, sight, { ...options, waitedMs, hasSavepointFailed });
     switch (decision.action) {
@@ -45,7 +86,8 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
         return write(stoppedRecord(record, launch, decision.state, sight));
       case "leave":
         world.report.warn(decision.refusal.summary);
-        return record;
+        // As a fault, so that the next `up` looks at the job even if the program has not changed.
+        return write({ ...record, launch: { ...launch, fault: "left-behind" } });
       case "refuse":
         if (sight.flink?.savepoint?.status === "failed")
           await write({ ...record, step: "launched", triggerId: undefined });
@@ -59,16 +101,20 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
         break;
       case "savepoint": {
         const triggerId = record.triggerId ?? world.newId();
-        if (record.step !== "savepointing") await write({ ...record, step: "savepointing", triggerId });
+        await write({ ...record, step: "savepointing", triggerId, launch: { ...launch, hasOwnState: true } });
         world.report.progress("taking a savepoint");
         await world.stopWithSavepoint(launch, decision.job, triggerId);
         break;
       }
-      case "cancel":
-        if (record.step !== "cancelling") await write({ ...record, step: "cancelling", triggerId: undefined });
+      case "cancel": {
+        const hasOwnState = launch.hasOwnState || hasNewerState(sight.flink?.checkpoints, record.state) || undefined;
+        const cancelled = { ...launch, jobId: decision.job.jid, hasOwnState };
+        await write({ ...record, step: "cancelling", triggerId: undefined, launch: cancelled });
         world.report.progress("cancelling the job");
+        if (isCancelledByRemoval(record)) record = await removeCustomResource(world, record);
         await world.cancel(launch, decision.job);
         break;
+      }
       case "wait":
         world.report.progress(decision.reason);
     }
@@ -84,9 +130,19 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
 }
 
 /** Removes what is left of a stopped application or cluster that Pulumi manages. */
-export async function clearAway(world: World, { launch, state }: RolloutRecord): Promise<void> {
-  if (launch?.place.kind !== "application" || launch.place.managedBy !== "pulumi") return;
+export async function clearAway(world: World, record: RolloutRecord): Promise<RolloutRecord> {
+  const { launch, state } = record;
+  if (launch?.place.kind !== "application" || launch.place.managedBy !== "pulumi") return record;
   world.report.progress("removing the old pods");
   await world.removePods(launch.place);
-  await world.clearHighAvailability(launch.place, state.kind === "high-availability" ? launch.jobId : undefined);
+  const keepsCheckpoints = state.kind === "high-availability";
+  await world.clearHighAvailability(launch.place, keepsCheckpoints ? launch.jobId : undefined);
+  if (!keepsCheckpoints) return record;
+
+  // A job that could not be reached may have run on until now, and each checkpoint deletes the one before.
+  const sight = await world.look(launch);
+  if (sight.haCheckpoint === undefined) return record;
+  const next = { ...record, state: stateOfVanishedJob(launch, sight, state) };
+  await world.writeRecord(launch.place, next);
+  return next;
 }

@@ -34,7 +34,7 @@ export type StopDecision =
   | { action: "stopped"; state: State };
 
 /** How long a JobManager that is failing over is waited for. */
-const FAILOVER_MS = 45_000;
+export const FAILOVER_MS = 45_000;
 
 const wait = (reason: string): StopDecision => ({ action: "wait", reason });
 
@@ -66,10 +66,11 @@ function whileActive(
   context: StopContext,
   job: JobOverview,
 ): StopDecision {
-  if (record.step === "cancelling" || context.mode === "stateless") return { action: "cancel", job };
+  // A batch job can take no savepoint.
+  if (context.mode === "stateless" || job.jobType === "BATCH") return { action: "cancel", job };
   const hasCheckpoint = newestOf(sight.flink?.checkpoints) !== undefined;
   const wantsSavepoint = record.step === "savepointing" || context.mode === "savepoint" || !hasCheckpoint;
-  if (wantsSavepoint && launch.locations.savepoints && !context.hasSavepointFailed) {
+  if (wantsSavepoint && launch.locations.savepoints && !context.hasSavepointFailed && record.step !== "cancelling") {
     if (isFullyRunning(job)) return { action: "savepoint", job };
     const isRecovering = launch.hasRun && !launch.fault && recentFailures(sight.flink ?? { exceptions: [] }) < 2;
     if (isRecovering && context.waitedMs < FAILOVER_MS) return wait("waiting for the job to run, to take a savepoint");
@@ -111,6 +112,16 @@ function whileUnseen(record: RolloutRecord, launch: Launch, sight: Sight, contex
   return { action: "stopped", state };
 }
 
+/**
+ * The operator starts a cancelled application again, under a new id, from the newest checkpoint, which it puts in its status.
+ * Cancelling that one too would never end, so it is left to go with its custom resource.
+ */
+function isJustRestarted(launch: Launch, { jobId, flink, haCheckpoint, operator }: Sight): boolean {
+  if (!launch.jobId || jobId === launch.jobId) return false;
+  const newest = newestOf(flink?.checkpoints);
+  return newest ? newest.external_path === operator?.savepoint : haCheckpoint === undefined;
+}
+
 export function decideStop(record: RolloutRecord, launch: Launch, sight: Sight, context: StopContext): StopDecision {
   const { job, savepoint, isFinal } = sight.flink ?? {};
   if (record.step === "savepointing") {
@@ -118,7 +129,15 @@ export function decideStop(record: RolloutRecord, launch: Launch, sight: Sight, 
       return { action: "stopped", state: { kind: "savepoint", path: savepoint.path, revision: launch.revision } };
     }
     if (savepoint?.status === "in-progress") return wait("taking a savepoint");
-    if (savepoint?.status === "failed") return afterFailedSavepoint(launch, sight, context, savepoint.stackTrace);
+    if (savepoint?.status === "failed" && job && !hasEnded(job))
+      return afterFailedSavepoint(launch, sight, context, savepoint.stackTrace);
+  }
+  if (record.step === "cancelling" && isJustRestarted(launch, sight)) {
+    const path = context.mode === "stateless" ? undefined : sight.operator?.savepoint;
+    return {
+      action: "stopped",
+      state: path ? { kind: "checkpoint", path, revision: launch.revision } : { kind: "none" },
+    };
   }
   if (!job) return whileUnseen(record, launch, sight, context);
   if (!hasEnded(job)) return whileActive(record, launch, sight, context, job);

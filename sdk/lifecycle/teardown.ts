@@ -1,5 +1,5 @@
 // What a delete does: the final savepoint, and a line that says how to get the state back.
-import { activeJobs, listJobs } from "./clusterRollout";
+import { activeJobs, listJobs, lookAfterFailover, mayRun } from "./clusterRollout";
 import { Failure } from "./failure";
 import type { RolloutRecord, State } from "./record";
 import { clearAway, stopJob } from "./stop";
@@ -24,7 +24,8 @@ function whatRemains(state: State): string | undefined {
 async function tearDownCluster(world: World, record: RolloutRecord): Promise<RolloutRecord> {
   const { launch } = record;
   if (!launch) return record;
-  const jobs = await activeJobs(world, launch);
+  const sight = await lookAfterFailover(world, launch);
+  const jobs = activeJobs(sight);
   if (jobs.length > 0) {
     const summary = "The session cluster still runs jobs, which deleting it would end.";
     throw new Failure({
@@ -33,13 +34,15 @@ async function tearDownCluster(world: World, record: RolloutRecord): Promise<Rol
       next: "Stop them, or destroy the stacks they belong to, first.",
     });
   }
-  const hasAnswered = (await world.look(launch)).flink !== undefined;
   const stopped: RolloutRecord = { ...record, step: "stopped" };
   await world.writeRecord(launch.place, stopped);
-  if (launch.place.managedBy === "operator") return stopped;
+  if (launch.place.managedBy === "operator") {
+    await world.deleteCustomResource(launch.place);
+    return stopped;
+  }
   await world.removePods(launch.place);
   // If the cluster was down, its HA data may be the only pointer to its jobs' checkpoints.
-  const keepsJobs = !hasAnswered && (await world.readJobRecords(launch.place)).some(({ step }) => step !== "stopped");
+  const keepsJobs = !sight.flink && (await world.readJobRecords(launch.place)).some(mayRun);
   if (!keepsJobs) await world.clearHighAvailability(launch.place);
   return stopped;
 }
@@ -62,8 +65,11 @@ export async function tearDown(
         ? "last-state"
         : "stateless";
   const stopped = await stopJob(world, record, { mode, isForced: true, timeoutMs });
-  if (stopped.step === "stopped") await clearAway(world, stopped);
-  const remains = whatRemains(stopped.state);
-  if (remains && stopped !== record) world.report.info(remains);
-  return stopped;
+  const cleared = stopped.step === "stopped" ? await clearAway(world, stopped) : stopped;
+  const remains = whatRemains(cleared.state);
+  if (remains && stopped.step !== record.step) world.report.info(remains);
+  // Pulumi does not know of a custom resource that a killed run applied, and the operator would go on running it.
+  if (stopped.step === "stopped" && launch?.place.managedBy === "operator")
+    await world.deleteCustomResource(launch.place);
+  return cleared;
 }

@@ -4,6 +4,7 @@ import type { Observation } from "../status/observation";
 import { recordedSavepoint } from "../status/operatorStatus";
 import type { Fault } from "../status/verdict";
 import type { WaitResult } from "../status/wait";
+import { hasNewerState } from "./newestState";
 import { pathOf, type Launch, type RolloutRecord, type State } from "./record";
 
 /** The state that the operator started the job from, or suspended it with. Only its status and Flink know. */
@@ -26,13 +27,15 @@ export function afterWait(record: RolloutRecord, launch: Launch, result: WaitRes
     launch.hasRun ||
     (!launch.isSuspended && (outcome?.status !== "failed" || outcome.phase === "running")) ||
     undefined;
+  const state = (result && !launch.hasRun && operatorsState(launch, result.observation)) || record.state;
   return {
     ...record,
     hasEverRun: record.hasEverRun || hasRun,
-    state: (result && !launch.hasRun && operatorsState(launch, result.observation)) || record.state,
+    state,
     launch: {
       ...launch,
       hasRun,
+      hasOwnState: launch.hasOwnState || hasNewerState(result?.observation.flink?.checkpoints, state) || undefined,
       hasFinished: (outcome?.status === "passed" && outcome.phase === "finished") || undefined,
       isBatch: launch.isBatch || result?.observation.flink?.job?.jobType === "BATCH" || undefined,
       fault: outcome?.status === "failed" ? outcome.fault.code : undefined,
@@ -49,6 +52,14 @@ export function withStateNote(fault: Fault, { state, earlierState: earlier, laun
       ...fault,
       next: `Run pulumi up again to start from ${pathOf(earlier)}, the last state that this version wrote itself.`,
     };
+  }
+  if (fault.code === "state-not-found" && "fallback" in state && state.fallback) {
+    const restore = `restore: { id: "<any new name>", from: ${JSON.stringify(state.fallback)} }`;
+    return { ...fault, next: `${fault.next}\n  If the last job never took a checkpoint, add ${restore}` };
+  }
+  if (fault.code === "missing" && launch?.isBatch) {
+    const again = 'To run it again, add restore: { id: "<any new name>", from: "empty" }.';
+    return { ...fault, next: `How this batch job ended is not known. Run pulumi up to leave it at that. ${again}` };
   }
   const isKept =
     pathOf(state) &&

@@ -71,6 +71,8 @@ export function launchEdits(spec: Spec, objects: Objects): LaunchEdit[] {
       path: ["spec", "job", "initialSavepointPath"],
       value: ({ restoreFrom }) => restoreFrom,
     });
+    // Written out, as a rollout creates the resource suspended, and an apply removes no field that it does not own.
+    edits.push({ part: "resource", path: ["spec", "job", "state"], value: () => spec.job.state ?? "running" });
     if (!upgradeModeOf(spec)) {
       edits.push({ part: "resource", path: ["spec", "job", "upgradeMode"], value: ({ upgradeMode }) => upgradeMode });
     }
