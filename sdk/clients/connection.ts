@@ -1,8 +1,10 @@
 // Finds the cluster and credentials that a Kubernetes provider with the same settings would use.
-import type { KubeConfig } from "@kubernetes/client-node";
-import { existsSync } from "node:fs";
+import type { Cluster, KubeConfig, User } from "@kubernetes/client-node";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join, resolve, sep } from "node:path";
+import { parse as parseYaml } from "yaml";
+import { valueAt } from "../spec/tree";
 
 /** The settings of a Kubernetes provider. Stored in Pulumi's state, as a secret. */
 export interface Connection {
@@ -39,26 +41,58 @@ function merge(config: KubeConfig, files: KubeConfig[]): void {
   });
 }
 
-function load({ KubeConfig }: KubernetesLibrary, kubeconfig: string | undefined): KubeConfig {
+/** Adds what kubectl does for a user and the client library does not. Paths are relative to `directory`. */
+function completeUser(user: User, written: unknown, directory: string): User {
+  const tokenFile = valueAt(written, ["user", "tokenFile"]);
+  const exec = user.exec as { apiVersion?: string; command?: string; env?: object[] | null } | undefined;
+  const request = { apiVersion: exec?.apiVersion, kind: "ExecCredential", spec: { interactive: false } };
+  const tokenPath = typeof tokenFile === "string" ? resolve(directory, tokenFile) : "";
+  return {
+    ...user,
+    token: (existsSync(tokenPath) ? readFileSync(tokenPath, "utf8") : user.token)?.trim(),
+    exec: exec && {
+      ...exec,
+      command: exec.command?.includes(sep) ? resolve(directory, exec.command) : exec.command,
+      env: [...(exec.env ?? []), { name: "KUBERNETES_EXEC_INFO", value: JSON.stringify(request) }],
+    },
+  };
+}
+
+function parse({ KubeConfig }: KubernetesLibrary, text: string, directory: string): KubeConfig {
   const config = new KubeConfig();
-  const options = { onInvalidEntry: "filter" } as const;
-  if (kubeconfig && /\n|^\s*\{/.test(kubeconfig)) {
-    config.loadFromString(kubeconfig, options);
-    return config;
-  }
+  const written = parseYaml(text, { logLevel: "error" }) as { users?: { name?: string }[] | null } | null;
+  // kubectl takes an empty file for an empty configuration.
+  config.loadFromString(written ? text : "{}", { onInvalidEntry: "filter" });
+  config.makePathsAbsolute(directory);
+  const asWritten = (user: User): unknown => written?.users?.find(({ name }) => name === user.name);
+  config.users = config.users.map((user) => completeUser(user, asWritten(user), directory));
+  return config;
+}
+
+function load(library: KubernetesLibrary, kubeconfig: string | undefined): KubeConfig {
+  if (kubeconfig && /\n|^\s*\{/.test(kubeconfig)) return parse(library, kubeconfig, process.cwd());
+  const config = new library.KubeConfig();
   const paths = pathsIn(kubeconfig || process.env.KUBECONFIG || join(homedir(), ".kube", "config"));
-  const files = paths.filter(existsSync).map((path) => {
-    const file = new KubeConfig();
-    file.loadFromFile(path, options);
-    return file;
-  });
+  const files = paths
+    .filter(existsSync)
+    .map((path) => parse(library, readFileSync(path, "utf8"), dirname(resolve(path))));
   if (files.length > 0) merge(config, files);
   else if (!kubeconfig && process.env.KUBERNETES_SERVICE_HOST) config.loadFromCluster();
-  else
-    throw new KubeconfigError(
-      `There is no kubeconfig at ${paths.join(" or ")}. Set KUBECONFIG, or the provider's kubeconfig.`,
-    );
+  else {
+    const next = kubeconfig ? "Correct the path." : "Set KUBECONFIG, or name one.";
+    throw new KubeconfigError(`There is no kubeconfig at ${paths.join(" or ")}. ${next}`);
+  }
   return config;
+}
+
+/** As kubectl does, reaches a plain HTTP address, such as that of `kubectl proxy`, and sends it no credentials. */
+function allowAnonymous(config: KubeConfig, cluster: Cluster): void {
+  const isPlain = cluster.server.startsWith("http:") && !cluster.skipTLSVerify;
+  if (isPlain) config.clusters = [{ ...cluster, skipTLSVerify: true }];
+  // Without a user, the library ignores the cluster's certificate authority too.
+  if (!isPlain && config.getCurrentUser()) return;
+  config.users = [{ name: "anonymous" }];
+  config.contexts = config.contexts.map((context) => ({ ...context, user: "anonymous" }));
 }
 
 export async function loadKubeConfig(connection: Connection): Promise<KubeConfig> {
@@ -81,8 +115,9 @@ export async function loadKubeConfig(connection: Connection): Promise<KubeConfig
   }
   config.contexts = [{ ...context, cluster: connection.cluster || context.cluster }];
   config.setCurrentContext(name);
-  if (!config.getCurrentCluster())
-    throw new KubeconfigError(`The kubeconfig has no cluster "${config.contexts[0]?.cluster}".`);
+  const cluster = config.getCurrentCluster();
+  if (!cluster) throw new KubeconfigError(`The kubeconfig has no cluster "${config.contexts[0]?.cluster}".`);
+  allowAnonymous(config, cluster);
   return config;
 }
 

@@ -1,9 +1,10 @@
 // The Kubernetes API, with the retries and token renewal that every caller needs.
-import type { KubeConfig, KubernetesObject, KubernetesObjectApi, V1APIResource } from "@kubernetes/client-node";
+import type { KubernetesObject } from "@kubernetes/client-node";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withoutUndefined } from "../spec/tree";
-import { kubernetesLibrary, loadKubeConfig, type Connection, type KubernetesLibrary } from "./connection";
+import type { Connection } from "./connection";
 import { ApiError, hasStatus, toApiError } from "./errors";
+import { Sessions, withTimeout, type Session } from "./session";
 
 export interface ObjectType {
   apiVersion: string;
@@ -26,57 +27,29 @@ export interface WriteOptions {
   fieldManager?: string;
 }
 
-interface Session {
-  library: KubernetesLibrary;
-  config: KubeConfig;
-  objects: KubernetesObjectApi;
-}
-
 const FIELD_MANAGER = "pulumi-flink";
-const REQUEST_TIMEOUT_MS = 20_000;
 /** About a minute in all, which outlasts the restart of an API server. */
 export const RETRY_DELAYS_MS = [200, 500, 1000, 2000, 3000, 5000, 5000, 10_000, 10_000, 10_000, 10_000];
 
-async function open(connection: Connection): Promise<Session> {
-  const [library, config] = await Promise.all([kubernetesLibrary(), loadKubeConfig(connection)]);
-  // Known kinds need no discovery request, which would also turn a refusal into an error without a status.
-  class Objects extends library.KubernetesObjectApi {
-    protected override resource(_apiVersion: string, kind: string): Promise<V1APIResource> {
-      const name = `${kind.toLowerCase()}${kind.endsWith("s") ? "es" : "s"}`;
-      return Promise.resolve({ kind, name, namespaced: true, singularName: "", verbs: [] });
-    }
-  }
-  return { library, config, objects: config.makeApiClient(Objects) };
-}
-
-async function withTimeout<T>(request: Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
-  const expiry = new Promise<never>((_, reject) => {
-    timer = setTimeout(
-      () => reject(new ApiError(0, `no answer in ${REQUEST_TIMEOUT_MS / 1000} s`)),
-      REQUEST_TIMEOUT_MS,
-    );
-  });
-  return Promise.race([request, expiry]).finally(() => clearTimeout(timer));
-}
-
 export class Kubernetes {
-  private current?: Promise<Session>;
+  private readonly sessions: Sessions;
   /** The client that this is an impatient view of, or itself. What is shared per cluster is kept under it. */
   patient: Kubernetes = this;
 
   constructor(
     private readonly connection: Connection,
     private readonly retryDelaysMs: readonly number[] = RETRY_DELAYS_MS,
-  ) {}
+  ) {
+    this.sessions = new Sessions(connection);
+  }
 
   session(): Promise<Session> {
-    return (this.patient.current ??= open(this.connection));
+    return this.patient.sessions.current();
   }
 
   /** Reads the kubeconfig again and forgets cached tokens. */
   renewCredentials(): void {
-    this.patient.current = undefined;
+    this.patient.sessions.renew();
   }
 
   /** The same cluster, for callers that retry by themselves or must not wait. */
@@ -87,8 +60,8 @@ export class Kubernetes {
     return client;
   }
 
-  async server(): Promise<string> {
-    return (await this.session()).config.getCurrentCluster()?.server ?? "";
+  server(): Promise<string> {
+    return this.patient.sessions.server();
   }
 
   private async call<T>(request: (session: Session) => Promise<T>): Promise<T> {

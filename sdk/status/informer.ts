@@ -70,11 +70,11 @@ export class Informer<T extends KubernetesObject> {
     }
   }
 
+  /** Proxies cut idle watches all the time. Whether that is a problem, the list that follows will tell. */
   private watchFailed(cause: unknown): void {
     const { status } = toApiError(cause);
     if (status === 401) this.kubernetes.renewCredentials();
     if (status === 403 || status === 405) this.mayWatch = false;
-    else if (status === 0) this.problem = new ApiError(0, `The watch was cut off: ${messageOf(cause)}`);
   }
 
   private async watch(): Promise<void> {
