@@ -2,13 +2,25 @@
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { rootCause, shorten } from "./javaErrors";
 import { faultFromTrace } from "./judgeJob";
-import { eventsAbout, eventTime, timeOf, type Observation, type OperatorResource } from "./observation";
+import {
+  eventsAbout,
+  eventTime,
+  isReady,
+  ofComponent,
+  timeOf,
+  type Observation,
+  type OperatorResource,
+} from "./observation";
 import { errorOf, isCurrent, isSuspended, wasEverDeployed } from "./operatorStatus";
 import { failing, GRACE_MS, waiting, type Fault, type Goal, type Verdict } from "./verdict";
 
 /** The operator has called a job that throws on every record STABLE and RUNNING for a whole pass, 15 s. */
 const UNCONFIRMED_STABLE_MS = 35_000;
 
+/** The operator tries again after 5 s. */
+const RETRY_MS = 8000;
+
+const BRING_BACK = "Run pulumi up --refresh, which starts it from its newest state.";
 const OPERATOR_LOG = "The operator's log says more.";
 
 function errorFault(resource: OperatorResource, goal: Goal): Fault | undefined {
@@ -40,12 +52,27 @@ function errorFault(resource: OperatorResource, goal: Goal): Fault | undefined {
       graceMs: leastGraceMs,
     };
   }
+  if (error.trace === "Job Not Found") {
+    // It also says so of a main() that is slow to submit its job, until its next pass.
+    const summary = "The operator finds no job on the JobManager.";
+    const next = "The JobManager's log says why: kubectl logs, with --previous if it has restarted.";
+    return { code: "job-not-found", summary, next, graceMs: GRACE_MS.operator };
+  }
+  const graceMs = Math.max(leastGraceMs, RETRY_MS);
+  if (/FileNotFoundException: https?:/.test(error.trace)) {
+    const summary = "The operator cannot download the job's jar.";
+    return { code: "jar-not-found", summary, details, next: "Correct job.jarURI.", graceMs };
+  }
+  if (/ErrImagePull|ImagePullBackOff/.test(resource.status?.error ?? "")) {
+    const next = "Check its name and tag, and imagePullSecrets in podTemplate for a private registry.";
+    return { code: "image-pull", summary: "The image cannot be pulled.", details, next, graceMs };
+  }
   const hasFailed = resource.status?.jobStatus?.state === "FAILED" && isCurrent(resource);
   const fault = faultFromTrace(error.trace, hasFailed ? "The job failed." : "The operator cannot deploy the job.");
-  return { ...fault, graceMs: Math.max(leastGraceMs, hasFailed ? 0 : GRACE_MS.brief + 3000) };
+  return { ...fault, graceMs: hasFailed ? leastGraceMs : graceMs };
 }
 
-function judgeUntouched(resource: OperatorResource, observation: Observation): Verdict {
+function judgeUntouched(resource: OperatorResource, observation: Observation, earlier?: Fault): Verdict {
   const applied = (resource.metadata?.managedFields ?? []).filter(({ manager }) => manager?.startsWith("pulumi"));
   const appliedAt = Math.max(0, ...applied.map(({ time }) => timeOf(time)));
   const events = eventsAbout(observation.events, resource).filter((event) => eventTime(event) >= appliedAt);
@@ -61,14 +88,16 @@ function judgeUntouched(resource: OperatorResource, observation: Observation): V
       graceMs: GRACE_MS.brief,
     });
   }
-  if (events.some(({ reason }) => reason === "Suspended")) return waiting("the operator is stopping the old job");
+  const details = earlier && [`Its last error: ${earlier.details?.join(" ") ?? earlier.summary}`];
+  if (events.some(({ reason }) => reason === "Suspended"))
+    return waiting(["the operator is stopping the old job", ...(details ?? [])].join(". "));
   const isNew = !resource.status && !resource.metadata?.finalizers?.length;
   const summary = isNew
     ? `No Flink operator has picked up this ${resource.kind}.`
     : "The operator has not taken up the new spec.";
   const next = `Check that the operator is running and watches namespace ${resource.metadata?.namespace}. ${isNew ? 'Or use managedBy: "pulumi".' : OPERATOR_LOG}`;
   return failing(
-    { code: "operator-ignores", summary, next, graceMs: isNew ? GRACE_MS.brief * 2 : GRACE_MS.operator },
+    { code: "operator-ignores", summary, details, next, graceMs: isNew ? GRACE_MS.brief * 2 : GRACE_MS.operator },
     "starting",
   );
 }
@@ -93,7 +122,12 @@ export function judgeHandOver(observation: Observation, goal: Goal): Verdict | u
   if (goal.place.kind === "sessionJob" && !clusterResource) return noCluster(goal);
 
   const state = resource.status?.reconciliationStatus?.state;
-  if (!isCurrent(resource)) return error ? failing(error, "starting") : judgeUntouched(resource, observation);
+  if (!isCurrent(resource)) {
+    // An error from before the apply is about the old job, unless it is a refusal, which the new spec may have met too.
+    const isRefusal = error?.code === "operator-rejects" || error?.code === "operator-lost-state";
+    const isAboutThisSpec = isRefusal || resource.status?.error !== goal.staleError;
+    return error && isAboutThisSpec ? failing(error, "starting") : judgeUntouched(resource, observation, error);
+  }
   if (state === "ROLLING_BACK" || state === "ROLLED_BACK") {
     const summary = "The operator rolled the change back, as the new version did not become stable.";
     const causes = eventsAbout(observation.events, resource).filter(({ type }) => type === "Warning");
@@ -127,11 +161,14 @@ export function noCluster({ place }: Pick<Goal, "place">): Verdict {
 }
 
 /** The operator's word, for when Flink itself has not answered. */
-export function judgeByStatus({ resource, clusterResource }: Observation, goal: Goal): Verdict | undefined {
+export function judgeByStatus(observation: Observation, goal: Goal): Verdict | undefined {
+  const { resource, clusterResource, pods, deployments } = observation;
   if (!resource) return undefined;
   const { lifecycleState, jobStatus } = resource.status ?? {};
-  // A session job's status freezes while its cluster is down.
-  const isUp = (clusterResource ?? resource).status?.jobManagerDeploymentStatus === "READY";
+  const jobManagers = ofComponent(pods, "jobmanager");
+  // A session job's status freezes while its cluster is down, and every status does while the operator is.
+  const isUp =
+    (clusterResource ?? resource).status?.jobManagerDeploymentStatus === "READY" && jobManagers.some(isReady);
   if (lifecycleState === "STABLE") {
     if (jobStatus?.state === "FINISHED") return { status: "ready", phase: "finished" };
     if (isUp && goal.place.kind === "sessionCluster") return { status: "ready", phase: "running" };
@@ -141,12 +178,18 @@ export function judgeByStatus({ resource, clusterResource }: Observation, goal: 
   }
   const error = errorFault(resource, goal);
   if (error) return failing(error);
-  if (jobStatus?.state !== "RESTARTING") return undefined;
-  const fault = {
-    code: "job-failure",
-    summary: "The job keeps restarting.",
-    next: "Its TaskManagers' logs say why.",
-    graceMs: GRACE_MS.recovery,
-  };
-  return failing(fault, "restarting");
+  const reported = judgeReportedState(jobStatus?.state);
+  if (reported || lifecycleState !== "STABLE" || jobManagers.length + deployments.length > 0) return reported;
+  const summary = "The operator calls it stable, but it has no JobManager.";
+  return failing({ code: "missing", summary, next: BRING_BACK, graceMs: GRACE_MS.recovery }, "missing");
+}
+
+function judgeReportedState(state: string | undefined): Verdict | undefined {
+  const failure = { code: "job-failure", next: "The JobManager's and TaskManagers' logs say why." };
+  if (state === "RESTARTING")
+    return failing({ ...failure, summary: "The job keeps restarting.", graceMs: GRACE_MS.recovery }, "restarting");
+  if (state === "FAILED") return failing({ ...failure, summary: "The job failed.", graceMs: GRACE_MS.brief });
+  if (state !== "CANCELED") return undefined;
+  const summary = "The job was cancelled from outside this program.";
+  return failing({ code: "ended", summary, next: BRING_BACK, graceMs: GRACE_MS.brief });
 }

@@ -52,12 +52,10 @@ export function consider(
   const held = patience.held?.key === key ? patience.held : { key, since: now };
   let outcome = outcomeOf(verdict, now - held.since, stableForMs);
   if (outcome.status === "pending" && now - patience.startedAt >= timeoutMs) {
-    const next =
-      verdict.status === "failing"
-        ? verdict.fault.next
-        : "Run pulumi up again to go on waiting, or raise wait.timeout.";
-    const summary = `Timed out after ${formatDuration(timeoutMs)}: ${outcome.progress}`;
-    outcome = { status: "failed", phase: outcome.phase, fault: { code: TIMEOUT, summary, next, graceMs: 0 } };
+    const next = "Run pulumi up again to go on waiting, or raise wait.timeout.";
+    const why = verdict.status === "failing" ? verdict.fault : { summary: outcome.progress, next };
+    const summary = `Timed out after ${formatDuration(timeoutMs)}: ${why.summary}`;
+    outcome = { status: "failed", phase: outcome.phase, fault: { ...why, code: TIMEOUT, summary, graceMs: 0 } };
   }
   return { patience: { ...patience, held }, outcome };
 }
