@@ -1,7 +1,8 @@
 // Finds the jobs in a namespace or in all of them, and has the status model judge each.
 import type { KubernetesObject, V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
-import { messageOf } from "../clients/errors";
+import { messageOf, type ApiError } from "../clients/errors";
 import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
+import { requestFromApiServer } from "../clients/tunnel";
 import { parseRecord } from "../lifecycle/recordStore";
 import { withoutUndefined } from "../spec/tree";
 import { leaseInformer, type Informer, type Lease } from "../status/informer";
@@ -76,11 +77,21 @@ export class Survey {
     for (const observer of earlier) observer.close();
   }
 
+  /** Kubernetes checks rights first, so it refuses to list even a kind that does not exist. Anyone may ask whether it does. */
+  private async lacksOperator(problems: ApiError[]): Promise<boolean> {
+    if (!problems.some(({ status }) => status === 403)) return false;
+    const request = { method: "GET", path: `/apis/${TYPES.flinkDeployment.apiVersion}`, timeoutMs: 5000 };
+    const response = await requestFromApiServer(this.kubernetes, request).catch(() => undefined);
+    return response?.resume().statusCode === 404;
+  }
+
   private async takeInventory(): Promise<{ inventory: Inventory; problems: string[] }> {
-    const informers = this.leases.map(({ informer }) => informer);
-    await Promise.all(informers.map(({ started }) => started));
-    // A 404 is a cluster without the operator.
-    const problems = informers.flatMap(({ problem }) => (problem && problem.status !== 404 ? [problem.message] : []));
+    await Promise.all(this.leases.map(({ informer }) => informer.started));
+    const ofOperator = [this.flinkDeployments, this.flinkSessionJobs].flatMap(({ problem }) => problem ?? []);
+    const problems = [
+      ...[this.records, this.deployments].flatMap(({ problem }) => problem ?? []),
+      ...((await this.lacksOperator(ofOperator)) ? [] : ofOperator.filter(({ status }) => status !== 404)),
+    ].map(({ status, message }) => (status === 403 ? `${message}. Grant the verb that this names.` : message));
     const records = this.records.items().flatMap((configMap) => {
       try {
         return [parseRecord(configMap)];

@@ -1,0 +1,103 @@
+// The command as a process: its arguments, output and exit code, and that it ends by itself.
+import { transformFileSync } from "@swc/core";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, PATIENCE_MS } from "../support/eventually";
+import { useApiServer } from "../support/fakeApiServer";
+import { deployment, job, jobManagerWith, pod } from "../support/liveObjects";
+import { useScratchDirectory } from "../support/scratchDirectory";
+
+jest.setTimeout(PATIENCE_MS);
+
+const ROOT = join(__dirname, "../../..");
+const MANIFEST = readFileSync(join(ROOT, "package.json"), "utf8");
+const api = useApiServer();
+const scratch = useScratchDirectory();
+
+// A build of its own, since dist/ may be absent or out of date.
+beforeAll(() => {
+  const options = {
+    jsc: { target: "es2022" },
+    module: { type: "commonjs", ignoreDynamic: true, exportInteropAnnotation: true },
+  };
+  const files = ["cli", "sdk"].flatMap((directory) =>
+    readdirSync(join(ROOT, directory), { recursive: true }).map((file) => join(directory, file)),
+  );
+  for (const file of files.filter((file) => file.endsWith(".ts")))
+    scratch.write(join("dist", file.replace(/ts$/, "js")), transformFileSync(join(ROOT, file), options).code);
+  scratch.write("package.json", MANIFEST);
+  symlinkSync(join(ROOT, "node_modules"), join(scratch.path, "node_modules"));
+});
+
+function node(...args) {
+  const env = { KUBECONFIG: scratch.write("kubeconfig", api().kubeconfig()) };
+  const child = spawn(process.execPath, args, { cwd: scratch.path, env, timeout: PATIENCE_MS });
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"]) child[stream].on("data", (data) => (output[stream] += data));
+  return { child, output, ended: once(child, "close").then(([code]) => ({ code, ...output })) };
+}
+
+const start = (...args) => node(JSON.parse(MANIFEST).bin["pulumi-flink"], ...args);
+
+function run(state) {
+  api().listeners.set("orders-jobmanager", jobManagerWith([job({ state })]));
+  api().put(deployment("orders", { args: ["standalone-job"] }), pod());
+}
+
+test.each([
+  [["--version"], JSON.parse(MANIFEST).version],
+  [["--help"], "status  List Flink jobs"],
+  [["status", "--help"], "--all-namespaces"],
+])("%j is answered", async (args, text) => {
+  expect(await start(...args).ended).toEqual({ code: 0, stdout: expect.stringContaining(text), stderr: "" });
+});
+
+test.each([
+  [["stats\x1b"], 'error: There is no command "stats\\u001b".'],
+  [["status", "--names"], "error: Unknown option '--names'\nSee pulumi-flink status --help."],
+  [["status", "-A", "-n", "jobs"], "not both"],
+])("%j exits with 2", async (args, text) => {
+  expect(await start(...args).ended).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(text) });
+});
+
+test("healthy jobs exit with 0", async () => {
+  run("RUNNING");
+  const stdout = expect.stringMatching(/\norders +application +other +running +2\/2 +0 +-\n$/);
+  expect(await start("status").ended).toEqual({ code: 0, stdout, stderr: "" });
+});
+
+test("a missing right exits with 2", async () => {
+  api().forbidden.add("list deployments");
+  const stderr = expect.stringContaining('cannot list resource "deployments" at the cluster scope');
+  expect(await start("status", "--all-namespaces").ended).toEqual({ code: 2, stdout: "", stderr });
+});
+
+test("--watch --json prints a line for each change, and on an interrupt exits with 1 for the unhealthy job", async () => {
+  run("RUNNING");
+  const { child, output, ended } = start("status", "--watch", "--json");
+  await eventually(() => expect(output.stdout).toContain('"running"'));
+  run("CANCELED");
+  await eventually(() => expect(output.stdout).toContain('"failed"'));
+  child.kill("SIGINT");
+  const { code, stdout } = await ended;
+  expect(
+    stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).healthy),
+  ).toEqual([true, false]);
+  expect(code).toBe(1);
+});
+
+test("importing the function does not load the Kubernetes client", async () => {
+  // The client is an ES module, which only the CommonJS packages that it loads give away.
+  const script = `require("./dist/sdk/listing/flinkStatus");
+    const isLoaded = () => Object.keys(require.cache).some((file) => /node_modules.(node-fetch|@kubernetes)/.test(file));
+    process.once("beforeExit", () => {
+      const before = isLoaded();
+      import("@kubernetes/client-node").then(() => console.log(before, isLoaded()));
+    });`;
+  expect((await node("-e", script).ended).stdout).toBe("false true\n");
+});

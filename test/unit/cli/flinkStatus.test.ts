@@ -1,0 +1,209 @@
+import { Kubernetes } from "../../../sdk/clients/kubernetes";
+import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
+import { RecordStore } from "../../../sdk/lifecycle/recordStore";
+import { flinkStatus, watchFlinkStatus } from "../../../sdk/listing/flinkStatus";
+import { eventually, PATIENCE_MS } from "../support/eventually";
+import { useApiServer } from "../support/fakeApiServer";
+import {
+  containerIn,
+  customResource,
+  deployment,
+  exception,
+  job,
+  JOB_ID,
+  jobManagerWith,
+  NOW,
+  operatorStatus,
+  pod,
+} from "../support/liveObjects";
+import { goal } from "../support/observations";
+
+jest.setTimeout(PATIENCE_MS);
+
+const api = useApiServer();
+const OWNER = "urn:pulumi:prod::shop::flink:index:FlinkApplication::orders";
+
+const status = (options = {}) => flinkStatus({ kubeconfig: api().kubeconfig(), ...options });
+const summary = async (options = {}) =>
+  (await status(options)).jobs.map(({ name, kind, managedBy, phase }) => `${name} ${kind} ${managedBy} ${phase}`);
+
+function run(name, jobs, args = ["kubernetes-application"]) {
+  api().listeners.set(`${name}-jobmanager`, jobManagerWith(jobs));
+  api().put(deployment(name, { args }), pod(name));
+}
+
+function record(where = {}, more = {}) {
+  const { place } = goal(where);
+  const launch = { id: "launch-1", jobId: JOB_ID, place, hasRun: true };
+  const store = new RecordStore(new Kubernetes({ kubeconfig: api().kubeconfig() }));
+  return store.write(place, { ...EMPTY_RECORD, owner: OWNER, step: "launched", launch, ...more });
+}
+
+describe("a job of this library", () => {
+  test("is listed once, with its figures, and nothing is written", async () => {
+    const exceptions = [exception("java.io.IOException: once", NOW - 500_000)];
+    run("orders", [job({ exceptions, checkpoints: { completed: { id: 9, latest_ack_timestamp: NOW - 7000 } } })]);
+    await record();
+    api().requests = [];
+    const report = await status();
+    expect(report).toMatchObject({ namespace: "jobs", healthy: true, problems: [] });
+    const figures = { jobId: JOB_ID, tasks: { total: 2, running: 2, finished: 0 }, restarts: 1, checkpointAgeMs: 7000 };
+    expect(report.jobs).toEqual([{ ...goal().place, owner: OWNER, phase: "running", healthy: true, ...figures }]);
+    expect(api().requests.filter((request) => !/^(get|list|watch) /.test(request))).toEqual([]);
+  });
+
+  test("is missing when only its record is left", async () => {
+    await record();
+    const cause = { code: "missing", next: expect.stringContaining("pulumi up --refresh") };
+    expect(await status()).toMatchObject({ healthy: false, jobs: [{ phase: "missing", healthy: false, cause }] });
+  });
+
+  test("is not listed once destroyed, nor under the name that it is moving to", async () => {
+    await record({}, { owner: undefined });
+    await record({ name: "renamed" }, { isHome: false });
+    expect(await status()).toMatchObject({ healthy: true, jobs: [] });
+  });
+
+  test("is not blamed on an outsider when a rollout has stopped it", async () => {
+    run("orders", [job({ state: "CANCELED" })]);
+    await record({}, { step: "stopped" });
+    expect((await status()).jobs[0].cause.code).toBe("mid-rollout");
+  });
+
+  test("with a damaged record is reported, and hides no other", async () => {
+    const metadata = { name: "x-job-record", namespace: "jobs", labels: { "pulumi-flink/record": "application" } };
+    api().put({ kind: "ConfigMap", metadata, data: { "record.json": "{" } });
+    run("orders", [job()]);
+    const problems = [expect.stringContaining("jobs/x-job-record is not a record")];
+    expect(await status()).toMatchObject({ healthy: false, problems, jobs: [{ name: "orders" }] });
+  });
+});
+
+describe("jobs that others created", () => {
+  test("plain Deployments, by their label", async () => {
+    run("native", [job()], ["bash", "-c", "kubernetes-jobmanager.sh kubernetes-application "]);
+    run("standalone", [job({ state: "FINISHED" })], ["standalone-job"]);
+    run("shared", [], ["jobmanager"]);
+    api().put(deployment("shared", { component: "taskmanager" }), deployment("paused", { replicas: 0 }));
+    api().put({ ...deployment(), metadata: { name: "web", namespace: "jobs", labels: { app: "web" } } });
+    expect(await summary()).toEqual([
+      "native application other running",
+      "paused sessionCluster other suspended",
+      "shared sessionCluster other running",
+      "standalone application other finished",
+    ]);
+  });
+
+  test("custom resources, each once", async () => {
+    run("orders", [job()]);
+    run("shared", [job()], ["kubernetes-session"]);
+    api().put(
+      customResource(),
+      customResource({ name: "paused", spec: { job: { state: "suspended" } }, status: undefined }),
+      customResource({ name: "shared", spec: {}, status: operatorStatus({ jobStatus: {} }) }),
+      customResource({ name: "report", kind: "FlinkSessionJob", spec: { deploymentName: "shared", job: {} } }),
+    );
+    expect(await summary()).toEqual([
+      "orders application operator running",
+      "paused application operator suspended",
+      "shared sessionCluster operator running",
+      "report sessionJob operator running",
+    ]);
+  });
+
+  test("jobs submitted by hand, while they run or until their failure has been followed by another try", async () => {
+    const byHand = (name, state, more = {}) =>
+      job({
+        jid: `${name}-${state}`,
+        name,
+        state,
+        exceptions: state === "FAILED" ? [exception("java.io.IOException: full")] : [],
+        ...more,
+      });
+    const ended = [byHand("broken", "FAILED"), byHand("retried", "FAILED"), byHand("dropped", "CANCELED")];
+    run(
+      "shared",
+      [job(), ...ended, byHand("retried", "RUNNING", { "start-time": NOW - 1000 })],
+      ["kubernetes-session"],
+    );
+    await record({ kind: "sessionJob", name: "report", cluster: "shared" });
+    expect(await summary()).toEqual([
+      "shared sessionCluster other running",
+      "broken sessionJob other failed",
+      "report sessionJob pulumi running",
+      "retried sessionJob other running",
+    ]);
+  });
+
+  test("get their cause from the pod's log, without advice about Pulumi", async () => {
+    api().put(deployment(), pod("orders", "jobmanager", containerIn({ terminated: { exitCode: 1 } })));
+    api().logs.set("orders-jobmanager", "java.lang.OutOfMemoryError: Metaspace");
+    expect((await status()).jobs[0].cause).toEqual({
+      code: "out-of-memory",
+      summary: "Flink ran out of memory.",
+      details: ["OutOfMemoryError: Metaspace"],
+    });
+  });
+
+  test("are not healthy while Flink says RUNNING and no task runs", async () => {
+    run("orders", [job({ tasks: { running: 0 } })]);
+    expect((await status()).jobs).toMatchObject([{ phase: "starting", healthy: false, cause: { code: "waiting" } }]);
+  });
+});
+
+test("the namespace is the context's, the one named, or all", async () => {
+  const elsewhere = deployment("elsewhere", { replicas: 0 });
+  api().put(deployment("here", { replicas: 0 }), {
+    ...elsewhere,
+    metadata: { ...elsewhere.metadata, namespace: "other" },
+  });
+  const names = async (options) => (await status(options)).jobs.map(({ namespace, name }) => `${namespace}/${name}`);
+  expect(await names({})).toEqual(["jobs/here"]);
+  expect(await names({ namespace: "other" })).toEqual(["other/elsewhere"]);
+  expect(await names({ allNamespaces: true })).toEqual(["jobs/here", "other/elsewhere"]);
+});
+
+test.each([
+  [{ namespace: "a", allNamespaces: true }, "not both"],
+  [{ namespace: "../nodes" }, "is not a namespace's name"],
+  [{ allNamespaces: true, context: "prod" }, 'no context "prod"'],
+])("%j is refused before any request", async (options, message) => {
+  await expect(status(options)).rejects.toThrow(message);
+  expect(api().requests).toEqual([]);
+});
+
+describe("what cannot be listed", () => {
+  test.each([[[]], [["list flinkdeployments", "list flinksessionjobs"]]])(
+    "is no problem if the operator is not installed (forbidden: %j)",
+    async (forbidden) => {
+      Object.assign(api(), { hasOperator: false, forbidden: new Set(forbidden) });
+      expect(await status()).toMatchObject({ healthy: true, problems: [] });
+    },
+  );
+
+  test.each(["flinkdeployments", "configmaps"])(
+    "is named with its verb, and the rest is listed (%s)",
+    async (resource) => {
+      api().forbidden.add(`list ${resource}`);
+      run("orders", [job()]);
+      const problems = [expect.stringContaining(`cannot list resource "${resource}" in the namespace "jobs"`)];
+      expect(await status()).toMatchObject({ healthy: false, problems, jobs: [{ phase: "running" }] });
+    },
+  );
+
+  test("is never taken for an empty cluster", async () => {
+    await api().stop();
+    expect(await status()).toMatchObject({ healthy: false, problems: [expect.stringContaining("ECONNREFUSED")] });
+  });
+});
+
+test("a watch follows changes without listing again, and closes its watches when it is left", async () => {
+  run("orders", [job()]);
+  const reports = watchFlinkStatus({ kubeconfig: api().kubeconfig() });
+  expect((await reports.next()).value.healthy).toBe(true);
+  run("orders", [job({ state: "CANCELED" })]);
+  expect((await reports.next()).value.jobs).toMatchObject([{ phase: "failed" }]);
+  await reports.return();
+  expect(api().count("list pods")).toBe(1);
+  await eventually(() => expect(api().watches.size).toBe(0));
+});
