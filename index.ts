@@ -8,3 +8,10 @@ export type * from "./components/args/common";
 export type * from "./components/args/job";
 export type * from "./components/args/transforms";
 export type { Phase } from "./sdk/status/verdict";
+export {
+  flinkStatus,
+  watchFlinkStatus,
+  type FlinkJobStatus,
+  type FlinkStatusOptions,
+  type FlinkStatusReport,
+} from "./sdk/listing/flinkStatus";

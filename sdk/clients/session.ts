@@ -56,9 +56,12 @@ async function fetchCredentials(config: KubeConfig): Promise<void> {
   try {
     await withTimeout(config.applyToHTTPSOptions({}));
   } catch (error) {
+    const reason = messageOf(error)
+      .replace(/\s+/g, " ")
+      .replace(/^ |[. ]+$/g, "");
     const user = config.getCurrentUser()?.name;
     throw new KubeconfigError(
-      `The kubeconfig's user "${user}" gets no credentials: ${messageOf(error).trim()}\nLog in again, or check that kubectl works with this context.`,
+      `The kubeconfig's user "${user}" gets no credentials: ${reason}. Log in again, or check that kubectl works with this context.`,
     );
   }
 }
