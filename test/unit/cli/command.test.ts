@@ -2,7 +2,7 @@
 import { transformFileSync } from "@swc/core";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, PATIENCE_MS } from "../support/eventually";
 import { useApiServer } from "../support/fakeApiServer";
@@ -62,18 +62,6 @@ test.each([
   expect(await start(...args).ended).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(text) });
 });
 
-test("healthy jobs exit with 0", async () => {
-  run("RUNNING");
-  const stdout = expect.stringMatching(/\norders +application +other +running +2\/2 +0 +-\n$/);
-  expect(await start("status").ended).toEqual({ code: 0, stdout, stderr: "" });
-});
-
-test("a missing right exits with 2", async () => {
-  api().forbidden.add("list deployments");
-  const stderr = expect.stringContaining('cannot list resource "deployments" at the cluster scope');
-  expect(await start("status", "--all-namespaces").ended).toEqual({ code: 2, stdout: "", stderr });
-});
-
 test("--watch --json prints a line for each change, and on an interrupt exits with 1 for the unhealthy job", async () => {
   run("RUNNING");
   const { child, output, ended } = start("status", "--watch", "--json");
@@ -92,12 +80,13 @@ test("--watch --json prints a line for each change, and on an interrupt exits wi
 });
 
 test("importing the function does not load the Kubernetes client", async () => {
-  // The client is an ES module, which only the CommonJS packages that it loads give away.
-  const script = `require("./dist/sdk/listing/flinkStatus");
-    const isLoaded = () => Object.keys(require.cache).some((file) => /node_modules.(node-fetch|@kubernetes)/.test(file));
+  // Stands in for the client, and says when it is loaded.
+  scratch.write("lazy/node_modules/@kubernetes/client-node/index.js", 'console.log("loaded")');
+  cpSync(join(scratch.path, "dist"), join(scratch.path, "lazy"), { recursive: true });
+  const script = `const { flinkStatus } = require("./lazy/sdk/listing/flinkStatus");
     process.once("beforeExit", () => {
-      const before = isLoaded();
-      import("@kubernetes/client-node").then(() => console.log(before, isLoaded()));
+      console.log("calling");
+      flinkStatus().catch(() => undefined);
     });`;
-  expect((await node("-e", script).ended).stdout).toBe("false true\n");
+  expect((await node("-e", script).ended).stdout).toBe("calling\nloaded\n");
 });

@@ -1,3 +1,4 @@
+import * as command from "../../../cli/status";
 import { Kubernetes } from "../../../sdk/clients/kubernetes";
 import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
 import { RecordStore } from "../../../sdk/lifecycle/recordStore";
@@ -206,4 +207,20 @@ test("a watch follows changes without listing again, and closes its watches when
   await reports.return();
   expect(api().count("list pods")).toBe(1);
   await eventually(() => expect(api().watches.size).toBe(0));
+});
+
+test.each([
+  [0, "RUNNING", [], /\norders +application +other +running +2\/2 +0 +-\n$/],
+  [1, "CANCELED", [], /\njobs\/orders: The job was cancelled/],
+  [2, "RUNNING", ["list configmaps"], /\nerror: .*cannot list resource "configmaps"/],
+])("the command exits with %i for a %s job, with %j forbidden", async (code, state, forbidden, output) => {
+  run("orders", [job({ state })]);
+  api().forbidden = new Set(forbidden);
+  let text = "";
+  const spies = [process.stdout, process.stderr].map((stream) =>
+    jest.spyOn(stream, "write").mockImplementation((part) => Boolean((text += part))),
+  );
+  const ended = command.run(["--kubeconfig", api().kubeconfig()]);
+  expect(await ended.finally(() => spies.forEach((spy) => spy.mockRestore()))).toBe(code);
+  expect(text).toMatch(output);
 });
