@@ -76,22 +76,33 @@ const proxy =
     throw new ApiError(response.status, json ? messageOf(json) : response.body.slice(0, 200));
   };
 
+/** What is used of the `ws` package's class, whose types the Kubernetes client does not install. */
+interface WebSocket {
+  OPEN: number;
+  readyState: number;
+  bufferedAmount: number;
+  on(event: "close", listener: () => void): void;
+  close(): void;
+}
+
 const portForward: Route = async (kubernetes, { namespace, pod, port }, request) => {
   const { config, library } = await kubernetes.session();
   const [toPod, fromPod, errors] = [new PassThrough(), new PassThrough(), new PassThrough()];
-  const opened = await new library.PortForward(config)
+  const opened: unknown = await new library.PortForward(config)
     .portForward(namespace, pod, [port], fromPod, errors, toPod)
     .catch((error: unknown) => {
       throw new ApiError(Number(/response: (\d{3})/.exec(messageOf(error))?.[1] ?? 0), messageOf(error));
     });
-  const socket = typeof opened === "function" ? undefined : opened;
+  const socket = typeof opened === "function" ? undefined : (opened as WebSocket);
   socket?.on("close", () => fromPod.end());
   errors.on("data", (message: Buffer) => message.length > 0 && fromPod.destroy(new Error(String(message))));
   // The library sends whatever it is given at once, so a large upload is held back here.
+  const isBackedUp = (): boolean => socket?.readyState === socket?.OPEN && (socket?.bufferedAmount ?? 0) >= 2 ** 22;
+  const resumeWhenSent = (): void => void (isBackedUp() ? setTimeout(resumeWhenSent, 5) : toPod.resume());
   toPod.on("data", () => {
-    if ((socket?.bufferedAmount ?? 0) < 2 ** 22) return;
+    if (!isBackedUp()) return;
     toPod.pause();
-    setTimeout(() => toPod.resume(), 20);
+    resumeWhenSent();
   });
   try {
     const { method, path, headers } = request;

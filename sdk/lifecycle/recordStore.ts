@@ -7,7 +7,7 @@ import type { Place } from "../spec/types";
 import { Failure } from "./failure";
 import { RECORD_FORMAT, recordNameOf, type RolloutRecord } from "./record";
 
-const RECORD_LABEL = "pulumi-flink/record";
+export const RECORD_LABEL = "pulumi-flink/record";
 const CLUSTER_LABEL = "pulumi-flink/cluster";
 const KEY = "record.json";
 

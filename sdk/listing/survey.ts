@@ -3,7 +3,7 @@ import type { KubernetesObject, V1ConfigMap, V1Deployment } from "@kubernetes/cl
 import { messageOf, type ApiError } from "../clients/errors";
 import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
 import { requestFromApiServer } from "../clients/tunnel";
-import { parseRecord } from "../lifecycle/recordStore";
+import { parseRecord, RECORD_LABEL } from "../lifecycle/recordStore";
 import { withoutUndefined } from "../spec/tree";
 import { leaseInformer, type Informer, type Lease } from "../status/informer";
 import type { OperatorResource } from "../status/observation";
@@ -13,7 +13,6 @@ import { jobStatusOf } from "./jobStatus";
 import { subjectsOf, submittedByHand, type Inventory, type Subject } from "./subjects";
 import type { FlinkJobStatus, FlinkStatusReport } from "./types";
 
-const RECORDS = "pulumi-flink/record";
 /** How many JobManagers are asked at a time. */
 const CONCURRENCY = 16;
 
@@ -38,7 +37,7 @@ export class Survey {
       this.leases.push(held);
       return held.informer;
     };
-    this.records = lease(TYPES.configMap, RECORDS);
+    this.records = lease(TYPES.configMap, RECORD_LABEL);
     this.deployments = lease(TYPES.deployment, FLINK_LABELS);
     this.flinkDeployments = lease(TYPES.flinkDeployment);
     this.flinkSessionJobs = lease(TYPES.flinkSessionJob);

@@ -145,7 +145,7 @@ describe("Flink's REST API", () => {
 
   test.each([
     ["the proxy", 300, () => undefined],
-    ["port-forward", 8, forbidProxy],
+    ["port-forward", 100, forbidProxy],
   ])("a jar sent by %s (%i MB) arrives whole, with little of it in memory", async (_, megabytes, chooseRoute) => {
     chooseRoute();
     // As in a submission, a read comes first and settles the route.
