@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import { withoutUndefined } from "../spec/tree";
 import type { ClusterSpec, Configuration } from "../spec/types";
 import { traitsOf } from "../spec/versions";
-import { flinkConfigurationOf } from "./flinkConfiguration";
+import { escapeControls, flinkConfigurationOf } from "./flinkConfiguration";
 import { metadata } from "./objects";
 import { basePod } from "./pods";
 
@@ -35,7 +35,9 @@ appender.file.strategy.max = 3
 function configFile(configuration: Configuration, name: string): string {
   const entries = Object.entries(configuration).sort(([a], [b]) => (a < b ? -1 : 1));
   if (name === "flink-conf.yaml") return entries.map(([key, value]) => `${key}: ${value.trim()}\n`).join("");
-  return stringify(new Map(entries), { defaultStringType: "QUOTE_SINGLE", defaultKeyType: "PLAIN", lineWidth: 0 });
+  return escapeControls(
+    stringify(new Map(entries), { defaultStringType: "QUOTE_SINGLE", defaultKeyType: "PLAIN", lineWidth: 0 }),
+  );
 }
 
 /** Native TaskManagers mount a ConfigMap of exactly this name. */
@@ -61,7 +63,9 @@ function taskManagerTemplate(spec: ClusterSpec): string {
     spec: pod.spec,
   });
   // Flink reads this with a YAML 1.1 parser, to which a bare "on" or "no" is not a string.
-  return stringify(file, { version: "1.1", sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false });
+  return escapeControls(
+    stringify(file, { version: "1.1", sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false }),
+  );
 }
 
 export function renderConfigMap(spec: ClusterSpec): V1ConfigMap {

@@ -1,4 +1,5 @@
 // The operator's resources. A spec that uses none of this library's own arguments is passed on as it was written.
+import type { V1PodTemplateSpec } from "@kubernetes/client-node";
 import { configurationOf, upgradeModeOf } from "../spec/configuration";
 import { digest } from "../spec/digest";
 import { holdsUnknown, UNKNOWN } from "../spec/marks";
@@ -52,6 +53,16 @@ function limitFactors(spec: ClusterSpec): Configuration {
   return Object.fromEntries(factors.filter(([, factor]) => factor !== "1"));
 }
 
+function withoutEmptyFields(object: object | undefined): object | undefined {
+  const isFilled = (value: unknown): boolean => typeof value !== "object" || unlessEmpty(value ?? {}) !== undefined;
+  return unlessEmpty(Object.fromEntries(Object.entries(object ?? {}).filter(([, value]) => isFilled(value))));
+}
+
+/** Deeper in a pod an empty map can mean something, as in `emptyDir: {}`. */
+function tidy(template: V1PodTemplateSpec | undefined): object | undefined {
+  return withoutEmptyFields({ ...template, metadata: withoutEmptyFields(template?.metadata) });
+}
+
 function podsOf(spec: ClusterSpec): Record<string, unknown> {
   const groups = ROLES.map((role) => {
     const merged = podTemplateOf(spec, role);
@@ -64,10 +75,10 @@ function podsOf(spec: ClusterSpec): Record<string, unknown> {
     unlessEmpty({
       replicas: spec[role]?.replicas,
       resource: resourceOf(spec, role),
-      podTemplate: isExtended ? extended : spec[role]?.podTemplate,
+      podTemplate: tidy(isExtended ? extended : spec[role]?.podTemplate),
     }),
   ]);
-  return { podTemplate: isExtended ? undefined : spec.podTemplate, ...Object.fromEntries(roles) };
+  return { podTemplate: isExtended ? undefined : tidy(spec.podTemplate), ...Object.fromEntries(roles) };
 }
 
 function clusterFields(spec: ClusterSpec): Record<string, unknown> {
@@ -78,7 +89,7 @@ function clusterFields(spec: ClusterSpec): Record<string, unknown> {
     mode: spec.mode === "standalone" ? spec.mode : undefined,
     serviceAccount: serviceAccountNameOf(spec),
     logConfiguration: unlessEmpty(spec.logConfiguration),
-    ingress: spec.ingress,
+    ingress: withoutEmptyFields(spec.ingress),
     ...podsOf(spec),
   };
 }

@@ -45,8 +45,15 @@ export function portOf(spec: ClusterSpec, key: keyof typeof DEFAULT_PORTS): numb
   return Number(configurationOf(spec)[key] ?? DEFAULT_PORTS[key]);
 }
 
+/** Flink's YAML parser refuses these control characters even between double quotes, where JSON leaves them as they are. */
+export function escapeControls(quoted: string): string {
+  return quoted.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+}
+
 function list(spec: ClusterSpec, items: string[]): string {
-  return traitsOf(spec.flinkVersion).configFile === "config.yaml" ? JSON.stringify(items) : formatList(items);
+  return traitsOf(spec.flinkVersion).configFile === "config.yaml"
+    ? escapeControls(JSON.stringify(items))
+    : formatList(items);
 }
 
 function javaOptions(spec: ClusterSpec, own: Configuration): Configuration {

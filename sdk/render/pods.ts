@@ -37,19 +37,24 @@ export function mapSetting(configuration: Configuration, key: string): Configura
   return { ...parseMap(configuration[key]), ...withPrefix(configuration, `${key}.`) };
 }
 
+/** For a map that becomes a list, so that reordering keys in the program restarts nothing. */
+function sortedEntries(configuration: Configuration): [string, string][] {
+  return Object.entries(configuration).sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
 /** The `kubernetes.*` and `containerized.*` keys that Flink applies to the pods it creates. */
 function withPodKeys(template: V1PodTemplateSpec, configuration: Configuration, role: Role): V1PodTemplateSpec {
   const ofRole = (name: string): string => `kubernetes.${role.toLowerCase()}.${name}`;
   const maps = (key: string): Configuration[] => parseList(configuration[key]).map(parseMap);
   const envPrefix = `containerized.${role === "jobManager" ? "master" : "taskmanager"}.env.`;
   const env: V1EnvVar[] = [
-    ...Object.entries(withPrefix(configuration, envPrefix)).map(([name, value]) => ({ name, value: literal(value) })),
+    ...sortedEntries(withPrefix(configuration, envPrefix)).map(([name, value]) => ({ name, value: literal(value) })),
     ...maps("kubernetes.env.secretKeyRef").map(({ env: name = "", secret, key = "" }) => ({
       name,
       valueFrom: { secretKeyRef: { name: secret, key } },
     })),
   ];
-  const secrets = Object.entries(mapSetting(configuration, "kubernetes.secrets"));
+  const secrets = sortedEntries(mapSetting(configuration, "kubernetes.secrets"));
   const tolerations = maps(ofRole("tolerations")).map(({ tolerationSeconds, ...fields }): V1Toleration => ({
     ...fields,
     tolerationSeconds: tolerationSeconds === undefined ? undefined : Number(tolerationSeconds),
