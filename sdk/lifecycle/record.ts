@@ -32,8 +32,8 @@ export interface Launch extends LaunchParameters {
   reusesJobId?: boolean;
   /** Whether it took over an earlier launch's job id and HA data. */
   isResumed?: boolean;
-  /** For an upgrade that the operator carries out: what its status said before. */
-  handOver?: { error?: string; outdatedSavepoint?: string };
+  /** For an upgrade that the operator carries out: what its status said before, and which version ran well then. */
+  handOver?: { error?: string; outdatedSavepoint?: string; revision?: string };
   /** Whether it may have made state of its own: it was seen running, or nobody waited to see. */
   hasRun?: boolean;
   /** Whether it is known to have newer state than the recorded one, even if no wait has passed. */

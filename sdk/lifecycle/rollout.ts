@@ -17,6 +17,7 @@ import {
 } from "./rolloutDecision";
 import { clearAway, removeCustomResource, stopJob } from "./stop";
 import { lostStateRefusal } from "./stopDecision";
+import { withStateNote } from "./waitResult";
 import type { Wish } from "./wish";
 import type { NewVersion, Sight, World } from "./world";
 
@@ -138,12 +139,9 @@ async function submit(world: World, version: NewVersion, record: RolloutRecord, 
     world.report.progress("submitting the job");
     const result = await version.submit(launch);
     if (result.status === "refused") {
-      await settle({
-        step: "stopped",
-        launch: { ...launch, fault: result.fault.code },
-        isSubmissionOpen: record.isSubmissionOpen || attempt > 1,
-      });
-      throw new Failure(result.fault);
+      const refused = { ...launch, fault: result.fault.code };
+      await settle({ step: "stopped", launch: refused, isSubmissionOpen: record.isSubmissionOpen || attempt > 1 });
+      throw new Failure(withStateNote(result.fault, { ...record, launch: refused }));
     }
     if (result.status !== "accepted" && !(await world.look(launch)).flink?.job) {
       // Flink remembers the id of a job that it no longer lists.
@@ -173,6 +171,7 @@ function handOver(world: World, wish: Wish, old: Launch, sight: Sight): Launch {
     ...newLaunch(wish, world.newId(), old),
     handOver: {
       error: sight.operator?.error,
+      revision: old.hasRun && !old.fault ? old.revision : undefined,
       outdatedSavepoint: isUntouched ? old.handOver?.outdatedSavepoint : outdatedSavepoint,
     },
   };

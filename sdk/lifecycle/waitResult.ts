@@ -27,11 +27,15 @@ export function afterWait(record: RolloutRecord, launch: Launch, result: WaitRes
     launch.hasRun ||
     (!launch.isSuspended && (outcome?.status !== "failed" || outcome.phase === "running")) ||
     undefined;
-  const state = (result && !launch.hasRun && operatorsState(launch, result.observation)) || record.state;
+  const handedOver = result && !launch.hasRun ? operatorsState(launch, result.observation) : undefined;
+  const state = handedOver ?? record.state;
+  const revision = launch.handOver?.revision;
   return {
     ...record,
     hasEverRun: record.hasEverRun || hasRun,
     state,
+    // Not a checkpoint, which the new version's own may have deleted.
+    earlierState: revision && handedOver?.kind === "savepoint" ? { ...handedOver, revision } : record.earlierState,
     launch: {
       ...launch,
       hasRun,
