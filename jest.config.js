@@ -9,4 +9,4 @@ const shared = {
 
 const suite = (name) => ({ ...shared, displayName: name, testMatch: [`<rootDir>/test/${name}/**/*.test.ts`] });
 
-module.exports = { projects: ["unit", "conformance", "e2e", "matrix", "faults", "chaos"].map(suite) };
+module.exports = { projects: ["unit", "conformance", "flink", "e2e", "matrix", "faults", "chaos"].map(suite) };

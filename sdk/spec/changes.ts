@@ -1,10 +1,10 @@
 // What differs between two specs, and what that causes.
-import { upgradeModeOf } from "./configuration";
+import { configurationOf, hasHighAvailability, upgradeModeOf } from "./configuration";
 import { digest } from "./digest";
 import { holdsUnknown } from "./marks";
 import { isReactive } from "./sizing";
 import { formatPath, isPlainObject, type Path } from "./tree";
-import { isCluster, isJob, type Spec } from "./types";
+import { isCluster, isJob, type ClusterSpec, type Spec } from "./types";
 
 function differences(before: unknown, after: unknown, path: Path): Path[] {
   if (digest(before) === digest(after)) return [];
@@ -36,6 +36,14 @@ export function restartingFields(before: Spec, after: Spec): string[] {
   });
 }
 
+/** Such a job's state is in its HA data, which another version of Flink cannot read. */
+function isUpgradedWhileSuspended(before: ClusterSpec, after: ClusterSpec): boolean {
+  if (!isJob(before) || !isJob(after) || holdsUnknown([after.flinkVersion, after.job.upgradeMode])) return false;
+  const isInHaData = upgradeModeOf(before) === "last-state" && hasHighAvailability(configurationOf(before));
+  const keepsState = upgradeModeOf(after) !== "stateless";
+  return before.job.state === "suspended" && isInHaData && keepsState && before.flinkVersion !== after.flinkVersion;
+}
+
 /** Why this change cannot be made in one run, if it cannot. */
 export function refusedChange(before: Spec, after: Spec): string | undefined {
   const carryState = isJob(after)
@@ -44,6 +52,14 @@ export function refusedChange(before: Spec, after: Spec): string | undefined {
   const inTwoSteps = `Remove the resource from the program and run pulumi up, then add it again as you want it. ${carryState}`;
   if (before.managedBy !== after.managedBy) {
     return `managedBy cannot change from "${before.managedBy}" to "${after.managedBy}" in one run. ${inTwoSteps}`;
+  }
+  if (after.managedBy === "operator" && isCluster(before) && isCluster(after) && before.name === after.name) {
+    if (before.mode !== after.mode) {
+      return `The operator rejects a change of mode from "${before.mode}" to "${after.mode}". ${inTwoSteps}`;
+    }
+    if (isUpgradedWhileSuspended(before, after)) {
+      return `The operator rejects a new flinkVersion for a job that was suspended with "last-state". Resume it on Flink ${before.flinkVersion} first.`;
+    }
   }
   if (!isJob(before) || !isJob(after) || holdsUnknown(after.job.upgradeMode)) return undefined;
   const wasStateful = (upgradeModeOf(before) ?? "stateless") !== "stateless";

@@ -9,6 +9,14 @@ export interface Finding {
   value?: unknown;
   problem: string;
   fix: string;
+  /** Edits that remove the fault and change nothing else that runs. */
+  remedy?: Edit[];
+}
+
+/** Sets an argument, or removes it if there is no value. */
+export interface Edit {
+  path: Path;
+  value?: unknown;
 }
 
 const LONGEST_VALUE = 100;

@@ -5,6 +5,9 @@ export function holdsUnknown(value: unknown): boolean {
   return JSON.stringify(value)?.includes(UNKNOWN) ?? false;
 }
 
+/** What Pulumi, and so a policy, is given in place of a component's secret argument. */
+export const MASK = "[secret]";
+
 /** A secret argument. The value is a private field, so neither printing nor serializing shows it. */
 export class SecretValue {
   readonly #value: unknown;
@@ -18,6 +21,6 @@ export class SecretValue {
   }
 
   toJSON(): string {
-    return "[secret]";
+    return MASK;
   }
 }

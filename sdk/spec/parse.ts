@@ -1,13 +1,14 @@
 // From a component's resolved arguments to a spec, with every fault that can be found without a cluster.
 import type { Finding } from "./findings";
 import { holdsUnknown, SecretValue, UNKNOWN } from "./marks";
-import { checkRules } from "./rules";
+import { checkRule, RULES } from "./rules";
+import { OPERATOR_DEFAULTS, type RuleContext } from "./rules/rule";
 import { SCHEMAS } from "./schema";
 import { fingerprint, separateSecrets } from "./secrets";
 import { shapeFindings } from "./shapeFindings";
 import { flattenConfiguration } from "./structuredValues";
 import { isPlainObject, overlaps, valueAt, withValueAt, type Path } from "./tree";
-import type { Kind, Parsed, SessionClusterSpec, Spec } from "./types";
+import type { ClusterSpec, Kind, Parsed, Spec } from "./types";
 import { NEWEST_VERSION, parseVersion, versionOfImage } from "./versions";
 
 export interface ParseContext {
@@ -16,16 +17,22 @@ export interface ParseContext {
   /** The namespace of a resource that names none. */
   namespace: string;
   /** A session job's cluster, if it is in the same program. */
-  cluster?: SessionClusterSpec;
+  cluster?: ClusterSpec;
+  /** What was left out of that cluster's spec. */
+  clusterOmitted?: readonly Path[];
+  /** That cluster's `operatorConfiguration`. */
+  operatorConfiguration?: Record<string, string>;
 }
 
 export interface ParseResult {
-  /** Absent if the arguments are too far from their shape to be read at all. */
-  spec?: Spec;
+  /** Not fit to run if there is an error. */
+  spec: Spec;
   secrets: Record<string, string>;
   findings: Finding[];
   /** Arguments that were left out of the spec, being unknown or of the wrong shape. */
   omitted: Path[];
+  /** What the rules ran with. */
+  context: RuleContext;
 }
 
 /** Arguments that hold code or resources, which components take out before parsing. */
@@ -44,14 +51,16 @@ function withoutNulls(tree: unknown): unknown {
 
 function normalize(given: Record<string, unknown>, name: string): Record<string, unknown> {
   const args = withoutNulls(given) as Record<string, unknown>;
-  if (isPlainObject(args.flinkConfiguration)) args.flinkConfiguration = flattenConfiguration(args.flinkConfiguration);
+  for (const field of ["flinkConfiguration", "operatorConfiguration"]) {
+    if (isPlainObject(args[field])) args[field] = flattenConfiguration(args[field]);
+  }
   if ("restartOn" in args) args.restartOn = fingerprint(args.restartOn, name);
   const jar = valueAt(args, ["job", "jar"]);
   return typeof jar === "string" ? withValueAt(args, ["job", "jar"], { path: jar }) : args;
 }
 
 /** Parses what can be parsed, leaving out what cannot, so that the rules still see the rest. */
-function parseShape(kind: Kind, given: unknown): { parsed?: Parsed<Kind>; findings: Finding[]; omitted: Path[] } {
+function parseShape(kind: Kind, given: unknown): { parsed: Parsed<Kind>; findings: Finding[]; omitted: Path[] } {
   const findings: Finding[] = [];
   const omitted: Path[] = [];
   for (let args = given; ;) {
@@ -63,10 +72,10 @@ function parseShape(kind: Kind, given: unknown): { parsed?: Parsed<Kind>; findin
     findings.push(...faults.filter(isNew).flatMap(unlessUnknown));
     for (const { path, value } of faults.toReversed()) {
       // A required field cannot be left out, so the object that needs it goes instead.
-      const removed = value === undefined ? path.slice(0, -1) : path;
-      if (removed.length === 0) return { findings, omitted };
+      const removed = value === undefined && path.length > 1 ? path.slice(0, -1) : path;
+      const isJobOfJob = kind !== "sessionCluster" && String(removed) === "job";
       omitted.push(removed);
-      args = withValueAt(args, removed, undefined);
+      args = withValueAt(args, removed, isJobOfJob ? {} : undefined);
     }
   }
 }
@@ -81,7 +90,7 @@ function unlessUnknown(fault: Finding): Finding[] {
   ];
 }
 
-function withDefaults(kind: Kind, parsed: Parsed<Kind>, context: ParseContext): Spec {
+function withDefaults(kind: Kind, { operatorConfiguration, ...parsed }: Parsed<Kind>, context: ParseContext): Spec {
   const name = parsed.name ?? context.name;
   if (kind === "sessionJob") {
     const { cluster, deploymentName, ...job } = parsed as Parsed<"sessionJob">;
@@ -108,19 +117,40 @@ function withDefaults(kind: Kind, parsed: Parsed<Kind>, context: ParseContext): 
   };
 }
 
-/** `given` may hold UNKNOWN and SecretValue anywhere. */
-export function parseArguments(kind: Kind, given: Record<string, unknown>, context: ParseContext): ParseResult {
-  const name = typeof given.name === "string" ? given.name : context.name;
+/** Reads the arguments without running any rule. `given` may hold UNKNOWN and SecretValue anywhere. */
+export function readArguments(
+  kind: Kind,
+  given: Record<string, unknown>,
+  from: ParseContext,
+): Omit<ParseResult, "findings"> {
+  const name = typeof given.name === "string" ? given.name : from.name;
   const { args, values: secrets, refused } = separateSecrets(kind, name, normalize(given, name));
-  const { parsed, findings: faults, omitted } = parseShape(kind, args);
-  const findings = [...refused, ...faults];
-  if (!parsed) return { secrets, findings, omitted };
-
-  const spec = withDefaults(kind, parsed, context);
+  const { parsed, findings, omitted } = parseShape(kind, args);
+  const spec = withDefaults(kind, parsed, from);
   if (Object.keys(secrets).length > 0) spec.secrets = fingerprint(new SecretValue(secrets), name);
-  if (kind !== "sessionJob" && holdsUnknown(valueAt(parsed, ["flinkVersion"]) ?? valueAt(parsed, ["image"]))) {
-    omitted.push(["flinkVersion"]);
-  }
-  findings.push(...checkRules(spec, { given: parsed, cluster: context.cluster }, omitted));
-  return { spec, secrets, findings, omitted };
+
+  const { flinkVersion, image = "" } = parsed as Parsed<"application">;
+  if (kind !== "sessionJob" && holdsUnknown(flinkVersion ?? image)) omitted.push(["flinkVersion"]);
+  const hasVersion = kind === "sessionJob" || (flinkVersion ? parseVersion(flinkVersion) : versionOfImage(image));
+  const operatorConfiguration = { ...from.operatorConfiguration, ...parsed.operatorConfiguration };
+  const context: RuleContext = {
+    given: parsed,
+    cluster: from.cluster,
+    unread: [...refused, ...findings],
+    operatorConfiguration: spec.managedBy === "operator" ? operatorConfiguration : {},
+    omitted: [
+      ...omitted,
+      ...(from.clusterOmitted ?? []),
+      ...(hasVersion ? [] : [["flinkVersion"]]),
+      // Fields that only a vendor's operator knows come with defaults that only it knows.
+      ...(given.extraSpec || from.cluster?.extraSpec ? [[OPERATOR_DEFAULTS]] : []),
+    ],
+  };
+  return { spec, secrets, omitted, context };
+}
+
+/** `given` may hold UNKNOWN and SecretValue anywhere. */
+export function parseArguments(kind: Kind, given: Record<string, unknown>, from: ParseContext): ParseResult {
+  const reading = readArguments(kind, given, from);
+  return { ...reading, findings: RULES.flatMap((rule) => checkRule(rule, reading.spec, reading.context)) };
 }

@@ -1,18 +1,22 @@
 // How many pods a cluster has, and how large they are.
 import { configurationOf, KEYS, lookUp } from "./configuration";
-import type { ApplicationSpec, ClusterSpec, Role } from "./types";
-import { MEBIBYTE, parseFlinkSize, parseMemory, parseQuantity } from "./units";
+import { UNKNOWN } from "./marks";
+import { planMemory } from "./memory";
+import type { ApplicationSpec, ClusterSpec, Configuration, Role } from "./types";
+import { formatFlinkSize, MEBIBYTE, parseFlinkSize, parseMemory, parseQuantity } from "./units";
+import { nearestKnownVersion } from "./versions";
 
 /** The sizes in Flink's own configuration file. */
 const DEFAULT_MEMORY = { jobManager: 1600 * MEBIBYTE, taskManager: 1728 * MEBIBYTE };
 
+/** Each list of keys is enough for Flink to size the process. */
 const SIZING_KEYS = {
-  jobManager: ["process.size", "flink.size", "heap.size"],
-  taskManager: ["process.size", "flink.size", "task.heap.size"],
+  jobManager: [["process.size"], ["flink.size"], ["heap.size"]],
+  taskManager: [["process.size"], ["flink.size"], ["task.heap.size", "managed.size"]],
 };
 
 export function slotsPerTaskManager(spec: ClusterSpec): number {
-  return Number(configurationOf(spec)[KEYS.slots]) || 1;
+  return Math.max(1, Number(configurationOf(spec)[KEYS.slots]) || 1);
 }
 
 export function isReactive(spec: ClusterSpec): boolean {
@@ -32,21 +36,36 @@ export function taskManagerCount(spec: ClusterSpec): number {
 
 /** Whether the user has said how much memory this process gets, in any of the ways Flink takes. */
 export function hasMemory(spec: ClusterSpec, role: Role): boolean {
-  const keys = SIZING_KEYS[role].map((key) => `${role.toLowerCase()}.memory.${key}`);
-  return givenMemory(spec, role) !== undefined || keys.some((key) => spec.flinkConfiguration?.[key] !== undefined);
+  const isSet = (key: string): boolean =>
+    spec.flinkConfiguration?.[`${role.toLowerCase()}.memory.${key}`] !== undefined;
+  return givenMemory(spec, role) !== undefined || SIZING_KEYS[role].some((keys) => keys.every(isSet));
 }
 
-function givenMemory(spec: ClusterSpec, role: Role): number | undefined {
+/** The size in the role's own arguments, as Flink writes it. One that cannot be read counts as unknown. */
+function givenMemory(spec: ClusterSpec, role: Role): string | undefined {
   const { resource, resources } = spec[role] ?? {};
   const quantity = resources?.requests?.memory ?? resources?.limits?.memory;
-  return quantity ? parseQuantity(quantity) : parseMemory(resource?.memory ?? "");
+  const bytes = quantity ? parseQuantity(quantity) : parseMemory(resource?.memory ?? "");
+  if (bytes) return formatFlinkSize(Math.floor(bytes));
+  return (quantity ?? resource?.memory) === undefined ? undefined : UNKNOWN;
 }
 
-/** The process size in bytes. Absent when Flink derives it from the sizes of its parts. */
+/** The configuration that Flink divides a process's memory by. */
+export function memoryConfigurationOf(spec: ClusterSpec, role: Role): Configuration {
+  const size = hasMemory(spec, role) ? givenMemory(spec, role) : formatFlinkSize(DEFAULT_MEMORY[role]);
+  // A native TaskManager is sized by its JobManager, to which these old keys mean the process size.
+  const isRead = ([key]: [string, string]): boolean => spec.mode !== "native" || !key.startsWith("taskmanager.heap.");
+  const keys = Object.fromEntries(Object.entries(configurationOf(spec)).filter(isRead));
+  return { ...keys, ...(size && { [`${role.toLowerCase()}.memory.process.size`]: size }) };
+}
+
+/** The process size in bytes, given or derived from the sizes of its parts. Absent if it is unknown or invalid. */
 export function processMemory(spec: ClusterSpec, role: Role): number | undefined {
-  if (!hasMemory(spec, role)) return DEFAULT_MEMORY[role];
-  const configured = configurationOf(spec)[`${role.toLowerCase()}.memory.process.size`];
-  return givenMemory(spec, role) ?? parseFlinkSize(configured ?? "");
+  const configuration = memoryConfigurationOf(spec, role);
+  const size = configuration[`${role.toLowerCase()}.memory.process.size`];
+  if (size !== undefined) return parseFlinkSize(size);
+  const plan = planMemory(configuration, role, nearestKnownVersion(spec.flinkVersion));
+  return "total" in plan ? plan.total : undefined;
 }
 
 export function cpuOf(spec: ClusterSpec, role: Role): number {

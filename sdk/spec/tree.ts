@@ -13,6 +13,12 @@ export function valueAt(tree: unknown, path: Path): unknown {
   );
 }
 
+/** The list at a path. What pod templates hold is not checked, so it may be anything, or unknown. */
+export function listAt(tree: unknown, path: Path): unknown[] {
+  const list = valueAt(tree, path);
+  return Array.isArray(list) ? list : [];
+}
+
 /** A copy of the tree with one value replaced, or removed if it is undefined. */
 export function withValueAt<T>(tree: T, [key, ...rest]: Path, value: unknown): T {
   if (key === undefined) return value as T;

@@ -24,9 +24,12 @@ interface ClusterDefaults {
   flinkVersion: string;
 }
 
-export type ApplicationSpec = Parsed<"application"> & Identity<"application"> & ClusterDefaults;
-export type SessionClusterSpec = Parsed<"sessionCluster"> & Identity<"sessionCluster"> & ClusterDefaults;
-export type SessionJobSpec = Omit<Parsed<"sessionJob">, "cluster" | "deploymentName"> &
+/** Only rules read `operatorConfiguration`, so it is no part of a spec, and changing it changes nothing that runs. */
+type Kept<K extends Kind> = Omit<Parsed<K>, "operatorConfiguration">;
+
+export type ApplicationSpec = Kept<"application"> & Identity<"application"> & ClusterDefaults;
+export type SessionClusterSpec = Kept<"sessionCluster"> & Identity<"sessionCluster"> & ClusterDefaults;
+export type SessionJobSpec = Omit<Kept<"sessionJob">, "cluster" | "deploymentName"> &
   Identity<"sessionJob"> & {
     cluster: string;
     /** Absent for a cluster in another stack. */

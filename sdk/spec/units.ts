@@ -15,6 +15,18 @@ export function parseDuration(text: string): number | undefined {
   return unit ? Number(match[1]) * unit[1] : undefined;
 }
 
+/** Whether Flink can read it, which takes more units than this library's own arguments do. */
+export function isFlinkDuration(text: string, readsIso: boolean): boolean {
+  const isTiny = /^\d+\s*(µs|ns|(micro|nano)(second)?s?)$/i.test(text);
+  return parseDuration(text) !== undefined || isTiny || (readsIso && /^P(\d+D)?(T[\d.HMS]+)?$/i.test(text));
+}
+
+/** A number as Java reads it. */
+export function parseJavaNumber(text: string): number | undefined {
+  const match = /^([+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|Infinity))[fFdD]?$/.exec(text.trim());
+  return match ? Number(match[1]) : undefined;
+}
+
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(0, Math.round(milliseconds / 1000));
   if (seconds < 120) return `${seconds} s`;

@@ -10,6 +10,12 @@ export interface VersionTraits {
   readonly hasRenamedKeys: boolean;
   /** The stores that keep an ended job from running again when its JobManager restarts. */
   readonly resultStores: readonly string[];
+  /** The state backends that have a short name. */
+  readonly stateBackends: readonly string[];
+  /** Whether a duration may be written like "PT5M". */
+  readonly readsIsoDurations: boolean;
+  /** Whether a native application may have its main class on the class path instead of in a jar. */
+  readonly runsWithoutJar: boolean;
 }
 
 const v1_17: VersionTraits = {
@@ -17,6 +23,9 @@ const v1_17: VersionTraits = {
   fetchesJars: false,
   hasRenamedKeys: false,
   resultStores: ["job-result-store"],
+  stateBackends: ["hashmap", "rocksdb", "filesystem", "jobmanager"],
+  readsIsoDurations: false,
+  runsWithoutJar: false,
 };
 const v1_18: VersionTraits = { ...v1_17, javaOptionsKey: "env.java.opts.all" };
 const v1_19: VersionTraits = {
@@ -26,16 +35,22 @@ const v1_19: VersionTraits = {
   fetchesJars: true,
 };
 const v1_20: VersionTraits = { ...v1_19, hasRenamedKeys: true };
-const v2_3: VersionTraits = { ...v1_20, resultStores: ["job-result-store", "application-result-store"] };
+const v2_0: VersionTraits = {
+  ...v1_20,
+  stateBackends: ["hashmap", "rocksdb", "forst"],
+  readsIsoDurations: true,
+  runsWithoutJar: true,
+};
+const v2_3: VersionTraits = { ...v2_0, resultStores: ["job-result-store", "application-result-store"] };
 
 const TRAITS: Readonly<Record<string, VersionTraits>> = {
   "1.17": v1_17,
   "1.18": v1_18,
   "1.19": v1_19,
   "1.20": v1_20,
-  "2.0": v1_20,
-  "2.1": v1_20,
-  "2.2": v1_20,
+  "2.0": v2_0,
+  "2.1": v2_0,
+  "2.2": v2_0,
   "2.3": v2_3,
 };
 
@@ -78,13 +93,18 @@ export function versionOfImage(image: string): string | undefined {
 }
 
 export function compareVersions(a: string, b: string): number {
-  return a.localeCompare(b, "en", { numeric: true });
+  const [majorA = 0, minorA = 0] = a.split(".").map(Number);
+  const [majorB = 0, minorB = 0] = b.split(".").map(Number);
+  return majorA - majorB || minorA - minorB;
 }
 
-/** A version that is not in the table gets the traits of the nearest one before it. */
+/** A version that is not in the table is treated as the nearest one before it. */
+export function nearestKnownVersion(version: string): string {
+  return KNOWN_VERSIONS.findLast((known) => compareVersions(known, version) <= 0) ?? OLDEST_VERSION;
+}
+
 export function traitsOf(version: string): VersionTraits {
-  const nearest = KNOWN_VERSIONS.findLast((known) => compareVersions(known, version) <= 0);
-  return TRAITS[nearest ?? OLDEST_VERSION] ?? v1_17;
+  return TRAITS[nearestKnownVersion(version)] ?? v1_17;
 }
 
 export function operatorVersionName(version: string): string {

@@ -1,6 +1,7 @@
 import { KEYS, plainConfiguration, spellingsOf } from "../configuration";
 import { isCluster, type ClusterSpec, type Spec } from "../types";
 import { traitsOf } from "../versions";
+import { OPERATOR_KEYS } from "./manager";
 import { when, type Rule } from "./rule";
 
 const FORBIDDEN_KEYS = {
@@ -20,8 +21,11 @@ const KEYS_READ_IN_THE_OPEN = [
   .flatMap(spellingsOf)
   .concat("scheduler-mode", "rest.port");
 
+const isReadInTheOpen = (key: string): boolean =>
+  KEYS_READ_IN_THE_OPEN.includes(key) || /^(job|task)manager\.memory\./.test(key);
+
 /** Flink hides the values of such keys in its log and web UI. */
-const MASKED_BY_FLINK =
+export const MASKED_BY_FLINK =
   /password|secret|fs\.azure\.account\.key|apikey|auth-params|service-key|token|basic-auth|jaas\.config|http-headers/i;
 
 /** The operator writes the legacy file for all of Flink 1.x. */
@@ -40,16 +44,24 @@ export const configurationRules: Rule[] = [
   {
     id: "no-forbidden-keys",
     severity: "error",
+    reason: "The name and namespace decide these keys, and the operator rejects them.",
+    fix: "Remove the key.",
     reads: [],
+    hasRemedy: true,
     check: (spec) =>
       Object.entries(FORBIDDEN_KEYS).flatMap(([key, fix]) => {
         const value = spec.flinkConfiguration?.[key];
-        return when(value, { path: ["flinkConfiguration", key], value, problem: "It is set for you.", fix });
+        const path = ["flinkConfiguration", key];
+        const isRedundant = value === (key === "kubernetes.namespace" ? spec.namespace : spec.name);
+        const fault = { path, value, problem: "It is set for you.", fix, ...(isRedundant && { remedy: [{ path }] }) };
+        return when(value !== undefined && (isCluster(spec) || spec.managedBy === "pulumi"), fault);
       }),
   },
   {
     id: "valid-keys",
     severity: "error",
+    reason: "Flink's configuration file cannot hold an empty key, or one with a space or a hash sign.",
+    fix: "Correct the key.",
     reads: [],
     check: (spec) =>
       Object.keys(spec.flinkConfiguration ?? {}).flatMap((key) =>
@@ -63,10 +75,12 @@ export const configurationRules: Rule[] = [
   {
     id: "values-fit-the-config-file",
     severity: "error",
-    reads: ["flinkVersion"],
+    reason: "flink-conf.yaml cuts a value at a hash sign or a line break.",
+    fix: "Write the value without them, or use Flink 2.",
+    reads: ["flinkVersion", "managedBy"],
     check: (spec) =>
       Object.entries(isCluster(spec) && usesLegacyFile(spec) ? plainConfiguration(spec) : {}).flatMap(([key, value]) =>
-        when(/[#\r\n]/.test(value.trim()), {
+        when(/[#\r\n]/.test(value.trim()) && !OPERATOR_KEYS.test(key), {
           path: ["flinkConfiguration", key],
           value,
           problem: 'This cluster reads flink-conf.yaml, which cuts a value at "#" or a line break.',
@@ -77,6 +91,8 @@ export const configurationRules: Rule[] = [
   {
     id: "secret-keys-can-be-delivered",
     severity: "error",
+    reason: "A secret reaches Flink only through a cluster's own pods, and cannot shape Kubernetes objects.",
+    fix: "Set it on the cluster, in a key that holds only the credential.",
     reads: [],
     check: (spec) =>
       keysFromSecrets(spec).flatMap((key) => {
@@ -85,7 +101,7 @@ export const configurationRules: Rule[] = [
           const problem = "A session job has no pod of its own to read a Secret in.";
           return [{ path, problem, fix: "Set this key on the session cluster." }];
         }
-        return when(KEYS_READ_IN_THE_OPEN.includes(key) || /^(job|task)manager\.memory\./.test(key), {
+        return when(isReadInTheOpen(key), {
           path,
           problem: "It cannot be secret: its value shapes the Kubernetes objects and appears in messages.",
           fix: "Give it as plain text, with pulumi.unsecret() if need be, and keep credentials in keys of their own.",
@@ -95,10 +111,12 @@ export const configurationRules: Rule[] = [
   {
     id: "secret-keys-are-masked",
     severity: "warning",
+    reason: "Flink logs every value whose key does not look secret.",
+    fix: "Pass the value through env.",
     reads: [],
     check: (spec) =>
       keysFromSecrets(spec).flatMap((key) =>
-        when(isCluster(spec) && !MASKED_BY_FLINK.test(key), {
+        when(isCluster(spec) && !MASKED_BY_FLINK.test(key) && !isReadInTheOpen(key), {
           path: ["flinkConfiguration", key],
           problem:
             'Flink shows this value in its own log and web UI, as the key has no word such as "password" or "secret".',

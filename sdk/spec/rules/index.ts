@@ -1,33 +1,43 @@
 import type { Finding } from "../findings";
 import { holdsUnknown } from "../marks";
-import { overlaps, type Path } from "../tree";
 import type { Spec } from "../types";
 import { configurationRules } from "./configuration";
+import { directoryRules } from "./directories";
 import { jobRules } from "./job";
 import { managerRules } from "./manager";
+import { memoryRules } from "./memory";
 import { nameRules } from "./names";
-import type { Rule, RuleContext } from "./rule";
+import { operatorRules } from "./operator";
+import { optionRules } from "./options";
+import { isOmitted, type Rule, type RuleContext } from "./rule";
+import { settingRules } from "./settings";
+import { shapeRules } from "./shape";
+import { slotRules } from "./slots";
 import { stateRules } from "./state";
 import { valueRules } from "./values";
 import { versionRules } from "./version";
 
 export const RULES: readonly Rule[] = [
+  ...shapeRules,
   ...nameRules,
   ...versionRules,
   ...valueRules,
+  ...memoryRules,
   ...configurationRules,
+  ...optionRules,
+  ...settingRules,
   ...managerRules,
+  ...operatorRules,
   ...jobRules,
+  ...slotRules,
   ...stateRules,
+  ...directoryRules,
 ];
 
-export function checkRules(spec: Spec, context: RuleContext, omitted: readonly Path[]): Finding[] {
-  const canRun = (rule: Rule): boolean =>
-    !rule.reads.some((read) => omitted.some((path) => overlaps(path, read.split("."))));
-  return RULES.filter(canRun).flatMap((rule) =>
-    rule
-      .check(spec, context)
-      .filter((fault) => !holdsUnknown(fault.value))
-      .map((fault) => ({ ...fault, rule: rule.id, severity: rule.severity })),
-  );
+export function checkRule(rule: Rule, spec: Spec, context: RuleContext): Finding[] {
+  if (rule.reads.some((read) => isOmitted(context, read))) return [];
+  return rule
+    .check(spec, context)
+    .filter(({ value, problem, fix }) => !holdsUnknown([value, problem, fix]))
+    .map((fault) => ({ ...fault, rule: rule.id, severity: fault.severity ?? rule.severity }));
 }

@@ -1,29 +1,55 @@
+import { holdsUnknown } from "../marks";
 import { isReactive } from "../sizing";
-import { isCluster, isJob, type ApplicationSpec } from "../types";
+import { isCluster, isJob, type ApplicationSpec, type JobSpec } from "../types";
 import { traitsOf } from "../versions";
 import { usesLegacyFile } from "./configuration";
-import { when, type Fault, type Rule } from "./rule";
+import {
+  effectiveConfiguration,
+  isOmitted,
+  OPERATOR_DEFAULTS,
+  when,
+  type Fault,
+  type Rule,
+  type RuleContext,
+} from "./rule";
 
 const USER_LIBRARY = "local:///opt/flink/usrlib/";
+const RAW_HTTP = "user.artifacts.raw-http-enabled";
 
 /** These entry classes ship with Flink. */
 const NEEDS_NO_JAR = /^org\.apache\.flink\./;
+/** For these, Flink does not look at the jar's address. */
+const PYTHON_DRIVERS = /^org\.apache\.flink\.client\.python\./;
 
-function applicationJarFaults({ job, managedBy, mode, flinkVersion }: ApplicationSpec): Fault[] {
-  const { jarURI: value, entryClass } = job;
-  if (value === undefined || managedBy === "operator") return [];
+function runsWithoutJar(spec: JobSpec): boolean {
+  const { entryClass } = spec.job;
+  if (spec.kind === "sessionJob") return spec.managedBy === "operator" && entryClass !== undefined;
+  // A standalone JobManager looks for a main class in usrlib by itself.
+  if (spec.mode === "standalone" || spec.flinkConfiguration?.["pipeline.jars"] !== undefined) return true;
+  if (entryClass === undefined) return false;
+  return NEEDS_NO_JAR.test(entryClass) || holdsUnknown(entryClass) || traitsOf(spec.flinkVersion).runsWithoutJar;
+}
+
+function applicationJarFaults(spec: ApplicationSpec, value: string, context: RuleContext): Fault[] {
+  const { job, managedBy, mode, flinkVersion } = spec;
   const at = { path: ["job", "jarURI"], value };
-  if (!/^[a-z][\w+.-]*:\//i.test(value)) {
-    return [{ ...at, problem: "It has no scheme.", fix: `For a file in the image, write "local:///path/to/job.jar".` }];
+  if (traitsOf(flinkVersion).fetchesJars) {
+    const isRefused = managedBy === "operator" && mode === "native" && value.startsWith("http:");
+    return when(isRefused && !(RAW_HTTP in effectiveConfiguration(spec, context)), {
+      ...at,
+      problem: "Flink does not fetch a jar over plain HTTP unless it is told to.",
+      fix: `Use https, or set "${RAW_HTTP}" to true.`,
+    });
   }
-  if (traitsOf(flinkVersion).fetchesJars) return [];
+  // The operator puts a standalone application's jar on the class path, wherever it is.
+  if (managedBy === "operator" && mode === "standalone") return [];
   return [
     ...when(!value.startsWith("local:"), {
       ...at,
       problem: `Flink ${flinkVersion} cannot fetch an application's jar.`,
       fix: 'Put the jar in the image and write "local:///...", or use Flink 1.19 or later.',
     }),
-    ...when(mode === "standalone" && value.startsWith("local:") && !entryClass && !value.startsWith(USER_LIBRARY), {
+    ...when(mode === "standalone" && value.startsWith("local:") && !job.entryClass && !value.startsWith(USER_LIBRARY), {
       ...at,
       problem: `In standalone mode, Flink ${flinkVersion} looks for the main class only in /opt/flink/usrlib.`,
       fix: "Set job.entryClass, or move the jar there.",
@@ -31,19 +57,42 @@ function applicationJarFaults({ job, managedBy, mode, flinkVersion }: Applicatio
   ];
 }
 
+function jarFaults(spec: JobSpec, value: string, context: RuleContext): Fault[] {
+  const at = { path: ["job", "jarURI"], value };
+  if (spec.kind === "sessionJob" && spec.managedBy === "pulumi") {
+    return when(!(/^https?:\/\//.test(value) && URL.canParse(value)), {
+      ...at,
+      problem: "A session job's jar is uploaded from the machine that runs Pulumi, so it needs an http(s) URL.",
+      fix: "Give one, or set job.jar to a local file.",
+    });
+  }
+  if (/[\s<>"{}|\\^`]/.test(value)) {
+    return [{ ...at, problem: "It is not a URI.", fix: 'Fill in any placeholder, and write a space as "%20".' }];
+  }
+  const { entryClass = "" } = spec.job;
+  if (PYTHON_DRIVERS.test(entryClass) || holdsUnknown(entryClass)) return [];
+  if (!/^[a-z][\w+.-]*:\//i.test(value)) {
+    const example = spec.kind === "application" ? "local:///path/in/the/image.jar" : "https://example.com/job.jar";
+    return [{ ...at, problem: "It has no scheme.", fix: `Write it like "${example}".` }];
+  }
+  const isKnown = ["flinkVersion", "flinkConfiguration", OPERATOR_DEFAULTS].every((read) => !isOmitted(context, read));
+  return spec.kind === "application" && isKnown ? applicationJarFaults(spec, value, context) : [];
+}
+
 export const jobRules: Rule[] = [
   {
     id: "job-has-one-jar",
     severity: "error",
-    reads: ["job.jar", "job.jarURI", "job.entryClass"],
-    check: (spec) => {
+    reason: "A job cannot start without its code.",
+    fix: "Set one of job.jarURI and job.jar.",
+    reads: ["job.jar", "job.jarURI", "job.entryClass", "mode", "cluster"],
+    check: (spec, context) => {
       if (!isJob(spec)) return [];
-      const { jar, jarURI, entryClass } = spec.job;
+      const { jar, jarURI } = spec.job;
       const isPulumiSessionJob = spec.kind === "sessionJob" && spec.managedBy === "pulumi";
-      const isOnClassPath =
-        entryClass && (NEEDS_NO_JAR.test(entryClass) || !isCluster(spec) || spec.mode === "standalone");
+      const mayHaveOne = spec.kind === "application" && isOmitted(context, "flinkConfiguration");
       return [
-        ...when(jar === undefined && jarURI === undefined && (isPulumiSessionJob || !isOnClassPath), {
+        ...when(!jar && !jarURI && !mayHaveOne && !runsWithoutJar(spec), {
           path: ["job", "jarURI"],
           problem: "The job has no jar.",
           fix:
@@ -69,23 +118,17 @@ export const jobRules: Rule[] = [
   {
     id: "jar-can-be-reached",
     severity: "error",
-    reads: ["flinkVersion", "job.entryClass"],
-    check: (spec) => {
-      if (spec.kind === "application") return applicationJarFaults(spec);
-      if (spec.kind !== "sessionJob" || spec.managedBy === "operator") return [];
-      const value = spec.job.jarURI;
-      return when(value !== undefined && !(/^https?:\/\//.test(value) && URL.canParse(value)), {
-        path: ["job", "jarURI"],
-        value,
-        problem: "A session job's jar is uploaded from the machine that runs Pulumi, so it needs an http(s) URL.",
-        fix: "Give one, or set job.jar to a local file.",
-      });
-    },
+    reason: "A jar whose address Flink cannot fetch stops the job at start.",
+    fix: "Use a scheme that this kind of job and version of Flink can fetch.",
+    reads: ["job.entryClass", "managedBy", "mode", "cluster"],
+    check: (spec, context) => (isJob(spec) && spec.job.jarURI ? jarFaults(spec, spec.job.jarURI, context) : []),
   },
   {
     id: "arguments-reach-main",
     severity: "error",
-    reads: ["flinkVersion"],
+    reason: "Arguments that pass through flink-conf.yaml are cut at a hash sign or a line break.",
+    fix: "Pass the value through env, or use standalone mode or Flink 2.",
+    reads: ["flinkVersion", "managedBy", "mode"],
     check: (spec) => {
       if (spec.kind !== "application" || spec.mode !== "native" || !usesLegacyFile(spec)) return [];
       return (spec.job.args ?? []).flatMap((value, index) =>
@@ -102,7 +145,9 @@ export const jobRules: Rule[] = [
   {
     id: "reactive-needs-a-standalone-application",
     severity: "error",
-    reads: [],
+    reason: "Flink refuses reactive mode anywhere else.",
+    fix: "Use a standalone application, or remove scheduler-mode.",
+    reads: ["mode"],
     check: (spec) =>
       when(isCluster(spec) && isReactive(spec) && (spec.mode !== "standalone" || spec.kind !== "application"), {
         path: ["flinkConfiguration", "scheduler-mode"],

@@ -9,9 +9,11 @@ const OPERATOR_FIELDS: Path[] = [
   ["job", "checkpointTriggerNonce"],
   ["job", "autoscalerResetNonce"],
   ["extraSpec"],
+  ["operatorConfiguration"],
 ];
 
-const OPERATOR_KEYS = /^(kubernetes\.operator|job\.autoscaler)\./;
+/** The operator reads these from the custom resource. */
+export const OPERATOR_KEYS = /^(kubernetes\.operator|job\.autoscaler)\./;
 
 const CLIENT_KEYS =
   /^kubernetes\.(pod-template-file|hostnetwork\.enabled|hadoop\.conf\.config-map\.name|jobmanager\.owner\.reference|flink\.conf\.dir|artifacts\.local-upload)/;
@@ -23,17 +25,19 @@ export const managerRules: Rule[] = [
   {
     id: "operator-settings-need-the-operator",
     severity: "error",
-    reads: [],
-    check: (spec) => {
+    reason: "Without the operator, nothing would act on its settings.",
+    fix: "Remove the setting, or let the operator manage the cluster.",
+    reads: ["managedBy", "cluster", "deploymentName"],
+    check: (spec, { given }) => {
       if (spec.managedBy === "operator") return [];
       const keys = Object.keys(spec.flinkConfiguration ?? {}).filter(
         (key) => OPERATOR_KEYS.test(key) && key !== KEYS.mergeByName,
       );
       const where = isCluster(spec) ? "" : " on the cluster";
       return [...OPERATOR_FIELDS, ...keys.map((key) => ["flinkConfiguration", key])].flatMap((path) =>
-        when(valueAt(spec, path) !== undefined, {
+        when(valueAt(given, path) !== undefined, {
           path,
-          value: valueAt(spec, path),
+          value: valueAt(given, path),
           problem: "Only the Flink operator acts on this.",
           fix: `Remove it, or set managedBy: "operator"${where}.`,
         }),
@@ -43,7 +47,9 @@ export const managerRules: Rule[] = [
   {
     id: "no-ignored-keys",
     severity: "error",
-    reads: [],
+    reason: "Without the operator, these keys would be ignored or overwritten.",
+    fix: "Use podTemplate, transform or restore instead.",
+    reads: ["managedBy", "cluster", "deploymentName"],
     check: (spec) =>
       Object.entries(spec.managedBy === "pulumi" ? (spec.flinkConfiguration ?? {}) : {}).flatMap(([key, value]) => {
         const at = { path: ["flinkConfiguration", key], value };

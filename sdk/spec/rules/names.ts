@@ -1,8 +1,15 @@
+import { configurationOf, hasKubernetesHa } from "../configuration";
 import { holdsUnknown } from "../marks";
-import type { Parsed } from "../types";
+import { isCluster, type Parsed } from "../types";
 import { when, type Rule } from "./rule";
 
 const LONGEST_NAME = 45;
+
+const CLUSTER_NAME = /^[a-z]([a-z\d-]*[a-z\d])?$/;
+const LABEL_VALUE = /^([a-z\d]([\w.-]{0,61}[a-z\d])?)?$/i;
+const LABEL_KEY = /^([a-z\d.-]{1,253}\/)?[a-zA-Z\d]([\w.-]{0,61}[a-zA-Z\d])?$/;
+
+const isClusterName = (name: string): boolean => CLUSTER_NAME.test(name) && name.length <= LONGEST_NAME;
 
 function validNameLike(name: string): string {
   const letters = name.replace(/([a-z\d])([A-Z])/g, "$1-$2").toLowerCase();
@@ -14,22 +21,27 @@ export const nameRules: Rule[] = [
   {
     id: "valid-name",
     severity: "error",
+    reason: "Kubernetes, Flink and the operator refuse other names.",
+    fix: "Use at most 45 lowercase letters, digits and hyphens, starting with a letter.",
     reads: ["name"],
-    check: ({ name, kind }) => {
+    check: ({ name, kind }, { isManifest }) => {
+      if (isManifest && kind === "sessionJob") return [];
       // A session job's name is not a Flink cluster id, so it only has to fit in a label.
       const [pattern, longest] =
-        kind === "sessionJob" ? [/^[a-z\d]([a-z\d.-]*[a-z\d])?$/, 63] : [/^[a-z]([a-z\d-]*[a-z\d])?$/, LONGEST_NAME];
+        kind === "sessionJob" ? [/^[a-z\d]([a-z\d.-]*[a-z\d])?$/, 63] : [CLUSTER_NAME, LONGEST_NAME];
       return when(!pattern.test(name) || name.length > longest, {
         path: ["name"],
         value: name,
         problem: `A name has at most ${longest} lowercase letters, digits and hyphens, starts with a letter and does not end in a hyphen.`,
-        fix: `Set name: "${validNameLike(name)}". It defaults to the resource's name.`,
+        fix: `Set name: "${validNameLike(name)}".${isManifest ? "" : " It defaults to the resource's name."}`,
       });
     },
   },
   {
     id: "valid-namespace",
     severity: "error",
+    reason: "Kubernetes has no namespace of another form.",
+    fix: "Use at most 63 lowercase letters, digits and hyphens.",
     reads: ["namespace"],
     check: ({ namespace }) =>
       when(!/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/.test(namespace), {
@@ -42,16 +54,27 @@ export const nameRules: Rule[] = [
   {
     id: "session-job-names-its-cluster",
     severity: "error",
+    reason: "A session job runs on one cluster, in that cluster's namespace.",
+    fix: "Name the cluster once.",
     reads: ["cluster", "deploymentName", "namespace"],
-    check: (spec, { given }) => {
+    check: (spec, context) => {
+      const { given, isManifest } = context;
       if (spec.kind !== "sessionJob") return [];
       const { cluster, deploymentName } = given as Parsed<"sessionJob">;
-      if (holdsUnknown(cluster)) return [];
+      if (holdsUnknown([cluster, spec.namespace])) return [];
       return [
         ...when(spec.cluster === "", {
-          path: ["cluster"],
+          path: [isManifest ? "deploymentName" : "cluster"],
           problem: "It is required.",
-          fix: 'Give a FlinkSessionCluster, or { name: "..." } for one in another stack.',
+          fix: isManifest
+            ? "Give the name of a FlinkDeployment without a job."
+            : 'Give a FlinkSessionCluster, or { name: "..." } for one in another stack.',
+        }),
+        ...when(spec.cluster !== "" && !isClusterName(spec.cluster) && !context.cluster, {
+          path: cluster ? ["cluster", "name"] : ["deploymentName"],
+          value: spec.cluster,
+          problem: "No cluster can have this name.",
+          fix: `Did you mean "${validNameLike(spec.cluster)}"?`,
         }),
         ...when(cluster && deploymentName && cluster.name !== deploymentName, {
           path: ["deploymentName"],
@@ -66,6 +89,38 @@ export const nameRules: Rule[] = [
           fix: "Remove it.",
         }),
       ];
+    },
+  },
+  {
+    id: "valid-labels",
+    severity: "error",
+    reason: "Kubernetes refuses other labels.",
+    fix: "Keep keys and values to 63 letters, digits, hyphens, dots and underscores.",
+    reads: [],
+    check: ({ labels = {} }) =>
+      Object.entries(labels).flatMap(([key, value]) =>
+        when(!LABEL_KEY.test(key) || !LABEL_VALUE.test(value), {
+          path: ["labels", key],
+          value,
+          problem: `A label's name and value have at most 63 letters, digits, "-", "." and "_", and end in a letter or digit.`,
+          fix: "Correct it, or make it an annotation.",
+        }),
+      ),
+  },
+  {
+    id: "service-account-has-rights",
+    severity: "warning",
+    reason: "The default service account may not create TaskManagers or hold leader locks.",
+    fix: "Leave serviceAccount out to have one made, or name one with those rights.",
+    reads: ["mode"],
+    check: (spec, { isManifest }) => {
+      if (!isCluster(spec) || spec.serviceAccount !== "default") return [];
+      return when(spec.mode === "native" || hasKubernetesHa(configurationOf(spec)), {
+        path: ["serviceAccount"],
+        value: spec.serviceAccount,
+        problem: `Unless it has been given rights, Flink fails with "Forbidden" on ${spec.mode === "native" ? "pods" : "configmaps"}.`,
+        fix: isManifest ? "Name an account that has them." : "Remove it, and an account with those rights is made.",
+      });
     },
   },
 ];

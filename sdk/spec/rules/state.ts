@@ -1,19 +1,50 @@
-import { configurationOf, hasHighAvailability, KEYS, stateLocationsIn, upgradeModeOf } from "../configuration";
-import { isCluster, isJob, type ClusterSpec, type JobSpec, type Spec } from "../types";
-import { when, type Rule, type RuleContext } from "./rule";
+import { hasHighAvailability, KEYS, lookUp, stateLocationsIn, upgradeModeOf } from "../configuration";
+import { holdsUnknown } from "../marks";
+import { isCluster, isJob, type Configuration, type JobSpec, type Spec } from "../types";
+import {
+  atKey,
+  clusterOf,
+  effectiveConfiguration,
+  when,
+  WHOLE_CONFIGURATION,
+  type Fault,
+  type Rule,
+  type RuleContext,
+} from "./rule";
 
 const URI = /^[a-z][\w+.-]*:\/\S*$/i;
+const ZOOKEEPER_QUORUM = ["high-availability.zookeeper.quorum", "recovery.zookeeper.quorum"];
+const OLDER_HA_DIRECTORIES = ["high-availability.zookeeper.storageDir", "recovery.zookeeper.storageDir"];
+const KEYS_THAT_TAKE_SAVEPOINTS = [
+  "kubernetes.operator.periodic.savepoint.interval",
+  "kubernetes.operator.job.upgrade.last-state.max.allowed.checkpoint.age",
+];
 
-/** A job with the cluster it runs on, where that is known. */
-function jobAndCluster(spec: Spec, context: RuleContext): [JobSpec, ClusterSpec] | undefined {
-  const cluster = isCluster(spec) ? spec : context.cluster;
-  return isJob(spec) && cluster ? [spec, cluster] : undefined;
+/** How to supply a key that is missing. */
+function supply(key: string, spec: Spec, { isManifest }: RuleContext): string {
+  const where = isCluster(spec) ? "" : " on the cluster";
+  const fix = isManifest ? `Set "${key}"${where}.` : `Add storage${where}, or set "${key}".`;
+  return spec.managedBy === "pulumi" ? fix : `${fix} If the operator sets it, say so in operatorConfiguration.`;
+}
+
+/** The first argument that makes the job take savepoints. */
+function savepointUser(spec: JobSpec, configuration: Configuration): Pick<Fault, "path" | "value"> | undefined {
+  const { savepointTriggerNonce } = spec.job;
+  if (upgradeModeOf(spec) === "savepoint") return { path: ["job", "upgradeMode"], value: "savepoint" };
+  if (spec.onDelete === "savepoint") return { path: ["onDelete"], value: "savepoint" };
+  if (spec.managedBy === "pulumi") return undefined;
+  if (savepointTriggerNonce !== undefined)
+    return { path: ["job", "savepointTriggerNonce"], value: savepointTriggerNonce };
+  const key = KEYS_THAT_TAKE_SAVEPOINTS.find((one) => one in configuration);
+  return key ? atKey(spec, key) : undefined;
 }
 
 export const stateRules: Rule[] = [
   {
     id: "valid-storage",
     severity: "error",
+    reason: "State needs one place that Flink can write to.",
+    fix: "Give either a directory with a scheme or a claimName.",
     reads: ["storage"],
     check: (spec) => {
       if (!isCluster(spec) || !spec.storage) return [];
@@ -36,9 +67,12 @@ export const stateRules: Rule[] = [
   {
     id: "valid-restore",
     severity: "error",
+    reason: "A restore without a whole path cannot find its state.",
+    fix: "Give the savepoint's whole path.",
     reads: ["job.initialSavepointPath"],
-    check: (spec) => {
-      if (!isJob(spec)) return [];
+    check: (spec, { isManifest }) => {
+      // The operator minds only a nonce that is new, which one manifest does not show.
+      if (!isJob(spec) || isManifest) return [];
       const from = spec.restore?.from;
       return [
         ...when(from !== undefined && from !== "empty" && !URI.test(from) && !from.startsWith("/"), {
@@ -59,31 +93,27 @@ export const stateRules: Rule[] = [
   {
     id: "stateful-job-has-directories",
     severity: "error",
-    reads: ["storage", "flinkConfiguration", "job.upgradeMode"],
+    reason: "A job cannot carry its state over an upgrade without somewhere to write it.",
+    fix: "Add storage, or set the checkpoint and savepoint directories.",
+    reads: [...WHOLE_CONFIGURATION, "job.upgradeMode", "managedBy"],
     check: (spec, context) => {
-      const [job, cluster] = jobAndCluster(spec, context) ?? [];
-      // The operator's own defaults may supply the directories.
-      if (!job || !cluster || spec.managedBy === "operator") return [];
-      const { savepoints, checkpoints } = stateLocationsIn({ ...configurationOf(cluster), ...configurationOf(job) });
-      const mode = upgradeModeOf(job);
-      const fix = (key: string): string => `Add storage${isCluster(spec) ? "" : " to the cluster"}, or set "${key}".`;
-      const upgradeMode = { path: ["job", "upgradeMode"], value: mode };
+      if (!isJob(spec) || !clusterOf(spec, context)) return [];
+      const configuration = effectiveConfiguration(spec, context);
+      const { savepoints, checkpoints } = stateLocationsIn(configuration);
+      const mode = upgradeModeOf(spec);
+      const user = savepointUser(spec, configuration);
       return [
-        ...when(mode === "savepoint" && !savepoints, {
-          ...upgradeMode,
+        ...when(user && !savepoints?.trim(), {
+          path: [],
+          ...user,
           problem: "There is no directory for savepoints.",
-          fix: fix("state.savepoints.dir"),
+          fix: supply("state.savepoints.dir", spec, context),
         }),
-        ...when(mode !== "stateless" && !checkpoints, {
-          ...upgradeMode,
+        ...when(mode !== "stateless" && !checkpoints?.trim(), {
+          path: ["job", "upgradeMode"],
+          value: mode,
           problem: "There is no directory for checkpoints.",
-          fix: fix("state.checkpoints.dir"),
-        }),
-        ...when(job.onDelete === "savepoint" && !savepoints, {
-          path: ["onDelete"],
-          value: job.onDelete,
-          problem: "There is no directory for savepoints.",
-          fix: fix("state.savepoints.dir"),
+          fix: supply("state.checkpoints.dir", spec, context),
         }),
       ];
     },
@@ -91,12 +121,14 @@ export const stateRules: Rule[] = [
   {
     id: "stateful-job-has-high-availability",
     severity: "warning",
-    reads: ["storage", "flinkConfiguration", "job.upgradeMode"],
-    check: (spec) =>
+    reason: "Without high availability, a restarted JobManager goes back to the state of the last deployment.",
+    fix: "Turn on storage.highAvailability.",
+    reads: [...WHOLE_CONFIGURATION, "job.upgradeMode"],
+    check: (spec, context) =>
       when(
         spec.kind === "application" &&
           upgradeModeOf(spec) !== "stateless" &&
-          !hasHighAvailability(configurationOf(spec)),
+          !hasHighAvailability(effectiveConfiguration(spec, context)),
         {
           path: ["storage", "highAvailability"],
           problem: "It is off, so a JobManager that restarts runs the job again from the state of its last deployment.",
@@ -107,23 +139,28 @@ export const stateRules: Rule[] = [
   {
     id: "valid-high-availability",
     severity: "error",
-    reads: ["storage", "flinkConfiguration"],
-    check: (spec) => {
-      if (!isCluster(spec)) return [];
-      const configuration = configurationOf(spec);
-      const isOn = hasHighAvailability(configuration);
+    reason: "Standby JobManagers need high availability, and that needs a directory.",
+    fix: "Add storage, or set the missing key.",
+    reads: WHOLE_CONFIGURATION,
+    check: (spec, context) => {
+      const configuration = effectiveConfiguration(spec, context);
+      const type = lookUp(configuration, KEYS.haType);
+      if (!isCluster(spec) || holdsUnknown(type)) return [];
+      const needs = (keys: string[]): Fault[] =>
+        when(!keys.some((key) => configuration[key] ?? spec.flinkConfiguration?.[key]), {
+          path: ["flinkConfiguration", keys[0] ?? ""],
+          problem: "High availability needs it.",
+          fix: keys === ZOOKEEPER_QUORUM ? "Set it to ZooKeeper's addresses." : supply(KEYS.haDirectory, spec, context),
+        });
       return [
-        ...when(!isOn && (spec.jobManager?.replicas ?? 1) > 1, {
+        ...when(!hasHighAvailability(configuration) && (spec.jobManager?.replicas ?? 1) > 1, {
           path: ["jobManager", "replicas"],
           value: spec.jobManager?.replicas,
           problem: "Standby JobManagers need high availability.",
-          fix: "Add storage, or use one replica.",
+          fix: `Use one replica, or turn that on. ${supply(KEYS.haType, spec, context)}`,
         }),
-        ...when(isOn && spec.managedBy === "pulumi" && !configuration[KEYS.haDirectory], {
-          path: ["flinkConfiguration", KEYS.haDirectory],
-          problem: "High availability needs it.",
-          fix: "Set it, or add storage.",
-        }),
+        ...(/kubernetes|zookeeper/i.test(type ?? "") ? needs([KEYS.haDirectory, ...OLDER_HA_DIRECTORIES]) : []),
+        ...(/^zookeeper$/i.test(type ?? "") ? needs(ZOOKEEPER_QUORUM) : []),
       ];
     },
   },

@@ -27,6 +27,8 @@ export const valueRules: Rule[] = [
   {
     id: "valid-durations",
     severity: "error",
+    reason: "A duration that cannot be read would be ignored.",
+    fix: "Write a whole number and a unit.",
     reads: [],
     check: (spec) =>
       invalid(
@@ -44,6 +46,8 @@ export const valueRules: Rule[] = [
   {
     id: "valid-resources",
     severity: "error",
+    reason: "Kubernetes and the operator refuse sizes that they cannot read.",
+    fix: "Write memory like 2048m or 2Gi, and CPU as a number of cores.",
     reads: [],
     check: (spec) => [
       ...invalid(
@@ -72,6 +76,8 @@ export const valueRules: Rule[] = [
   {
     id: "positive-counts",
     severity: "error",
+    reason: "The operator and Flink refuse fewer than one replica or task.",
+    fix: "Use 1 or more, and suspend a job to stop it.",
     reads: ["taskManager.replicas"],
     check: (spec) => {
       const replicasDecide = isCluster(spec) && spec.taskManager?.replicas !== undefined;
@@ -83,6 +89,8 @@ export const valueRules: Rule[] = [
   {
     id: "valid-ingress",
     severity: "error",
+    reason: "An ingress template must be a host, a path or both.",
+    fix: "Correct the template.",
     reads: ["ingress"],
     check: (spec) =>
       when(isCluster(spec) && spec.ingress && !holdsUnknown([spec.name, spec.namespace]) && !ingressAddress(spec), {
@@ -95,6 +103,8 @@ export const valueRules: Rule[] = [
   {
     id: "known-log-files",
     severity: "error",
+    reason: "Flink reads only two logging files in a container, and the operator rejects others.",
+    fix: "Name it log4j-console.properties or logback-console.xml.",
     reads: [],
     check: (spec) =>
       Object.keys((isCluster(spec) && spec.logConfiguration) || {}).flatMap((file) =>
@@ -108,6 +118,8 @@ export const valueRules: Rule[] = [
   {
     id: "valid-plugins",
     severity: "error",
+    reason: "A plugin that the image does not have stops the pod at start.",
+    fix: "Name the plugin as the message says.",
     reads: [],
     check: (spec) =>
       invalid(
@@ -121,6 +133,8 @@ export const valueRules: Rule[] = [
   {
     id: "reachable-wait-goal",
     severity: "error",
+    reason: "A session cluster never takes a checkpoint or finishes.",
+    fix: "Set the goal on the session job.",
     reads: [],
     check: ({ kind, wait }) =>
       when(kind === "sessionCluster" && (wait?.for === "checkpoint" || wait?.for === "finished"), {

@@ -1,0 +1,151 @@
+// Whether the directories that hold state can be written, and outlive a pod.
+import { hasHighAvailability, KEYS, spellingsOf, STORAGE_MOUNT_PATH, upgradeModeOf } from "../configuration";
+import { isOfficialImage } from "../images";
+import { holdsUnknown } from "../marks";
+import { mainContainerOf, podTemplateOf } from "../podTemplates";
+import { listAt, valueAt } from "../tree";
+import { isCluster, isJob, ROLES, type ClusterSpec, type Configuration, type Role, type Spec } from "../types";
+import {
+  clusterOf,
+  effectiveConfiguration,
+  POD_TEMPLATES,
+  when,
+  WHOLE_CONFIGURATION,
+  type Fault,
+  type Rule,
+} from "./rule";
+
+interface Directory {
+  option: string;
+  key: string;
+  value: string;
+}
+
+function directoriesIn(configuration: Configuration): Directory[] {
+  const options = [KEYS.checkpointDirectory, KEYS.savepointDirectory];
+  return [...options, ...(hasHighAvailability(configuration) ? [KEYS.haDirectory] : [])].flatMap((option) => {
+    const key = spellingsOf(option).find((spelling) => configuration[spelling]);
+    return key ? [{ option, key, value: configuration[key]?.trim() ?? "" }] : [];
+  });
+}
+
+/** Where the user wrote a directory. A session job may have it from its cluster. */
+function placeOf(spec: Spec, { key, value }: Directory): Pick<Fault, "path" | "value"> {
+  if (spec.flinkConfiguration?.[key] !== undefined) return { path: ["flinkConfiguration", key], value };
+  if (isCluster(spec)) return { path: ["storage", "directory"], value: spec.storage?.directory ?? value };
+  return { path: ["job", "upgradeMode"], value: upgradeModeOf(spec) };
+}
+
+const isWithin = (path: string, folder: unknown): boolean =>
+  typeof folder === "string" && `${path}/`.startsWith(`${folder.replace(/\/+$/, "")}/`);
+
+/** What holds a local path in a role's pods, if that goes when the pod does. */
+function transientHolder(cluster: ClusterSpec, role: Role, path: string): string | undefined {
+  if (cluster.storage?.claimName && isWithin(path, STORAGE_MOUNT_PATH)) return undefined;
+  const template = podTemplateOf(cluster, role);
+  const mounts = valueAt(mainContainerOf(template), ["volumeMounts"]);
+  const names = listAt(template, ["spec", "containers"]).map((container) => valueAt(container, ["name"]));
+  if (holdsUnknown([mounts, names])) return undefined;
+  const depth = (mount: unknown): number => String(valueAt(mount, ["mountPath"])).length;
+  const [mount] = listAt(mounts, [])
+    .filter((one) => isWithin(path, valueAt(one, ["mountPath"])))
+    .sort((a, b) => depth(b) - depth(a));
+  if (!mount) return `the ${role} container's own file system`;
+  const volume = template.spec?.volumes?.find(({ name }) => name === valueAt(mount, ["name"]));
+  // A volume that names no source is an emptyDir.
+  const isTransient = volume && Object.keys(volume).every((field) => /^(name|emptyDir|ephemeral)$/.test(field));
+  return isTransient ? `the volume "${volume.name}"` : undefined;
+}
+
+const PLUGINS: [RegExp, string][] = [
+  [/^s3p?:/, "s3-fs-presto"],
+  [/^s3a:/, "s3-fs-hadoop"],
+  [/^gs:/, "gs-fs-hadoop"],
+  [/^oss:/, "oss-fs-hadoop"],
+  [/^(abfs|wasb)s?:/, "azure-fs-hadoop"],
+];
+
+/** Any sign that the pods get jars, or settings that cannot be seen here. */
+const MAY_ADD_PLUGINS =
+  /ENABLE_BUILT_IN_PLUGINS|FLINK_PLUGINS_DIR|CLASSPATH|\/opt\/flink\/(plugins|lib)|envFrom|postStart/;
+
+export const directoryRules: Rule[] = [
+  {
+    id: "valid-checkpoint-directory",
+    severity: "error",
+    reason: "Flink refuses a checkpoint directory that has no scheme or is the root of its file system.",
+    fix: 'Write it like "s3://bucket/checkpoints" or "file:///mnt/checkpoints".',
+    reads: [],
+    check: (spec) =>
+      spellingsOf(KEYS.checkpointDirectory).flatMap((key) => {
+        const value = spec.flinkConfiguration?.[key];
+        if (typeof value !== "string") return [];
+        const at = { path: ["flinkConfiguration", key], value };
+        return [
+          ...when(value.startsWith("/"), { ...at, problem: "It has no scheme.", fix: `Write "file://${value}".` }),
+          ...when(/^[\w+.-]+:\/\/[^/$]*\/?$/.test(value), {
+            ...at,
+            problem: "Flink does not write checkpoints to the root.",
+            fix: 'Add a folder, such as "/checkpoints".',
+          }),
+        ];
+      }),
+  },
+  {
+    id: "state-outlives-the-pod",
+    severity: "error",
+    reason: "State in a container's file system or an emptyDir is lost with the pod, which every upgrade replaces.",
+    fix: "Keep it in an object store, or on a PersistentVolumeClaim that all pods mount.",
+    reads: [...WHOLE_CONFIGURATION, ...POD_TEMPLATES, "job.upgradeMode"],
+    check: (spec, context) => {
+      const cluster = clusterOf(spec, context);
+      const configuration = effectiveConfiguration(spec, context);
+      if (!cluster || Object.keys(configuration).some((key) => key.includes("pod-template-file"))) return [];
+      const isStateful = isJob(spec) && (upgradeModeOf(spec) ?? "stateless") !== "stateless";
+      const faults = directoriesIn(configuration).flatMap((directory) => {
+        // A cluster answers for its HA directory, and a job that keeps state for the others.
+        const isHa = directory.option === KEYS.haDirectory;
+        const scheme = configuration["fs.default-scheme"] ? "file:" : "(?:file:)?";
+        const path = new RegExp(`^${scheme}/*(/.*)`).exec(directory.value)?.[1];
+        if (!path || holdsUnknown(path) || !(isHa ? isCluster(spec) : isStateful)) return [];
+        const holder = (isHa ? ["jobManager" as const] : ROLES)
+          .map((role) => transientHolder(cluster, role, path))
+          .find(Boolean);
+        return when(holder, {
+          ...placeOf(spec, directory),
+          problem: `"${directory.key}" is in ${holder}, which is lost with the pod.`,
+          fix: "Use an object store, or mount a PersistentVolumeClaim there in all pods.",
+          ...(!isStateful && { severity: "warning" }),
+        });
+      });
+      // Directories that come from one argument are one mistake.
+      return faults.filter(({ path }, index) => faults.findIndex((one) => String(one.path) === String(path)) === index);
+    },
+  },
+  {
+    id: "file-system-has-its-plugin",
+    severity: "error",
+    reason: "Flink's official image cannot reach an object store until its plugin is turned on.",
+    fix: "List it in plugins, or in a manifest set ENABLE_BUILT_IN_PLUGINS.",
+    reads: [...WHOLE_CONFIGURATION, ...POD_TEMPLATES, "env", "plugins", "image"],
+    check: (spec, context) => {
+      if (!isCluster(spec) || !isOfficialImage(spec.image ?? "") || spec.storage?.directory || spec.plugins) return [];
+      const configuration = effectiveConfiguration(spec, context);
+      const pods = [spec.env, spec.podTemplate, ...ROLES.map((role) => spec[role]?.podTemplate)];
+      if (holdsUnknown(pods) || MAY_ADD_PLUGINS.test(JSON.stringify([pods, configuration]))) return [];
+      const faults = directoriesIn(configuration).flatMap((directory) => {
+        const plugin = PLUGINS.find(([scheme]) => scheme.test(directory.value))?.[1];
+        return when(plugin, {
+          ...placeOf(spec, directory),
+          problem: `The image "${spec.image}" has no file system for this scheme turned on.`,
+          fix: context.isManifest
+            ? `Set ENABLE_BUILT_IN_PLUGINS to "flink-${plugin}-<version>.jar" in the pod template.`
+            : `Add plugins: ["${plugin}"].`,
+          // A savepoint directory alone is not used until a savepoint is taken.
+          ...(directory.option === KEYS.savepointDirectory && { severity: "warning" }),
+        });
+      });
+      return faults.slice(0, 1);
+    },
+  },
+];

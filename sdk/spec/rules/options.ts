@@ -1,0 +1,188 @@
+// Keys and values against the options that each Flink version declares.
+import { KEYS, plainConfiguration } from "../configuration";
+import type { Edit } from "../findings";
+import { intendedKey, lifeOf, olderNamesOf, optionOf } from "../options";
+import { nearestName } from "../shapeFindings";
+import { isCluster, type ClusterSpec, type Spec } from "../types";
+import { formatFlinkSize, isFlinkDuration, parseFlinkSize, parseJavaNumber, parseMemory } from "../units";
+import { compareVersions, KNOWN_VERSIONS, NEWEST_VERSION, RENAMED_KEYS, traitsOf } from "../versions";
+import { atKey, clusterOf, when, type Fault, type Rule, type RuleContext } from "./rule";
+
+/** The versions that this may run on. None if it is one whose options are not known. */
+function versionsOf(spec: Spec, context: RuleContext): string[] {
+  const cluster = clusterOf(spec, context);
+  return KNOWN_VERSIONS.filter((version) => version === (cluster?.flinkVersion ?? version));
+}
+
+const keysOf = (spec: Spec): string[] => Object.keys(spec.flinkConfiguration ?? {});
+const setKey = (key: string, value?: unknown): Edit => ({ path: ["flinkConfiguration", key], value });
+
+type Complaint = Pick<Fault, "problem" | "fix"> & { corrected?: string };
+
+function sizeComplaint(value: string): Complaint {
+  // Only a binary unit says for sure what was meant.
+  const bytes = /i$/.test(value) ? parseMemory(value) : undefined;
+  const corrected = bytes ? formatFlinkSize(bytes) : undefined;
+  const fix = corrected ? `Write "${corrected}".` : 'Write it like "512m" or "2g".';
+  return { problem: "Flink reads a size only as a whole number and b, k, m, g or t.", fix, corrected };
+}
+
+function complaintAbout(value: string, type: string, version: string): Complaint | undefined {
+  const unless = (isValid: boolean, expected: string, example: string): Complaint | undefined =>
+    isValid ? undefined : { problem: `Flink cannot read it as ${expected}.`, fix: `Write it like ${example}.` };
+  switch (type) {
+    case "boolean":
+      return unless(/^(true|false)$/i.test(value), "true or false", '"true"');
+    case "integer":
+    case "long":
+      return unless(/^[+-]?\d+$/.test(value), "a whole number", '"4"');
+    case "float":
+    case "double":
+      return unless(parseJavaNumber(value) !== undefined, "a number", '"0.5"');
+    case "duration":
+      return unless(isFlinkDuration(value, traitsOf(version).readsIsoDurations), "a duration", '"500 ms" or "5 min"');
+    case "memorysize":
+      return parseFlinkSize(value) === undefined ? sizeComplaint(value) : undefined;
+  }
+  const [, ...allowed] = type.split("|");
+  if (allowed.length === 0 || allowed.some((name) => name.toLowerCase() === value.toLowerCase())) return undefined;
+  const nearest = nearestName(value, allowed);
+  return {
+    problem: `It must be one of ${allowed.join(", ")}.`,
+    fix: nearest ? `Did you mean "${nearest}"?` : "Use one of those.",
+  };
+}
+
+function valueFaults(spec: Spec, key: string, value: string, versions: string[]): Fault[] {
+  // Flink skips an empty value, and images may fill in variables before Flink reads one.
+  if (value === "" || value.includes("$")) return [];
+  const complaints = versions.flatMap((version) => {
+    const option = optionOf(key, version);
+    return option ? [complaintAbout(value, option.type, version)] : [];
+  });
+  const newest = complaints.at(-1);
+  if (!newest || complaints.includes(undefined)) return [];
+  const { corrected, ...complaint } = newest;
+  return [{ ...atKey(spec, key), ...complaint, ...(corrected && { remedy: [setKey(key, corrected)] }) }];
+}
+
+function absentKeyFaults(spec: Spec, key: string, version: string): Fault[] {
+  const life = lifeOf(key);
+  if (!life || optionOf(key, version)) return [];
+  const at = atKey(spec, key);
+  if (compareVersions(version, life.since) >= 0) {
+    const problem = `Flink ${version} ignores it: it was removed in ${life.removedIn}.`;
+    return [{ ...at, problem, fix: "Remove it, or see that release's notes for its successor.", severity: "warning" }];
+  }
+  const olderNames = olderNamesOf(key, life.since).filter((name) => optionOf(name, version));
+  if (olderNames.some((name) => keysOf(spec).includes(name))) return [];
+  const older = RENAMED_KEYS[key] ?? olderNames[0];
+  return [
+    {
+      ...at,
+      problem: `Flink ${version} ignores it: it is new in ${life.since}.`,
+      fix: older ? `Write "${older}".` : "Remove it, or use a newer Flink.",
+      // Without its directory, checkpoints stay in the JobManager's memory.
+      ...(key !== KEYS.checkpointDirectory && { severity: "warning" }),
+    },
+  ];
+}
+
+/** Keys that the operator adds for these arguments. */
+function addedByOperator(spec: ClusterSpec): string[] {
+  const keys = [
+    spec.image && "kubernetes.container.image.ref",
+    spec.imagePullPolicy && "kubernetes.container.image.pull-policy",
+    spec.jobManager?.resource?.cpu && "kubernetes.jobmanager.cpu.amount",
+    spec.taskManager?.resource?.cpu && "kubernetes.taskmanager.cpu.amount",
+    (spec.storage ?? /^(?!none$)./i.test(plainConfiguration(spec)["high-availability"] ?? "")) &&
+      "high-availability.cluster-id",
+  ];
+  return keys.filter((key): key is string => typeof key === "string");
+}
+
+function prefixFaults(spec: ClusterSpec): Fault[] {
+  const keys = [...keysOf(spec), ...addedByOperator(spec)];
+  return keysOf(spec).flatMap((key) => {
+    const longer = keys.find((other) => other.startsWith(`${key}.`));
+    const current = optionOf(key, spec.flinkVersion)?.key ?? key;
+    const canRename = current !== key && !keysOf(spec).includes(current);
+    return when(longer, {
+      ...atKey(spec, key),
+      problem: `The operator cannot write it for Flink 2 beside "${longer}", which starts with it.`,
+      fix: canRename ? `Write "${current}".` : "Remove or rename one of the two.",
+      ...(canRename && { remedy: [setKey(current, spec.flinkConfiguration?.[key]), setKey(key)] }),
+    });
+  });
+}
+
+export const optionRules: Rule[] = [
+  {
+    id: "valid-option-values",
+    severity: "error",
+    reason: "Flink fails when it reads a value that is not of its option's type.",
+    fix: "Write sizes, durations, numbers and names as Flink does.",
+    reads: ["flinkVersion"],
+    hasRemedy: true,
+    check: (spec, context) =>
+      Object.entries(plainConfiguration(spec)).flatMap(([key, value]) =>
+        valueFaults(spec, key, value.trim(), versionsOf(spec, context)),
+      ),
+  },
+  {
+    id: "keys-are-spelt-right",
+    severity: "warning",
+    reason: "Flink ignores a misspelt key without a word.",
+    fix: "Use the key that the message suggests.",
+    reads: [],
+    check: (spec, context) => {
+      const version = versionsOf(spec, context).at(-1) ?? NEWEST_VERSION;
+      return keysOf(spec).flatMap((key) => {
+        const intended = intendedKey(key, version);
+        return when(intended, {
+          path: ["flinkConfiguration", key],
+          problem: "Flink has no such key.",
+          fix: `Did you mean "${intended}"?`,
+        });
+      });
+    },
+  },
+  {
+    id: "keys-exist-in-this-version",
+    severity: "error",
+    reason:
+      "Flink ignores a key that is newer than it or has been removed. Only a lost checkpoint directory is an error.",
+    fix: "Use the key's name in this version, or remove it.",
+    reads: ["flinkVersion"],
+    check: (spec, context) => {
+      const [version, ...others] = versionsOf(spec, context);
+      return version && others.length === 0 ? keysOf(spec).flatMap((key) => absentKeyFaults(spec, key, version)) : [];
+    },
+  },
+  {
+    id: "keys-do-not-collide",
+    severity: "error",
+    reason:
+      "The operator fails on Flink 2 when one key starts with another. Of an option's two names, Flink reads one.",
+    fix: "Use each option's current name, once.",
+    reads: ["flinkVersion", "managedBy"],
+    hasRemedy: true,
+    check: (spec, context) => {
+      const isNested = isCluster(spec) && spec.managedBy === "operator" && !spec.flinkVersion.startsWith("1.");
+      const overlapping = isNested ? prefixFaults(spec) : [];
+      const version = versionsOf(spec, context).at(-1);
+      const configuration = plainConfiguration(spec);
+      const overridden = Object.entries(configuration).flatMap(([key, value]) => {
+        const current = (version && optionOf(key, version)?.key) ?? key;
+        const winner = configuration[current] ?? value;
+        return when(winner !== value && !overlapping.some(({ path }) => path[1] === key), {
+          ...atKey(spec, key),
+          problem: `Flink ignores it, as it is an older name of "${current}", which is ${JSON.stringify(winner)}.`,
+          fix: "Remove one of the two.",
+          severity: "warning",
+        });
+      });
+      return [...overlapping, ...overridden];
+    },
+  },
+];

@@ -1,0 +1,180 @@
+import { application as app, keys, on, OPERATOR, sessionJob } from "../arguments";
+import { autoscaled, HA, secret, type Cases } from "./common";
+
+export const KEY_CASES: Record<string, Cases> = {
+  "no-forbidden-keys": {
+    fails: [[app(keys({ "kubernetes.cluster-id": "x" })), "Use name"]],
+    passes: [app(keys({ "kubernetes.context": "x" }))],
+  },
+  "valid-keys": { fails: [[app(keys({ "my key": "x" })), "spaces"]], passes: [app(keys({ "my/key_1": "x" }))] },
+  "values-fit-the-config-file": {
+    fails: [
+      [app({ ...on("1.18"), ...keys({ "my.colour": "#fff" }) }), "flink-conf.yaml"],
+      [app({ ...OPERATOR, ...on("1.20"), ...keys({ "my.sql": "a\nb" }) }), "line break"],
+    ],
+    passes: [
+      app({ ...on("1.19"), ...keys({ "my.colour": "#fff" }) }),
+      app({ ...OPERATOR, ...on("1.20"), ...keys({ "job.autoscaler.excluded.periods": "* * * ? * 6#3" }) }),
+    ],
+  },
+  "secret-keys-can-be-delivered": {
+    fails: [
+      [app(keys({ "state.checkpoints.dir": secret })), "cannot be secret"],
+      [sessionJob(keys({ "my.token": { secretKeyRef: { name: "a", key: "b" } } })), "on the session cluster"],
+    ],
+    passes: [app(keys({ "s3.secret-key": secret }))],
+  },
+  "secret-keys-are-masked": {
+    fails: [[app(keys({ "my.dsn": secret })), "own log"]],
+    passes: [app(keys({ "my.password": secret }))],
+  },
+  "valid-option-values": {
+    fails: [
+      [app(keys({ "taskmanager.memory.process.size": "2Gi" })), 'Write "2048m"'],
+      [app(keys({ "jobmanager.memory.process.size": "1.5g" })), "whole number"],
+      [app(keys({ "execution.checkpointing.interval": "5 mins" })), "a duration"],
+      [app(keys({ "execution.checkpointing.mode": "exactly-once" })), 'Did you mean "EXACTLY_ONCE"'],
+      [app(keys({ "state.backend.incremental": "yes" })), "true or false"],
+      [app(keys({ "taskmanager.numberOfTaskSlots": 1.5 })), "whole number"],
+      [app({ ...on("1.18"), ...keys({ "heartbeat.timeout": "50 s" }) }), "whole number"],
+      [app({ ...on("1.20"), ...keys({ "execution.checkpointing.timeout": "PT5M" }) }), "a duration"],
+    ],
+    passes: [
+      app(
+        keys({
+          "heartbeat.timeout": "50 s",
+          "execution.checkpointing.timeout": "PT5M",
+          "execution.checkpointing.mode": "exactly_once",
+        }),
+      ),
+      app(keys({ "execution.checkpointing.min-pause": "500000 micros", "rest.port": "${PORT}", "web.timeout": "" })),
+      app({ ...OPERATOR, ...on("1.16"), ...keys({ "execution.checkpointing.mode": "unheard-of" }) }),
+    ],
+  },
+  "keys-are-spelt-right": {
+    fails: [
+      [app(keys({ "taskmanager.numberOfSlots": 2 })), '"taskmanager.numberOfTaskSlots"'],
+      [app(keys({ "execution.checkpoint.interval": "1 min" })), '"execution.checkpointing.interval"'],
+      [app(keys({ "high-availability.storagedir": "x" })), '"high-availability.storageDir"'],
+      [sessionJob(keys({ "paralellism.default": 2 })), '"parallelism.default"'],
+    ],
+    passes: [
+      app(
+        keys({
+          "s3.endpoint": "x",
+          "fs.s3a.path.style.access": true,
+          "kafka.topic": "x",
+          "test.port": 1,
+          "app.name": "x",
+        }),
+      ),
+      app(
+        keys({
+          "metrics.reporter.prom.port": 9249,
+          "kubernetes.jobmanager.labels.a": "x",
+          "containerized.master.env.A": "x",
+        }),
+      ),
+      app(
+        keys({ "table.exec.hive.infer-source-parallelism": false, "sink.buffer-flush.max-rows": 1, constructor: "x" }),
+      ),
+    ],
+  },
+  "keys-exist-in-this-version": {
+    fails: [
+      [app(keys({ "taskmanager.heap.size": "1g" })), "removed in 2.0"],
+      [app({ ...on("1.18"), ...keys({ "execution.checkpointing.dir": "s3://b/c" }) }), 'Write "state.checkpoints.dir"'],
+      [sessionJob(keys({ "pekko.ask.timeout": "1 min" }), on("1.17")), 'Write "akka.ask.timeout"'],
+    ],
+    passes: [
+      app(keys({ "state.checkpoints.dir": "s3://b/c" })),
+      app({
+        ...on("1.18"),
+        ...keys({ "execution.checkpointing.dir": "s3://b/c", "state.checkpoints.dir": "s3://b/c" }),
+      }),
+    ],
+  },
+  "keys-do-not-collide": {
+    fails: [
+      [
+        app({ ...OPERATOR, ...keys({ "state.backend": "rocksdb", "state.backend.incremental": true }) }),
+        'Write "state.backend.type"',
+      ],
+      [app({ ...OPERATOR, ...keys({ "kubernetes.container.image": "x" }) }), "kubernetes.container.image.ref"],
+      [app(keys({ "state.backend": "rocksdb", "state.backend.type": "hashmap" })), "older name"],
+    ],
+    passes: [
+      app(keys({ "state.backend": "rocksdb", "state.backend.incremental": true })),
+      app({ ...OPERATOR, ...on("1.20"), ...keys({ "state.backend": "rocksdb", "state.backend.incremental": true }) }),
+    ],
+  },
+  "known-backends": {
+    fails: [
+      [app(keys({ "state.backend": "filesystem" })), 'Use "hashmap"'],
+      [app({ ...on("1.20"), ...keys({ "state.backend.type": "forst" }) }), "Flink 1.20 does not have"],
+      [app(keys({ "state.backend.type": "rockdb" })), '"rocksdb"'],
+      [app(keys({ "high-availability.type": "kubernets" })), '"kubernetes"'],
+    ],
+    passes: [
+      app({ ...on("1.20"), ...keys({ "state.backend": "filesystem" }) }),
+      app(keys({ "state.backend.type": "gemini" })),
+      app(keys({ "state.backend.type": "RocksDB" })),
+    ],
+  },
+  "single-ports": {
+    fails: [
+      [app(keys({ "blob.server.port": "50100-50200" })), "one port"],
+      [app(keys({ "taskmanager.rpc.port": 0 })), "one port"],
+    ],
+    passes: [app({ ...OPERATOR, ...keys({ "taskmanager.rpc.port": 0 }) }), app(keys({ "blob.server.port": 7000 }))],
+  },
+  "operator-settings-need-the-operator": {
+    fails: [
+      [app(keys({ "job.autoscaler.enabled": true })), 'managedBy: "operator"'],
+      [sessionJob({ job: { savepointTriggerNonce: 1 } }), "on the cluster"],
+      [app({ operatorConfiguration: { a: "b" } }), "operatorConfiguration"],
+    ],
+    passes: [autoscaled({})],
+  },
+  "no-ignored-keys": {
+    fails: [
+      [app(keys({ "execution.savepoint.path": "s3://b/s" })), "use restore"],
+      [app(keys({ "kubernetes.hostnetwork.enabled": true })), "podTemplate"],
+    ],
+    passes: [app(keys({ "execution.shutdown-on-application-finish": false }))],
+  },
+  "operator-features-have-their-needs": {
+    fails: [
+      [app({ ...OPERATOR, ...keys({ "kubernetes.operator.deployment.rollback.enabled": true }) }), "Rollback needs"],
+      [
+        app({
+          ...OPERATOR,
+          ...keys({
+            "kubernetes.operator": { "cluster.health-check.enabled": true, "jm-deployment-recovery.enabled": false },
+          }),
+        }),
+        "Health checks",
+      ],
+    ],
+    passes: [
+      app({
+        ...OPERATOR,
+        operatorConfiguration: HA,
+        ...keys({ "kubernetes.operator.deployment.rollback.enabled": true }),
+      }),
+    ],
+  },
+  "valid-autoscaler": {
+    fails: [
+      [autoscaled({ "target.utilization": 70 }), "from 0 to 1"],
+      [autoscaled({ "utilization.target": 0.5, "utilization.min": 0.6 }), "from 0 to 0.5"],
+      [autoscaled({ "utilization.max": 0.6 }), "from 0.7 to 1"],
+      [autoscaled({ "scale-down.max-factor": -1 }), "at least 0"],
+      [autoscaled({ "excluded.periods": "weekends" }), "list of periods"],
+    ],
+    passes: [
+      autoscaled({ enabled: false, "utilization.target": 70 }),
+      autoscaled({ "excluded.periods": ["9:30:30-10:50:20 && * * * ? * 2,4", "* * 9-11,14-16 * * ?"] }),
+    ],
+  },
+};

@@ -1,0 +1,38 @@
+import { formatFinding } from "../../../sdk/spec/findings";
+import { RULES } from "../../../sdk/spec/rules";
+import { application, keys, on, OPERATOR } from "./arguments";
+import { JOB_CASES } from "./cases/jobs";
+import { KEY_CASES } from "./cases/keys";
+import { VALUE_CASES } from "./cases/values";
+
+const CASES = { ...VALUE_CASES, ...KEY_CASES, ...JOB_CASES };
+
+describe.each(Object.entries(CASES))("%s", (id, { fails, passes }) => {
+  test.each(fails.map(([{ findings }, text]) => ({ findings, text })))("alone says $text", ({ findings, text }) => {
+    expect(findings.map((finding) => [finding.rule, formatFinding(finding)])).toEqual([
+      [id, expect.stringContaining(text)],
+    ]);
+  });
+
+  test.each(passes)("and all other rules accept valid arguments %#", ({ findings }) => {
+    expect(findings.map(formatFinding)).toEqual([]);
+  });
+});
+
+test("every rule has cases, here or with the manifests", () => {
+  const ids = RULES.map(({ id }) => id).filter((id) => !id.startsWith("manifest-"));
+  expect(Object.keys(CASES).sort()).toEqual(ids.sort());
+});
+
+test.each([
+  ["error", { image: "flink:1.20" }],
+  ["error", { image: "mirror.example.com/library/flink:1.20" }],
+  ["warning", { image: "registry.example.com/team/flink:1.20" }],
+  ["error", { ...on("1.18"), ...keys({ "execution.checkpointing.dir": "s3://b/c" }) }],
+  ["warning", { ...on("1.18"), ...keys({ "execution.checkpointing.num-retained": 2 }) }],
+  ["warning", keys({ "pipeline.time-characteristic": "EventTime" })],
+  ["warning", keys({ "taskmanager.numberOfSlots": 2 })],
+  ["warning", { ...OPERATOR, ...keys({ "high-availability": { type: "kubernetes", storageDir: "/tmp/ha" } }) }],
+])("only what cannot work is refused: %s for %j", (severity, args) => {
+  expect(application(args).findings.map((finding) => finding.severity)).toEqual([severity]);
+});
