@@ -8,7 +8,7 @@ import type { JobComponentArgs } from "./args/job";
 import { blueprintOf, type Blueprint } from "./blueprint";
 import { registerChildren, type Children } from "./children";
 import { FlinkRolloutGroup } from "./FlinkRolloutGroup";
-import { outputOf } from "./inputs";
+import { maskSecrets, outputOf } from "./inputs";
 
 /** @internal */
 export interface Expansion extends Blueprint, Children {
@@ -56,13 +56,13 @@ export abstract class FlinkComponent extends pulumi.ComponentResource {
     options: pulumi.ComponentResourceOptions = {},
     on?: FlinkComponent,
   ) {
-    super(`flink:index:${CLASS_NAMES[kind]}`, name, dataOf(args), options);
+    super(`flink:index:${CLASS_NAMES[kind]}`, name, maskSecrets(dataOf(args)), options);
     const { transform, rolloutGroup } = args ?? {};
     const expand = async (): Promise<Expansion> => {
       const host = await on?.expansion;
       const cluster = host?.spec as SessionClusterSpec | undefined;
       const findings = groupFindings(kind, rolloutGroup);
-      const blueprint = await blueprintOf(this, { kind, name, args: dataOf(args), transform, cluster, findings });
+      const blueprint = await blueprintOf(this, { kind, name, args: dataOf(args), transform, cluster: host, findings });
       const { retainOnDelete } = options;
       const parent = { component: this, name, retainOnDelete, cluster: host, queue: rolloutGroup?.queue };
       return { ...blueprint, ...(await registerChildren(parent, blueprint)), cluster };

@@ -6,7 +6,7 @@ import { formatErrors, formatFinding, type Finding } from "../sdk/spec/findings"
 import { UNKNOWN } from "../sdk/spec/marks";
 import { parseArguments } from "../sdk/spec/parse";
 import type { Path } from "../sdk/spec/tree";
-import { CLASS_NAMES, type Kind, type SessionClusterSpec, type Spec } from "../sdk/spec/types";
+import { CLASS_NAMES, type Kind, type Configuration, type SessionClusterSpec, type Spec } from "../sdk/spec/types";
 import type { Transforms } from "./args/transforms";
 import { resolveInputs, reveal } from "./inputs";
 import { withJarDigest } from "./localJar";
@@ -21,7 +21,8 @@ export interface Draft {
   /** The arguments that are data. */
   args: object;
   transform?: Transforms;
-  cluster?: SessionClusterSpec;
+  /** A session job's cluster, if it is in the same program. */
+  cluster?: Blueprint;
   /** What the component has found wrong with the other arguments. */
   findings: Finding[];
 }
@@ -30,6 +31,7 @@ export interface Blueprint {
   spec: Spec;
   /** Arguments that are unknown in a preview, and that the spec therefore lacks. */
   unknown: Path[];
+  operatorConfiguration?: Configuration;
   secrets: string[];
   /** After the transforms. */
   objects: Objects;
@@ -61,15 +63,22 @@ export async function blueprintOf(component: pulumi.Resource, draft: Draft): Pro
   const [inputs, settings] = await Promise.all([resolveInputs(draft.args), providerSettingsOf(component)]);
   const { args, findings: ofJar } = await withJarDigest(withoutUnknownSecretMaps(inputs.value as Arguments));
   const namespace = (args.namespace ?? cluster) ? "default" : await defaultNamespaceOf(settings);
-  const { spec, secrets, omitted, findings: ofSpec } = parseArguments(kind, args, { name, namespace, cluster });
+  const parsed = parseArguments(kind, args, {
+    name,
+    namespace,
+    cluster: cluster?.spec as SessionClusterSpec | undefined,
+    clusterOmitted: cluster?.unknown,
+    operatorConfiguration: cluster?.operatorConfiguration,
+  });
+  const { spec, secrets, omitted, findings: ofSpec } = parsed;
 
-  const ofRendering = spec && settings.rendersYaml ? renderOnlyFindings(spec) : [];
+  const ofRendering = settings.rendersYaml ? renderOnlyFindings(spec) : [];
   const findings = [...ofSpec, ...ofJar, ...ofRendering, ...draft.findings, ...transformFindings(transform)];
   for (const warning of findings.filter(({ severity }) => severity === "warning")) {
     void pulumi.log.warn(formatFinding(warning), component);
   }
   const errors = findings.filter(({ severity }) => severity === "error");
-  if (!spec || errors.length > 0) throw refusal(errors);
+  if (errors.length > 0) throw refusal(errors);
 
   const rendered = { ...render(spec), secret: spec.secrets ? renderSecret(spec, secrets) : undefined };
   const transformed = await applyTransforms(rendered, transform);
@@ -77,6 +86,7 @@ export async function blueprintOf(component: pulumi.Resource, draft: Draft): Pro
   return {
     spec,
     unknown: omitted,
+    operatorConfiguration: parsed.context.operatorConfiguration,
     secrets: Object.values(secrets),
     objects: { ...rendered, ...transformed.changed },
     transformed,

@@ -1,6 +1,6 @@
 // Between Pulumi's Outputs and plain data. `apply` would not do: it skips everything when one value is unknown.
 import * as pulumi from "@pulumi/pulumi";
-import { holdsUnknown, SecretValue, UNKNOWN } from "../sdk/spec/marks";
+import { holdsUnknown, MASK, SecretValue, UNKNOWN } from "../sdk/spec/marks";
 import { isPlainObject, mapLeaves } from "../sdk/spec/tree";
 
 /** What every Output has at run time, and Pulumi's own serializer reads. */
@@ -51,6 +51,21 @@ export async function resolveInputs(inputs: unknown): Promise<Resolved> {
 
 export function reveal(value: unknown): unknown {
   return mapLeaves(value, (leaf) => (leaf instanceof SecretValue ? leaf.reveal() : leaf));
+}
+
+/** Policies get secrets unmarked: they could not tell one from plain text, and might print it. So they get a mask. */
+export function maskSecrets(inputs: object): pulumi.Inputs {
+  const mask = async (input: unknown): Promise<unknown> => {
+    const { value, resources } = await resolveInputs(input);
+    let hasSecret = false;
+    const masked = mapLeaves(value, (leaf) => {
+      hasSecret ||= leaf instanceof SecretValue;
+      return leaf instanceof SecretValue && leaf.reveal() !== UNKNOWN ? MASK : reveal(leaf);
+    });
+    return hasSecret ? outputOf(masked, resources) : input;
+  };
+  const mayBeSecret = (leaf: unknown): boolean => pulumi.Output.isInstance(leaf) || leaf instanceof Promise;
+  return mapLeaves(inputs, (leaf) => (mayBeSecret(leaf) ? mask(leaf) : leaf)) as pulumi.Inputs;
 }
 
 /** Whatever was built from an unknown value becomes unknown as a whole, which is the only way the engine knows. */

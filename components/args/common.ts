@@ -94,6 +94,12 @@ export interface CommonArgs {
    */
   extraSpec?: Input<Record<string, unknown>>;
   /**
+   * What the operator's own configuration sets, such as default directories or its list of schemes for jars. It is only
+   * checked against: nothing is sent to the operator. A session job also gets its cluster's.
+   * @default none
+   */
+  operatorConfiguration?: Input<Record<string, Input<string | number | boolean>>>;
+  /**
    * Callbacks that change the rendered objects, one for each kind.
    * @default none
    */
