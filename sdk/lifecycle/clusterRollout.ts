@@ -74,10 +74,12 @@ async function evacuate(world: World, records: RolloutRecord[], { timeoutMs }: W
   }
 }
 
-/** A cluster that restarts forgets the jobs that have finished. */
-async function noteEndedJobs(world: World, owner: string, cluster: Launch): Promise<void> {
+/** A cluster that restarts forgets the jobs that have finished, and the savepoints of those that a killed run stopped. */
+async function noteEndedJobs(world: World, { owner, wish }: RolloutRequest, cluster: Launch): Promise<void> {
   for (const record of await world.readJobRecords(cluster.place)) {
-    if (!record.launch || record.step !== "launched" || !mayRun(record) || !isSameStack(record.owner, owner)) continue;
+    if (!record.launch || !mayRun(record) || !isSameStack(record.owner, owner)) continue;
+    if (record.step === "savepointing" || record.step === "cancelling") await evacuate(world, [record], wish);
+    if (record.step !== "launched") continue;
     const launch = noteEnd(world, record.launch, await world.look(record.launch));
     if (launch !== record.launch) await world.writeRecord(launch.place, { ...record, launch });
   }
@@ -111,7 +113,7 @@ export async function rollOutCluster(world: World, request: RolloutRequest): Pro
   await version.check(launch);
 
   await evacuate(world, jobs, wish);
-  if (old) await noteEndedJobs(world, owner, old);
+  if (old && sight?.flink) await noteEndedJobs(world, request, old);
   if (old && !isOperators) {
     await world.writeRecord(wish.place, { ...record, step: "stopped" });
     world.report.progress("removing the old pods");

@@ -76,6 +76,7 @@ export function stateOfVanishedJob(launch: Launch, sight: Sight, recorded: State
   const path = operatorsSavepoint(launch, sight);
   if (path) return { kind: "savepoint", path };
   if (launch.hasFinished) return { kind: "none" };
+  if (launch.isBatch) return recorded;
   // After a hand-over, the record's state is that of some earlier launch.
   return launch.hasRun || launch.hasOwnState || launch.handOver ? unknown(launch, sight) : recorded;
 }

@@ -93,6 +93,11 @@ export function pathOf(state: State | undefined): string | undefined {
   return state && "path" in state ? state.path : undefined;
 }
 
+/** The revision of the job that wrote it, if that is known. */
+export function writerOf(state: State | undefined): string | undefined {
+  return state && "revision" in state ? state.revision : undefined;
+}
+
 const stackOf = (urn: string): string => urn.split("::").slice(0, 2).join("::");
 
 export function isSameStack(a: string | undefined, b: string): boolean {

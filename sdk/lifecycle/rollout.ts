@@ -126,6 +126,7 @@ async function launchFrom(
     isHome: true,
     launch,
     state,
+    earlierState: pendingRestore(record, wish) ? undefined : record.earlierState,
     restores,
     isSubmissionOpen: reusesJobId,
   };

@@ -2,9 +2,9 @@
 import { hasEnded, isFullyRunning } from "../clients/flinkTypes";
 import { digest } from "../spec/digest";
 import { STATE_DOES_NOT_FIT } from "../status/causes";
-import { wasStopped } from "../status/judgeJob";
+import { recentFailures, wasStopped } from "../status/judgeJob";
 import { TIMEOUT } from "../status/patience";
-import { pathOf, type Launch, type RolloutRecord, type State } from "./record";
+import { pathOf, writerOf, type Launch, type RolloutRecord, type State } from "./record";
 import type { Restore, Wish } from "./wish";
 import type { Sight } from "./world";
 
@@ -21,9 +21,9 @@ export function isAsWished(record: RolloutRecord, wish: Wish): boolean {
 }
 
 /** Flink forgets a job that has ended, and a batch job must not run twice because of that. One seen to fail may. */
-export function isForgottenBatch(launch: Launch, { flink }: Sight): boolean {
+export function isForgottenBatch(launch: Launch, { flink, isDeployed }: Sight): boolean {
   const hasFailed = hasFault(launch) && launch.fault !== "missing";
-  return Boolean(launch.isBatch && !hasFailed && flink && !flink.job);
+  return Boolean(launch.isBatch && !hasFailed && isDeployed && flink && !flink.job);
 }
 
 /** Whether a launch that is as wished will not get to run by itself. */
@@ -35,6 +35,8 @@ export function needsRevival(launch: Launch, sight: Sight): boolean {
   if (flink?.job && hasEnded(flink.job)) return flink.job.state !== "FINISHED" || wasStopped(flink);
   if (isForgottenBatch(launch, sight)) return false;
   const isGone = !sight.isDeployed || sight.jobManager === "down" || (flink !== undefined && !flink.job);
+  // It may have ended before any wait saw it, and its JobManager will not submit it a second time.
+  if (launch.fault === TIMEOUT && flink && !flink.job) return true;
   const wasThere = Boolean(launch.hasRun) || sight.operator?.error === "Job Not Found";
   return hasFault(launch) || (wasThere && isGone);
 }
@@ -51,8 +53,8 @@ export function canHandOver(record: RolloutRecord, wish: Wish, sight: Sight): bo
   if (pendingRestore(record, wish) || !sight.isDeployed) return false;
   const job = sight.flink?.job;
   if (sight.operator?.isSuspended) return true;
-  // It would ask a batch job for a savepoint until that has finished.
-  if (job?.jobType === "BATCH") return false;
+  // It would go on asking for a savepoint, which neither a batch job nor one that keeps failing can take.
+  if (job?.jobType === "BATCH" || (sight.flink && recentFailures(sight.flink) > 0)) return false;
   if (job) return isFullyRunning(job) && !(launch && hasFault(launch) && launch.fault !== "operator-rejects");
   // Without the right to ask Flink, or with a JobManager that is down while its HA data is whole.
   const canReadHaData = wish.place.kind === "application" && launch?.flinkVersion === wish.flinkVersion;
@@ -73,7 +75,7 @@ export function stateToStartFrom(record: RolloutRecord, wish: Wish): State {
     const isFirstStart = record.restores.length === 0 && !record.hasEverRun;
     return (isFirstStart && initial) || { kind: "none" };
   }
-  const isRevertedTo = earlier && "revision" in earlier && earlier.revision === wish.revision;
+  const isRevertedTo = earlier && writerOf(earlier) === wish.revision;
   return launch?.fault === STATE_DOES_NOT_FIT && launch.revision === wish.revision && isRevertedTo ? earlier : state;
 }
 

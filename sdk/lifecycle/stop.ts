@@ -3,7 +3,8 @@ import { hasEnded } from "../clients/flinkTypes";
 import { formatDuration } from "../spec/units";
 import { Failure } from "./failure";
 import { hasNewerState, hasRunToItsEnd, stateOfVanishedJob } from "./newestState";
-import type { Launch, RolloutRecord, State } from "./record";
+import { writerOf, type Launch, type RolloutRecord, type State } from "./record";
+import { isForgottenBatch } from "./rolloutDecision";
 import { decideStop, type StopRequest } from "./stopDecision";
 import type { Sight, World } from "./world";
 
@@ -12,7 +13,10 @@ export interface StopOptions extends StopRequest {
 }
 
 function stoppedRecord(record: RolloutRecord, launch: Launch, state: State, sight: Sight): RolloutRecord {
-  const ranWell = launch.hasRun && !launch.fault;
+  // A version that has run well before is still the one to go back to, and from its newest state.
+  const wroteEarlier = writerOf(state) !== undefined && writerOf(state) === writerOf(record.earlierState);
+  const ranWell = (launch.hasRun && !launch.fault) || wroteEarlier;
+  const wasForgotten = record.step === "launched" && isForgottenBatch(launch, sight);
   return {
     ...record,
     step: "stopped",
@@ -23,7 +27,7 @@ function stoppedRecord(record: RolloutRecord, launch: Launch, state: State, sigh
     launch: {
       ...launch,
       jobId: sight.jobId ?? launch.jobId,
-      hasFinished: launch.hasFinished || hasRunToItsEnd(sight) || undefined,
+      hasFinished: launch.hasFinished || hasRunToItsEnd(sight) || wasForgotten || undefined,
     },
   };
 }
@@ -79,6 +83,9 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
   for (;;) {
     if (isCancelledByRemoval(record)) record = await removeCustomResource(world, record);
     const sight = await world.look(isCancelledByRemoval(record) ? withoutOperator(launch) : launch, record.triggerId);
+    // A killed run's savepoint may have failed for a cause that has since been corrected.
+    if (sight.flink?.savepoint?.status === "failed" && record.triggerId === initial.triggerId)
+      await write({ ...record, step: "launched", triggerId: undefined });
     const waitedMs = world.now() - startedAt;
     const decision = decideStop(record, launch, sight, { ...options, waitedMs, hasSavepointFailed });
     switch (decision.action) {

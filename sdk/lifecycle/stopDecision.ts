@@ -36,6 +36,9 @@ export type StopDecision =
 /** How long a JobManager that is failing over is waited for. */
 export const FAILOVER_MS = 45_000;
 
+/** How long a submission that a killed run left on its way is waited for. */
+const SUBMISSION_MS = 20_000;
+
 const wait = (reason: string): StopDecision => ({ action: "wait", reason });
 
 export function lostStateRefusal(hint: string): Refusal {
@@ -84,14 +87,17 @@ function whileUnseen(record: RolloutRecord, launch: Launch, sight: Sight, contex
   const isSessionJob = launch.place.kind === "sessionJob";
   const mayAppear = sight.jobManager === "answers" ? sight.haCheckpoint !== undefined : sight.jobManager !== "down";
   const mayBeHealthy = launch.hasRun && !launch.fault && !launch.hasFinished;
-  const isWorthWaiting = isSessionJob || (mayBeHealthy && context.mode !== "stateless");
+  const isWorthWaiting =
+    isSessionJob || ((mayBeHealthy || (launch.handOver && !launch.fault)) && context.mode !== "stateless");
+  if (record.step === "submitting" && sight.flink && context.waitedMs < SUBMISSION_MS)
+    return wait("waiting for a submission that may still arrive");
   if (sight.isDeployed && mayAppear && isWorthWaiting && context.waitedMs < FAILOVER_MS)
     return wait("waiting for the JobManager");
 
   const details = sight.silence ? [sight.silence] : [];
   // Its cluster's pods are not this job's to remove, and the cluster brings the job back when it recovers.
   const mayComeBack = sight.isDeployed && (sight.jobManager !== "answers" || sight.haCheckpoint !== undefined);
-  if (isSessionJob && mayComeBack) {
+  if (isSessionJob && mayComeBack && !launch.hasFinished && !sight.operator?.isSuspended) {
     const summary = `The job cannot be stopped while session cluster "${launch.place.cluster}" is down, and may run again when that is back.`;
     return {
       action: context.isForced ? "leave" : "refuse",
@@ -117,7 +123,8 @@ function whileUnseen(record: RolloutRecord, launch: Launch, sight: Sight, contex
  * Cancelling that one too would never end, so it is left to go with its custom resource.
  */
 function isJustRestarted(launch: Launch, { jobId, flink, haCheckpoint, operator }: Sight): boolean {
-  if (!launch.jobId || jobId === launch.jobId) return false;
+  const isAboutTo = operator?.isSuspended && !flink?.job;
+  if (!isAboutTo && (!launch.jobId || jobId === launch.jobId)) return false;
   const newest = newestOf(flink?.checkpoints);
   return newest ? newest.external_path === operator?.savepoint : haCheckpoint === undefined;
 }

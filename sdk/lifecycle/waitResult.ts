@@ -1,11 +1,11 @@
 // What the end of a wait adds to the record. Pure.
 import { STATE_DOES_NOT_FIT } from "../status/causes";
 import type { Observation } from "../status/observation";
-import { recordedSavepoint } from "../status/operatorStatus";
+import { isCurrent, recordedSavepoint } from "../status/operatorStatus";
 import type { Fault } from "../status/verdict";
 import type { WaitResult } from "../status/wait";
 import { hasNewerState } from "./newestState";
-import { pathOf, type Launch, type RolloutRecord, type State } from "./record";
+import { pathOf, writerOf, type Launch, type RolloutRecord, type State } from "./record";
 
 /** The state that the operator started the job from, or suspended it with. Only its status and Flink know. */
 function operatorsState(launch: Launch, { flink, resource }: Observation): State | undefined {
@@ -20,6 +20,13 @@ function operatorsState(launch: Launch, { flink, resource }: Observation): State
     : undefined;
 }
 
+/** Until the operator has deployed the new spec, what Flink says is about the old job. */
+function withoutOldJob({ handOver }: Launch, observation: Observation): Observation {
+  const { resource } = observation;
+  const isDeployed = resource && isCurrent(resource) && resource.status?.reconciliationStatus?.state === "DEPLOYED";
+  return handOver && !isDeployed ? { ...observation, flink: undefined } : observation;
+}
+
 /** `result` is absent when the program does not wait. */
 export function afterWait(record: RolloutRecord, launch: Launch, result: WaitResult | undefined): RolloutRecord {
   const outcome = result?.outcome;
@@ -27,7 +34,8 @@ export function afterWait(record: RolloutRecord, launch: Launch, result: WaitRes
     launch.hasRun ||
     (!launch.isSuspended && (outcome?.status !== "failed" || outcome.phase === "running")) ||
     undefined;
-  const handedOver = result && !launch.hasRun ? operatorsState(launch, result.observation) : undefined;
+  const observation = result && withoutOldJob(launch, result.observation);
+  const handedOver = observation && !launch.hasRun ? operatorsState(launch, observation) : undefined;
   const state = handedOver ?? record.state;
   const revision = launch.handOver?.revision;
   return {
@@ -39,7 +47,7 @@ export function afterWait(record: RolloutRecord, launch: Launch, result: WaitRes
     launch: {
       ...launch,
       hasRun,
-      hasOwnState: launch.hasOwnState || hasNewerState(result?.observation.flink?.checkpoints, state) || undefined,
+      hasOwnState: launch.hasOwnState || hasNewerState(observation?.flink?.checkpoints, state) || undefined,
       hasFinished: (outcome?.status === "passed" && outcome.phase === "finished") || undefined,
       isBatch: launch.isBatch || result?.observation.flink?.job?.jobType === "BATCH" || undefined,
       fault: outcome?.status === "failed" ? outcome.fault.code : undefined,
@@ -49,8 +57,7 @@ export function afterWait(record: RolloutRecord, launch: Launch, result: WaitRes
 
 /** Adds to a fault where the job's state is, which is the first thing its reader will ask. */
 export function withStateNote(fault: Fault, { state, earlierState: earlier, launch }: RolloutRecord): Fault {
-  const isRevert =
-    earlier && "revision" in earlier && earlier.revision === launch?.revision && pathOf(earlier) !== pathOf(state);
+  const isRevert = launch && writerOf(earlier) === launch.revision && pathOf(earlier) !== pathOf(state);
   if (fault.code === STATE_DOES_NOT_FIT && isRevert) {
     return {
       ...fault,
