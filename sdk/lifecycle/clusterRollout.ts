@@ -78,9 +78,10 @@ async function evacuate(world: World, records: RolloutRecord[], { timeoutMs }: W
 async function noteEndedJobs(world: World, { owner, wish }: RolloutRequest, cluster: Launch): Promise<void> {
   for (const record of await world.readJobRecords(cluster.place)) {
     if (!record.launch || !mayRun(record) || !isSameStack(record.owner, owner)) continue;
-    if (record.step === "savepointing" || record.step === "cancelling") await evacuate(world, [record], wish);
-    if (record.step !== "launched") continue;
-    const launch = noteEnd(world, record.launch, await world.look(record.launch));
+    const sight = await world.look(record.launch);
+    const isStopping = record.step === "savepointing" || record.step === "cancelling";
+    if (isStopping && sight.flink?.job) await evacuate(world, [record], wish);
+    const launch = record.step === "launched" ? noteEnd(world, record.launch, sight) : record.launch;
     if (launch !== record.launch) await world.writeRecord(launch.place, { ...record, launch });
   }
 }
@@ -109,7 +110,8 @@ export async function rollOutCluster(world: World, request: RolloutRequest): Pro
   for (const [, { launch: former }] of formers)
     if (former) await ownJobs(world, owner, former, await lookAfterFailover(world, former));
   const losesJobs = old !== undefined && !recoversJobs(old, wish) && !(isOperators && request.isIgnoredByOperator);
-  const jobs = losesJobs && sight ? await ownJobs(world, owner, old, sight) : [];
+  // A launch that never came up must not hold back its own revert.
+  const jobs = losesJobs && sight && (sight.flink || old.hasRun) ? await ownJobs(world, owner, old, sight) : [];
   await version.check(launch);
 
   await evacuate(world, jobs, wish);
