@@ -1,0 +1,224 @@
+// Single sequences with a known outcome. Each is also held against all the promises, as the random ones are.
+import { Simulation, type Command, type Edit } from "./simulation";
+import type { Setup } from "./universe";
+import type { Faults } from "./world";
+
+const DEFAULTS: Setup = {
+  kind: "application",
+  managedBy: "pulumi",
+  upgradeMode: "savepoint",
+  hasHighAvailability: true,
+  isBatch: false,
+  ticksPerCheckpoint: 3,
+  ticksPerOperatorPass: 1,
+};
+
+const up = (edit?: Edit, faults?: Faults): Command => ({ do: "up", edit, faults });
+const [wait, refresh, destroy] = [{ do: "wait" }, { do: "refresh" }, { do: "destroy" }] as const;
+const [lose, breakDown, repair] = [{ do: "lose-job-manager" }, { do: "break-job-manager" }, { do: "repair" }] as const;
+
+async function play(setup: Partial<Setup>, ...commands: Command[]) {
+  const simulation = new Simulation({ ...DEFAULTS, ...setup });
+  let result;
+  for (const command of commands) result = (await simulation.play(command)) ?? result;
+  simulation.verify();
+  const { log } = simulation.universe;
+  return {
+    result,
+    log: log.join("\n"),
+    starts: log.filter((line) => line.includes("starts from ") && !/says/.test(line)),
+  };
+}
+
+const SHAPES = (["application", "sessionJob"] as const).flatMap((kind) =>
+  (["pulumi", "operator"] as const).map((managedBy) => ({ kind, managedBy })),
+);
+
+describe.each(SHAPES)("$kind under $managedBy", (shape) => {
+  test("an upgrade goes through a savepoint, and an up with no change does nothing", async () => {
+    const { result, starts } = await play(shape, up(), up({ version: "better" }), refresh, up());
+    expect(result).toBe("green");
+    expect(starts).toEqual([expect.stringMatching(/good .* empty/), expect.stringMatching(/better .*savepoint-/)]);
+  });
+
+  test("a version that fails its check leaves the old one untouched", async () => {
+    const { result, starts } = await play(shape, up(), up({ version: "unpullable" }), up("revert"));
+    expect([result, starts.length]).toEqual(["green", 1]);
+  });
+
+  test.each(["neverStarts", "crashLoops", "misfit"] as const)("a revert undoes a version that %s", async (version) => {
+    expect((await play(shape, up(), up({ version }))).result).not.toBe("green");
+    const { result, starts } = await play(shape, up(), up({ version }), up("revert"));
+    expect(result).toBe("green");
+    expect(starts.at(-1)).toMatch(/good .*savepoint-/);
+  });
+
+  test("a revert that cannot read the failed version's checkpoint goes back to its own state", async () => {
+    const commands = [up(), up({ version: "poisons" }), up("revert")];
+    expect((await play(shape, ...commands)).result).toMatch(/Run pulumi up again to start from \S*savepoint-/);
+    expect((await play(shape, ...commands, up())).result).toBe("green");
+  });
+
+  test("but not to state from before a restore", async () => {
+    const { result } = await play(shape, up(), up({ version: "poisons" }), up("restore-empty"), up("revert"), up());
+    expect(result).toMatch(/does not fit/);
+  });
+
+  test("a savepoint that fails leaves the job running", async () => {
+    const { result, starts } = await play(shape, up(), up({ version: "better" }, { savepointsFail: true }));
+    expect(result).toMatch(/savepoint failed/);
+    expect(starts).toHaveLength(1);
+  });
+
+  test("destroy and up carry the state", async () => {
+    expect((await play(shape, up(), destroy, up())).starts.at(-1)).toMatch(/savepoint-/);
+  });
+
+  test("a batch job that is still running can be destroyed", async () => {
+    expect((await play({ ...shape, isBatch: true }, up(), destroy)).result).toBe("green");
+  });
+
+  test("a batch job that Flink has forgotten neither runs again nor fails the next up", async () => {
+    const { result, log } = await play({ ...shape, isBatch: true }, up(), wait, lose, wait, refresh, up());
+    expect(result).toBe("green");
+    expect(log.match(/the batch job finishes/g)).toHaveLength(1);
+  });
+
+  test("the name that a job has moved from does not start from the state of that time", async () => {
+    const simulation = new Simulation({ ...DEFAULTS, ...shape });
+    for (const command of [up(), up({ name: "sales" })]) await simulation.play(command);
+    const { state } = JSON.parse(simulation.universe.records.get("orders-job-record") ?? "");
+    expect(state).toEqual({ kind: "unknown", hint: expect.stringContaining('"sales"') });
+  });
+
+  test("a job that no wait has seen is not started from before a savepoint whose path was lost", async () => {
+    const killed = up(
+      {},
+      {
+        killAt:
+          shape.kind === "application"
+            ? "apply "
+            : shape.managedBy === "pulumi"
+              ? "submit good"
+              : "apply FlinkSessionJob",
+      },
+    );
+    const stopping = up({ name: "sales" }, { killAt: "stop with a savepoint" });
+    const { result } = await play(shape, killed, wait, stopping, wait, lose, wait, up());
+    expect(result).toMatch(/green|Add restore/);
+  });
+});
+
+describe.each(["pulumi", "operator"] as const)("under %s", (managedBy) => {
+  const upgradeKilled = [up(), up({ version: "better" }, { killAt: "apply " }), wait, wait];
+
+  test("a job that no wait has seen moves with its newest checkpoint, though its JobManager is down", async () => {
+    const { result, starts } = await play({ managedBy }, ...upgradeKilled, breakDown, up({ name: "sales" }));
+    expect(result).toBe("green");
+    expect(starts.at(-1)).toMatch(/chk-/);
+  });
+
+  test("if it never took one, the failure names the savepoint that it was started from", async () => {
+    const setup = { managedBy, ticksPerCheckpoint: 1000 };
+    const { result } = await play(setup, ...upgradeKilled, breakDown, up({ name: "sales" }));
+    expect(result).toMatch(/never took a checkpoint, add restore: .*savepoint-/);
+  });
+
+  test("in place, it needs no such path: the new version takes over the HA data", async () => {
+    const { result, starts } = await play(
+      { managedBy, ticksPerCheckpoint: 1000 },
+      ...upgradeKilled,
+      breakDown,
+      up("revert"),
+    );
+    expect(result).toBe("green");
+    expect(starts.at(-1)).toMatch(/good .*savepoint-/);
+  });
+
+  test("a job that has recovered since it was recorded as stopped is stopped again", async () => {
+    const moving = up({ name: "sales" }, { killAt: "high-availability" });
+    const { result, starts } = await play({ managedBy }, up(), wait, breakDown, moving, repair, wait, up());
+    expect(result).toBe("green");
+    expect(starts.at(-1)).toMatch(/savepoint-/);
+  });
+
+  test.each([{ clusterName: "other" }, { flinkVersion: "2.2" }])(
+    "a session cluster that is down is not changed away from its jobs: %j",
+    async (edit) => {
+      const { result } = await play({ managedBy, kind: "sessionJob" }, up(), breakDown, up(edit));
+      expect(result).toMatch(/does not answer.*\n.*Nothing has been changed/);
+    },
+  );
+
+  test("a session cluster's restart first records the savepoint that a killed run asked for", async () => {
+    const moving = up({ name: "sales" }, { killAt: "stop with a savepoint" });
+    const { result } = await play({ managedBy, kind: "sessionJob" }, up(), moving, wait, up({ clusterTag: "better" }));
+    expect(result).toBe("green");
+  });
+
+  test("but is not held back by a stop whose job has vanished", async () => {
+    const stopping = up({ name: "sales" }, { loseJobManagerAt: "stop with a savepoint" });
+    const setup = { managedBy, kind: "sessionJob", hasHighAvailability: false } as const;
+    const { result } = await play(setup, up(), stopping, up({ clusterTag: "better" }), up("restore-empty"));
+    expect(result).toBe("green");
+  });
+
+  test("a session cluster's restart does not run a finished batch job again", async () => {
+    const setup = { managedBy, kind: "sessionJob", isBatch: true } as const;
+    const { result, starts } = await play(setup, up(), wait, up({ flinkVersion: "2.2" }), wait);
+    expect([result, starts.length]).toEqual(["green", 1]);
+  });
+});
+
+describe("the operator, which restarts a job that was cancelled behind its back,", () => {
+  const managedBy = "operator";
+
+  test("does not get to start a last-state session job from nothing", async () => {
+    const setup = { managedBy, kind: "sessionJob", upgradeMode: "last-state" } as const;
+    const { starts } = await play(setup, up(), wait, up({ name: "sales" }));
+    expect(starts).toEqual([expect.stringMatching(/empty/), expect.stringMatching(/chk-/)]);
+  });
+
+  test("does not make an application lose its checkpoint", async () => {
+    const { starts } = await play({ managedBy }, up({ version: "poisons" }), up({ flinkVersion: "2.2" }));
+    expect(starts.at(-1)).toMatch(/chk-/);
+  });
+
+  test("does not keep a crash-looping job from being destroyed", async () => {
+    const { result } = await play({ managedBy, kind: "sessionJob" }, up({ version: "crashLoops" }), destroy);
+    expect(result).toBe("green");
+  });
+});
+
+test("destroy removes a custom resource that a killed run applied", async () => {
+  const setup = { managedBy: "operator", ticksPerOperatorPass: 4 } as const;
+  const { result, log } = await play(setup, up({}, { killAt: "apply " }), destroy);
+  expect(result).toBe("green");
+  expect(log).toContain("delete resource orders");
+});
+
+test("a session job that destroy had to leave is looked at by the next up", async () => {
+  const setup = { managedBy: "operator", kind: "sessionJob" } as const;
+  const commands = [up(), wait, breakDown, up({ name: "sales" }), destroy, repair, wait, refresh, up()];
+  expect((await play(setup, ...commands)).result).toMatch(/Add restore/);
+});
+
+test("the failure of a killed run's savepoint is not held against the next run", async () => {
+  const killed = up({ version: "better" }, { savepointsFail: true, killAt: 8 });
+  const { result, log } = await play({}, up(), killed, up());
+  expect(result).toBe("green");
+  expect(log.match(/stop with a savepoint/g)).toHaveLength(2);
+});
+
+test("a submission that a killed run left on its way does not outlive destroy", async () => {
+  const killed = up({}, { lostReply: "arrives-late", killAt: "submit " });
+  expect((await play({ kind: "sessionJob" }, killed, destroy)).log).toMatch(/starts from empty[^]*Final savepoint/);
+});
+
+test.each(["arrived", "arrives-late", "never-arrives"] as const)(
+  "a submission whose reply is lost runs once: %s",
+  async (lostReply) => {
+    const { result, starts } = await play({ kind: "sessionJob" }, up({}, { lostReply }), wait);
+    expect([result, starts.length]).toEqual(["green", 1]);
+  },
+);
