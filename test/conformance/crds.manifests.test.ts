@@ -24,9 +24,11 @@ function parsedUnder(managedBy: Manager, { kind, spec }: CustomResource) {
   return { spec: result.spec, errors: result.findings.filter(({ severity }) => severity === "error") };
 }
 
-/** The operator needs a version, which some vendors' own operators fill in. */
+/** The operator needs a version, which some vendors' own operators fill in, and a jar that is not a placeholder. */
 const isValid = ({ manifest }: (typeof manifests)[number]): boolean =>
-  faultsOf(manifest).length === 0 && (manifest.kind === "FlinkSessionJob" || "flinkVersion" in manifest.spec);
+  faultsOf(manifest).length === 0 &&
+  !/^<.*>$/.test(String(valueAt(manifest.spec, ["job", "jarURI"]))) &&
+  (manifest.kind === "FlinkSessionJob" || "flinkVersion" in manifest.spec);
 
 /** Without the fields that only spell out one of the operator's defaults. */
 function withoutDefaults(spec: CustomResource["spec"]): CustomResource["spec"] {

@@ -215,6 +215,12 @@ test("a submission that a killed run left on its way does not outlive destroy", 
   expect((await play({ kind: "sessionJob" }, killed, destroy)).log).toMatch(/starts from empty[^]*Final savepoint/);
 });
 
+test("nor does it run beside the next run's, however late it comes", async () => {
+  const killed = up({}, { lostReply: "arrives-much-later", killAt: "submit " });
+  const { result, starts } = await play({ kind: "sessionJob" }, killed, up(), wait, wait);
+  expect([result, starts.length]).toEqual(["green", 1]);
+});
+
 test.each(["arrived", "arrives-late", "never-arrives"] as const)(
   "a submission whose reply is lost runs once: %s",
   async (lostReply) => {

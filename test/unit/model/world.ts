@@ -21,7 +21,7 @@ export interface Faults {
   loseJobManagerAt?: Moment;
   savepointsFail?: boolean;
   /** What becomes of the first submission, whose reply is lost. */
-  lostReply?: "arrived" | "arrives-late" | "never-arrives";
+  lostReply?: "arrived" | "arrives-late" | "arrives-much-later" | "never-arrives";
 }
 
 export class Killed extends Error {}
@@ -116,7 +116,8 @@ export class ModelWorld implements World {
       // A request does not outlive the JobManager that it was sent to.
       const arriveLate = (): unknown => jobs === this.universe.cluster(place.cluster).jobs && arrive();
       if (lostReply === "arrived") arrive();
-      if (lostReply === "arrives-late") this.universe.delayed.push({ ticksLeft: 6, arrive: arriveLate });
+      if (lostReply.startsWith("arrives-"))
+        this.universe.delayed.push({ ticksLeft: lostReply === "arrives-late" ? 6 : 20, arrive: arriveLate });
       return { status: "no-reply" };
     });
   }
