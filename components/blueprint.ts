@@ -1,5 +1,6 @@
 // From a component's arguments to everything that its children are made from.
 import * as pulumi from "@pulumi/pulumi";
+import { setImmediate } from "node:timers/promises";
 import { render, renderSecret } from "../sdk/render";
 import type { Objects } from "../sdk/render/objects";
 import { formatErrors, formatFinding, type Finding } from "../sdk/spec/findings";
@@ -8,7 +9,7 @@ import { parseArguments } from "../sdk/spec/parse";
 import type { Path } from "../sdk/spec/tree";
 import { CLASS_NAMES, type Kind, type Configuration, type SessionClusterSpec, type Spec } from "../sdk/spec/types";
 import type { Transforms } from "./args/transforms";
-import { resolveInputs, reveal } from "./inputs";
+import { internalsOf, resolveInputs, reveal } from "./inputs";
 import { withJarDigest } from "./localJar";
 import { defaultNamespaceOf, providerSettingsOf, type ProviderSettings } from "./providerSettings";
 import { renderOnlyFindings } from "./renderOnly";
@@ -57,8 +58,12 @@ function withoutUnknownSecretMaps(args: Arguments): Arguments {
 
 export async function blueprintOf(component: pulumi.Resource, draft: Draft): Promise<Blueprint> {
   const { kind, name, cluster, transform } = draft;
-  const refusal = (errors: Finding[]): Error =>
-    userError(component, formatErrors(`${CLASS_NAMES[kind]} "${name}"`, errors));
+  const refusal = async (errors: Finding[]): Promise<Error> => {
+    // Pulumi starts to read the outputs only then. Had they failed before, Node would warn of that beside the error.
+    await internalsOf(component.urn).promise(true);
+    await setImmediate();
+    return userError(component, formatErrors(`${CLASS_NAMES[kind]} "${name}"`, errors));
+  };
 
   const [inputs, settings] = await Promise.all([resolveInputs(draft.args), providerSettingsOf(component)]);
   const { args, findings: ofJar } = await withJarDigest(withoutUnknownSecretMaps(inputs.value as Arguments));
@@ -78,11 +83,11 @@ export async function blueprintOf(component: pulumi.Resource, draft: Draft): Pro
     void pulumi.log.warn(formatFinding(warning), component);
   }
   const errors = findings.filter(({ severity }) => severity === "error");
-  if (errors.length > 0) throw refusal(errors);
+  if (errors.length > 0) throw await refusal(errors);
 
   const rendered = { ...render(spec), secret: spec.secrets ? renderSecret(spec, secrets) : undefined };
   const transformed = await applyTransforms(rendered, transform);
-  if (transformed.findings.length > 0) throw refusal(transformed.findings);
+  if (transformed.findings.length > 0) throw await refusal(transformed.findings);
   return {
     spec,
     unknown: omitted,

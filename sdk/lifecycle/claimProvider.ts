@@ -45,6 +45,14 @@ async function giveUp(world: ClusterWorld, place: Place, record: RolloutRecord):
   await (isEmpty ? world.records.delete(place) : world.writeRecord(place, released(record)));
 }
 
+/** The record of a name that the job never got to move to. A job created under it must not start empty. */
+function pointedTo(home: RolloutRecord | undefined, record: RolloutRecord): RolloutRecord {
+  if (!home?.launch || home.state.kind === "none") return record;
+  const { name, namespace } = home.launch.place;
+  const hint = `the savepoints of "${name}" in namespace ${namespace}, which it was moving from`;
+  return { ...record, state: { kind: "unknown", hint } };
+}
+
 async function claim(world: ClusterWorld, id: string, inputs: ClaimInputs, olds?: ClaimOutputs): Promise<ClaimOutputs> {
   const { place, owner } = inputs;
   const owners: [string, ...string[]] = olds ? [owner, olds.owner] : [owner];
@@ -129,10 +137,13 @@ export const claimProvider = {
     operate(
       props,
       async (world) => {
-        const found = await world.readRecord(props.place).then(
-          (record) => isInTrouble(world, record),
-          () => false,
+        const troubles = props.claimed.map((place) =>
+          world.readRecord(place).then(
+            (record) => isInTrouble(world, record),
+            () => false,
+          ),
         );
+        const found = (await Promise.all(troubles)).includes(true);
         return { id, props: found ? { ...props, trouble: new Date().toISOString() } : props };
       },
       { isImpatient: true },
@@ -140,11 +151,14 @@ export const claimProvider = {
 
   delete: (id: string, props: ClaimOutputs): Promise<void> =>
     operate(props, async (world) => {
+      const held: [Place, RolloutRecord][] = [];
       for (const place of props.claimed) {
         const record = await world.readRecord(place);
         if (record?.holders.claim !== id) continue;
         // The Job resource has done this, unless the run that would have created it was killed.
-        await giveUp(world, place, record.isHome ? await tearDown(world, record, waitOptionsOf({})) : record);
+        held.push([place, record.isHome ? await tearDown(world, record, waitOptionsOf({})) : record]);
       }
+      const home = held.find(([, { isHome }]) => isHome)?.[1];
+      for (const [place, record] of held) await giveUp(world, place, record.isHome ? record : pointedTo(home, record));
     }),
 };

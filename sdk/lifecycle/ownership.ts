@@ -42,6 +42,8 @@ export async function refuseNameInUse(
   const isOurs =
     resource?.metadata?.annotations?.[LAUNCH_ANNOTATION] ??
     deployment?.spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION];
+  // A killed run made it, so Pulumi did not delete it with the rest.
+  if (isOurs && !resource && deployment?.spec?.replicas === 0) return;
   throw new Failure({
     summary: `There is already a ${found.kind} "${place.name}" in namespace ${place.namespace}${isOurs ? ", from another pulumi-flink resource" : ""}.`,
     next: "Choose another name, or stop that with a savepoint, delete it, and name the savepoint in restore. Nothing has been touched.",

@@ -86,6 +86,11 @@ function judgeSilence(observation: Observation, goal: Goal): Verdict {
     return waiting(progressOf(jobManager, "the JobManager", observation), goal.hasRun ? "unreachable" : "starting");
   if (isForbidden && observation.resource && goal.until !== "checkpoint")
     return waiting("waiting for the operator to report the job");
+  if (flinkProblem.message.includes("leader election")) {
+    const next = "Check the JobManager's log, and that its account may write ConfigMaps.";
+    const fault = { code: "rest", summary: "The JobManager is not the leader yet.", next };
+    return failing({ ...fault, graceMs: GRACE_MS.recovery * 2 }, goal.hasRun ? "unreachable" : "starting");
+  }
   const fault = isForbidden
     ? { summary: "Whether the job runs cannot be seen.", next: "Grant it, and run pulumi up again.", graceMs: 0 }
     : {

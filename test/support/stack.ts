@@ -63,9 +63,13 @@ function readEvents(file: string): EngineEvent[] {
 /** The progress messages with their times, and what Pulumi printed from its diagnostics on. */
 function digestOf({ output }: Exit, events: EngineEvent[]): string {
   const progress = events.flatMap(({ timestamp, diagnosticEvent: event }) =>
-    event?.ephemeral ? [`  ${timestamp - (events[0]?.timestamp ?? 0)} s: ${event.message.trim()}\n`] : [],
+    event?.ephemeral && /::flink:index:\w+::/.test(event.urn ?? "")
+      ? [`  ${timestamp - (events[0]?.timestamp ?? 0)} s: ${event.message.trim()}\n`]
+      : [],
   );
-  return progress.join("") + output.slice(Math.max(0, output.indexOf("Diagnostics:")));
+  const summary = output.slice(Math.max(0, output.indexOf("Diagnostics:")));
+  // The warnings about the lab's Kubernetes provider come with every command.
+  return progress.join("") + summary.replace(/^.*warning: (using pulumi-resource|resource plugin).*\n|^\n/gm, "");
 }
 
 /** A Pulumi project with one stack and a backend of its own. */
