@@ -45,7 +45,10 @@ export interface Blueprint {
 /** An error that Pulumi prints on the resource's line, without a stack trace. */
 export function userError(resource: pulumi.Resource, message: string): Error {
   // Pulumi reads "<{%" as the start of a colour, and takes long to map a stack that it will not print.
-  return Object.assign(new pulumi.ResourceError(message.replaceAll("<{%", "<{ %"), resource, true), { stack: message });
+  const text = message.replaceAll("<{%", "<{ %");
+  const error = Object.assign(new pulumi.ResourceError(text, resource, true), { stack: text });
+  // Pulumi's serializer would put "error serializing property" before the message, once for each output it tries.
+  return Object.defineProperty(error, "message", { get: () => text, set: () => undefined });
 }
 
 type Arguments = Record<string, unknown>;

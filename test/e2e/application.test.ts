@@ -69,7 +69,7 @@ test("bad arguments fail in preview, all at once, with path, value and fix", asy
   expect(output).toMatch(/job\.parallelism[^]*-3/);
   expect(output).toMatch(/job\.upgradeMode[^]*savepont/);
   expect(output).toContain("savepoint");
-  expect(output).not.toMatch(/Warning|\.js:\d/);
+  expect(output).not.toMatch(/Warning|serializing|\.js:\d/);
   expect(output).toMatch(/entryClas\b[^]*entryClass/);
   expect(await kube.objects()).toEqual([]);
 });

@@ -15,13 +15,16 @@ async function expectOneCopy(before: Reading) {
   expect(await box.kube.runningJobs("shared")).toHaveLength(1);
 }
 
-test.each<[string, object, ...string[]]>([
-  ["too few slots", { parallelism: 3 }, "too few slots", "job.parallelism"],
-  ["main() throws", { args: ["fail-main"] }, "main() threw", "asked to fail in main"],
-  ["the savepoint does not fit", { args: ["new-uid"] }, "does not fit"],
-])("%s: the error says so, and a revert keeps the state", async (_, job, ...messages) => {
+// Preview knows the slots of a cluster that is given as a component.
+const BY_NAME = 'cluster: { name: "shared" }';
+
+test.each<[string, Overrides, ...string[]]>([
+  ["too few slots", { code: BY_NAME, job: { parallelism: 3 } }, "too few slots", "job.parallelism"],
+  ["main() throws", { job: { args: ["fail-main"] } }, "main() threw", "asked to fail in main"],
+  ["the savepoint does not fit", { job: { args: ["new-uid"] } }, "does not fit"],
+])("%s: the error says so, and a revert keeps the state", async (_, change, ...messages) => {
   const before = await box.counter.read();
-  failed(await up({ job }), ...messages);
+  failed(await up(change), ...messages);
   ok(await up({}));
   await expectOneCopy(before);
 });
