@@ -5,7 +5,7 @@ import { checkRule, RULES } from "./rules";
 import { OPERATOR_DEFAULTS, type RuleContext } from "./rules/rule";
 import { SCHEMAS } from "./schema";
 import { fingerprint, separateSecrets } from "./secrets";
-import { shapeFindings } from "./shapeFindings";
+import { NO_SUCH_FIELD, shapeFindings } from "./shapeFindings";
 import { flattenConfiguration } from "./structuredValues";
 import { isPlainObject, overlaps, valueAt, withValueAt, type Path } from "./tree";
 import type { ClusterSpec, Kind, Parsed, Spec } from "./types";
@@ -39,7 +39,7 @@ export interface ParseResult {
 const HANDLED_BY_COMPONENTS = ["transform", "rolloutGroup"];
 
 /** Which children exist depends on these, so a preview needs them. */
-const DECIDES_CHILDREN = ["managedBy", "mode", "job", "cluster", "ingress", "storage"];
+export const DECIDES_CHILDREN = ["managedBy", "mode", "job", "cluster", "ingress", "storage"];
 
 /** Manifests and JSON spell an absent field as null. */
 function withoutNulls(tree: unknown): unknown {
@@ -82,7 +82,7 @@ function parseShape(kind: Kind, given: unknown): { parsed: Parsed<Kind>; finding
 
 function unlessUnknown(fault: Finding): Finding[] {
   if (fault.value !== UNKNOWN) return [fault];
-  if (fault.problem.includes("no such field")) return [{ ...fault, value: undefined }];
+  if (fault.problem === NO_SUCH_FIELD) return [{ ...fault, value: undefined }];
   if (fault.path.length > 1 || !DECIDES_CHILDREN.includes(String(fault.path[0]))) return [];
   const problem = "It decides which resources exist, so it cannot be an Output that is unknown in preview.";
   return [

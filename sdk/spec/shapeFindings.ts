@@ -4,6 +4,8 @@ import { z } from "zod";
 import type { Finding } from "./findings";
 import { valueAt, type Path } from "./tree";
 
+export const NO_SUCH_FIELD = "There is no such field.";
+
 const TYPE_NAMES: Record<string, string> = {
   string: "a string",
   number: "a number",
@@ -81,7 +83,7 @@ export function shapeFindings(
 
     if (issue.code === "unrecognized_keys") {
       return issue.keys.map((key) => ({
-        ...finding("There is no such field.", fixForUnknownField(key, path, fieldsAt(schema, path), handledElsewhere)),
+        ...finding(NO_SUCH_FIELD, fixForUnknownField(key, path, fieldsAt(schema, path), handledElsewhere)),
         path: [...path, key],
         value: valueAt(value, [key]),
       }));

@@ -57,6 +57,8 @@ const TRAITS: Readonly<Record<string, VersionTraits>> = {
 export const KNOWN_VERSIONS = Object.keys(TRAITS);
 export const OLDEST_VERSION = "1.17";
 export const NEWEST_VERSION = "2.3";
+/** The long-term release, and the two newest. */
+export const MAINTAINED_VERSIONS: readonly string[] = ["1.20", "2.2", "2.3"];
 
 /** Current key to older key. */
 export const RENAMED_KEYS: Readonly<Record<string, string>> = {

@@ -69,6 +69,10 @@ function jarFaults(spec: JobSpec, value: string, context: RuleContext): Fault[] 
   if (/[\s<>"{}|\\^`]/.test(value)) {
     return [{ ...at, problem: "It is not a URI.", fix: 'Fill in any placeholder, and write a space as "%20".' }];
   }
+  if (spec.kind === "sessionJob" && value.startsWith("local:")) {
+    const problem = "The operator fetches a session job's jar itself, and cannot see into the cluster's image.";
+    return [{ ...at, problem, fix: "Give an https URL." }];
+  }
   const { entryClass = "" } = spec.job;
   if (PYTHON_DRIVERS.test(entryClass) || holdsUnknown(entryClass)) return [];
   if (!/^[a-z][\w+.-]*:\//i.test(value)) {

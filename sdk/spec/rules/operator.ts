@@ -118,7 +118,8 @@ export const operatorRules: Rule[] = [
     reads: [OPERATOR_DEFAULTS],
     check: (spec, { operatorConfiguration = {} }) => {
       const value = spec.kind === "sessionJob" && spec.managedBy === "operator" ? spec.job.jarURI : undefined;
-      if (!value || !URL.canParse(value) || holdsUnknown(operatorConfiguration)) return [];
+      if (!value || !URL.canParse(value) || value.startsWith("local:") || holdsUnknown(operatorConfiguration))
+        return [];
       const { protocol, hostname } = new URL(value);
       const scheme = protocol.slice(0, -1);
       const schemes = parseList(operatorConfiguration[SCHEMES]?.toLowerCase() ?? "https");

@@ -177,7 +177,7 @@ export const optionRules: Rule[] = [
         const winner = configuration[current] ?? value;
         return when(winner !== value && !overlapping.some(({ path }) => path[1] === key), {
           ...atKey(spec, key),
-          problem: `Flink ignores it, as it is an older name of "${current}", which is ${JSON.stringify(winner)}.`,
+          problem: `Flink ignores it, as it is an older name of "${current}", which has another value.`,
           fix: "Remove one of the two.",
           severity: "warning",
         });

@@ -15,7 +15,8 @@ function adapts(configuration: Configuration): boolean {
   return holdsUnknown(modes) || /reactive|adaptive|batch|automatic/i.test(modes.join());
 }
 
-function parallelismAt(spec: JobSpec): Pick<Fault, "path" | "value"> & { parallelism: number } {
+/** A job's parallelism, and the argument that decides it. */
+export function parallelismAt(spec: JobSpec): Pick<Fault, "path" | "value"> & { parallelism: number } {
   if (spec.kind === "application" && spec.taskManager?.replicas) {
     return { path: ["taskManager", "replicas"], value: spec.taskManager.replicas, parallelism: parallelismOf(spec) };
   }

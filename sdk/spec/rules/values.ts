@@ -1,9 +1,10 @@
 import { ingressAddress } from "../ingress";
 import { holdsUnknown } from "../marks";
-import { valueAt, type Path } from "../tree";
+import { MAIN_CONTAINER, podTemplateOf } from "../podTemplates";
+import { listAt, valueAt, type Path } from "../tree";
 import { isCluster, ROLES, type Spec } from "../types";
 import { parseDuration, parseMemory, parseQuantity } from "../units";
-import { when, type Fault, type Rule } from "./rule";
+import { OPERATOR_DEFAULTS, POD_TEMPLATES, when, type Fault, type Rule } from "./rule";
 
 /** A fault for each of the paths whose value is given and not valid. */
 function invalid(
@@ -129,6 +130,25 @@ export const valueRules: Rule[] = [
         "It is not a plugin's name.",
         'Leave out "flink-", the version and ".jar": opt/flink-s3-fs-presto-2.2.1.jar is "s3-fs-presto".',
       ),
+  },
+  {
+    id: "containers-have-images",
+    severity: "error",
+    reason: "Only flink-main-container gets Flink's image, so a container of another name needs its own.",
+    fix: "Name the container flink-main-container, or give it an image.",
+    reads: [...POD_TEMPLATES, "flinkConfiguration", OPERATOR_DEFAULTS],
+    check: (spec) => {
+      if (!isCluster(spec)) return [];
+      const lacking = ROLES.flatMap((role) => podTemplateOf(spec, role).spec?.containers ?? [])
+        .filter(({ name, image }) => name !== MAIN_CONTAINER && !image)
+        .map(({ name }) => name);
+      return POD_TEMPLATES.flatMap((template) => {
+        const list = [...template.split("."), "spec", "containers"];
+        const names = listAt(spec, list).map((_, index) => [...list, index, "name"]);
+        const fix = `If it is meant to be Flink's container, name it "${MAIN_CONTAINER}".`;
+        return invalid(spec, names, (name) => !lacking.includes(name), "This container has no image.", fix);
+      });
+    },
   },
   {
     id: "reachable-wait-goal",

@@ -43,6 +43,7 @@ export const JOB_CASES: Record<string, Cases> = {
       [app({ ...OPERATOR, job: { jarURI: "http://example.com/j.jar" } }), "raw-http-enabled"],
       [app({ ...on("1.18"), ...STANDALONE, job: { jarURI: "local:///opt/job.jar" } }), "job.entryClass"],
       [sessionJob({ job: { jarURI: "s3://b/j.jar" } }), "http(s) URL"],
+      [sessionJob({ job: { jarURI: "local:///opt/j.jar" } }, OPERATOR), "cannot see into"],
     ],
     passes: [
       app({ ...on("1.19"), job: { jarURI: "http://example.com/j.jar" } }),

@@ -91,6 +91,15 @@ export const VALUE_CASES: Record<string, Cases> = {
     fails: [[app({ plugins: ["flink-s3-fs-presto-2.2.1.jar"] }), "plugins[0]"]],
     passes: [app({ plugins: ["s3-fs-presto"] })],
   },
+  "containers-have-images": {
+    fails: [
+      [app(main({ name: "flink" })), 'podTemplate.spec.containers[0].name = "flink": This container has no image'],
+    ],
+    passes: [
+      app(main({})),
+      app({ ...main({ name: "proxy", image: "proxy:1" }), taskManager: main({ name: "proxy" }) }),
+    ],
+  },
   "reachable-wait-goal": {
     fails: [[sessionCluster({ wait: { for: "checkpoint" } }), "no job of its own"]],
     passes: [sessionJob({ wait: { for: "finished" } })],

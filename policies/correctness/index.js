@@ -1,0 +1,4 @@
+const { PolicyPack } = require("@pulumi/policy");
+const { correctnessPack } = require("../../dist/policies");
+
+new PolicyPack("flink-correctness", correctnessPack());

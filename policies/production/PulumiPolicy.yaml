@@ -1,0 +1,5 @@
+description: Flink jobs that are not ready for production
+runtime:
+  name: nodejs
+  options:
+    typescript: false

@@ -1,0 +1,36 @@
+// A policy gets a resource's inputs through a proxy that throws when an unknown value is read.
+import { UnknownValueError } from "@pulumi/policy";
+import type { Edit } from "../sdk/spec/findings";
+import { UNKNOWN } from "../sdk/spec/marks";
+import { isPlainObject } from "../sdk/spec/tree";
+
+type Tree = Record<string | number, unknown>;
+
+function read(tree: unknown, key: string | number): unknown {
+  try {
+    return (tree as Tree)[key];
+  } catch (error) {
+    if (error instanceof UnknownValueError) return UNKNOWN;
+    throw error;
+  }
+}
+
+/** Plain data, with UNKNOWN for each unknown value, so that one of them stops only the rules that need it. */
+export function plainCopy(props: unknown): unknown {
+  if (typeof props !== "object" || props === null) return props;
+  if (Array.isArray(props)) return Array.from({ length: props.length }, (_, index) => plainCopy(read(props, index)));
+  // An asset.
+  if (!isPlainObject(props)) return UNKNOWN;
+  return Object.fromEntries(Object.keys(props).map((key) => [key, plainCopy(read(props, key))]));
+}
+
+/** In place, because only the proxy knows which of the other values are secret. */
+export function applyEdit(props: Tree, { path, value }: Edit): void {
+  const parent = path.slice(0, -1).reduce<Tree>((node, key) => {
+    node[key] ??= {};
+    return node[key] as Tree;
+  }, props);
+  const key = path.at(-1) ?? "";
+  if (value === undefined) delete parent[key];
+  else parent[key] = value;
+}

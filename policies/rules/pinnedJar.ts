@@ -1,0 +1,26 @@
+import { when } from "../../sdk/spec/rules/rule";
+import { isJob } from "../../sdk/spec/types";
+import { defineRule } from "../rule";
+
+const MOVING_PART =
+  /(^|[/_.-])latest([/_.-]|$)|-SNAPSHOT\.jar$|\/(main|master|HEAD|nightly|current|lastSuccessfulBuild)\//i;
+
+export const pinnedJar = defineRule({
+  id: "pinned-jar",
+  reason: "A jar at a floating address is fetched anew at each start, and changes without showing in any preview.",
+  fix: "Put a version or commit in the jar's address.",
+  reads: [],
+  check: (spec) => {
+    const value = isJob(spec) ? spec.job.jarURI : undefined;
+    // A local jar is pinned with its image.
+    if (!value || !URL.canParse(value) || /^(local|file):/.test(value)) return [];
+    const { pathname, search } = new URL(value);
+    const isVersioned = /\d/.test(pathname) || /version|generation|sha|ref=/i.test(search);
+    return when(MOVING_PART.test(pathname) || !isVersioned, {
+      path: ["job", "jarURI"],
+      value,
+      problem: "Nothing in it keeps the jar from being replaced.",
+      fix: "Put a release's version or a commit in it.",
+    });
+  },
+});
