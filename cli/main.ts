@@ -2,6 +2,7 @@
 import { runCli, type CommandTable } from "./command";
 
 const COMMANDS: CommandTable = {
+  plan: { summary: "Say what a preview does to each Flink job", load: () => import("./plan.js") },
   status: { summary: "List Flink jobs and their health", load: () => import("./status.js") },
 };
 

@@ -3,6 +3,7 @@ import { restartingFields, changedFields } from "../spec/changes";
 import { holdsUnknown } from "../spec/marks";
 import { isJob, placeOf, type Spec } from "../spec/types";
 import { recoversJobs } from "./clusterRollout";
+import { formatOutlook, type Outlook } from "./forecastLine";
 import { EMPTY_RECORD, sharesRecord, type RolloutRecord } from "./record";
 import { describeState, pendingRestore, stateToStartFrom } from "./rolloutDecision";
 import type { Wish } from "./wish";
@@ -32,15 +33,19 @@ function origin(spec: Spec, wish: Wish, record: RolloutRecord): { from: string; 
   return { from: describeState(state), dropsState: hasState && state.kind === "none" };
 }
 
-function withWarning(message: string, dropsState: boolean): Forecast {
-  return { message: dropsState ? `STATE WILL BE DROPPED: ${message}` : message, dropsState };
+function forecast(outlook: Omit<Outlook, "dropsState">, dropsState = false): Forecast {
+  return { message: formatOutlook({ ...outlook, dropsState }), dropsState };
 }
 
 export function forecastStart(spec: Spec, wish: Wish, record = EMPTY_RECORD): Forecast | undefined {
   if (!isJob(spec)) return undefined;
-  if (wish.isSuspended) return withWarning("will be created suspended", false);
+  if (wish.isSuspended) return forecast({ action: "create-suspended" });
   const { from, dropsState } = origin(spec, wish, record);
-  return withWarning(`will start from ${from}`, dropsState);
+  return forecast({ action: "start", state: from }, dropsState);
+}
+
+function changed(fields: string[], after: Spec): string {
+  return `${fields.join(", ")} ${holdsUnknown(after) ? "may change" : "changed"}`;
 }
 
 function reasonFor(
@@ -56,8 +61,7 @@ function reasonFor(
     ...(restore ? [restore.id.startsWith("nonce") ? "job.savepointRedeployNonce" : "restore"] : []),
   ];
   const isRevised = holdsUnknown(after) || record.launch?.revision !== wish.revision;
-  if (fields.length > 0 && (isRevised || restore || fields.includes("restartNonce")))
-    return `${fields.join(", ")} ${holdsUnknown(after) ? "may change" : "changed"}`;
+  if (fields.length > 0 && (isRevised || restore || fields.includes("restartNonce"))) return changed(fields, after);
   if (record.step !== "launched") return "its last rollout did not finish";
   if (isTroubled) return "it has ended or is gone";
   if (record.launch?.fault) return "its last wait failed (unless it has recovered since)";
@@ -72,28 +76,29 @@ export function forecastChange(
   record: RolloutRecord,
   isTroubled: boolean,
 ): Forecast | undefined {
-  const reason = reasonFor(before, after, wish, record, isTroubled);
-  if (!reason) {
-    const rescales = changedFields(before, after).some(
-      (field) => field === "taskManager.replicas" || field === "job.parallelism",
+  const because = reasonFor(before, after, wish, record, isTroubled);
+  if (!because) {
+    const sizes = changedFields(before, after).filter((field) =>
+      /^(taskManager\.replicas|job\.parallelism)$/.test(field),
     );
-    return rescales ? withWarning("will rescale in place", false) : undefined;
+    return sizes.length > 0 ? forecast({ action: "rescale", because: changed(sizes, after) }) : undefined;
   }
   const [old, next] = [placeOf(before), placeOf(after)];
   const isMoved = !sharesRecord(old, next) || old.cluster !== next.cluster;
   if (!isJob(after)) {
     const comeBack = !isMoved && record.launch && recoversJobs(record.launch, wish);
-    const jobs = comeBack
+    const state = comeBack
       ? "its jobs come back from their newest checkpoints"
       : "this stack's jobs on it are stopped and started again, and others' jobs make it refuse";
-    return withWarning(`will restart because ${reason}; ${jobs}`, false);
+    return forecast({ action: "restart-cluster", state, because });
   }
-  const { from, dropsState } = origin(after, wish, record);
-  if (wish.isSuspended)
-    return withWarning(
-      record.launch?.isSuspended ? "will stay suspended" : `will be suspended, keeping ${from}`,
+  const { from: state, dropsState } = origin(after, wish, record);
+  const wasSuspended = record.launch?.isSuspended;
+  if (wish.isSuspended) {
+    return forecast(
+      wasSuspended ? { action: "stay-suspended", because } : { action: "suspend", state, because },
       dropsState,
     );
-  const verb = isMoved ? "move" : record.launch?.isSuspended ? "resume" : "restart";
-  return withWarning(`will ${verb} from ${from}, because ${reason}`, dropsState);
+  }
+  return forecast({ action: isMoved ? "move" : wasSuspended ? "resume" : "restart", state, because }, dropsState);
 }

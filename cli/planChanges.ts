@@ -1,0 +1,93 @@
+// What a preview does to each job. Components say so themselves, except of a deletion, for which no code runs.
+import { isComponent } from "../policies/subject";
+import { parseOutlook, type Action, type Outlook } from "../sdk/lifecycle/forecastLine";
+import { valueAt } from "../sdk/spec/tree";
+import type { Preview, Step } from "./planInput";
+import { manifestOutlook } from "./planManifests";
+import { nameIn, typeIn } from "./planUrns";
+
+export interface Consequence extends Omit<Outlook, "action"> {
+  action: Action | "stop" | "abandon";
+}
+
+export interface Change extends Consequence {
+  urn: string;
+  /** The Pulumi resource's name. */
+  name: string;
+  /** Such as "FlinkApplication", or "FlinkDeployment" for a hand-written resource. */
+  kind: string;
+  /** Whether something that runs now stops, for a while or for good. */
+  interrupts: boolean;
+}
+
+export interface Plan {
+  /** The gravest first. */
+  changes: Change[];
+  /** Warnings on components, such as of a misspelt key or a cluster that could not be read. */
+  warnings: string[];
+  /** If there is one, the preview did not get to every job. */
+  errors: string[];
+}
+
+const ROLLOUT = "pulumi-nodejs:dynamic/flink:Rollout";
+const JOB = "pulumi-nodejs:dynamic/flink:Job";
+const INTERRUPTING: Consequence["action"][] = ["stop", "restart", "restart-cluster", "move", "suspend"];
+
+const ownerOf = ({ oldState }: Step): string => String(oldState?.inputs?.owner);
+
+function deletion(job: Step, rollout: Step | undefined): Consequence {
+  const because = "it was removed from the program";
+  if (job.oldState?.retainOnDelete) return { action: "abandon", because, dropsState: false };
+  const launch = rollout?.oldState?.outputs?.launch;
+  const onDelete = job.oldState?.inputs?.onDelete;
+  const isStateful = valueAt(launch, ["upgradeMode"]) !== "stateless";
+  const takesSavepoint = (onDelete ?? (isStateful && "savepoint")) === "savepoint";
+  const kept = takesSavepoint ? "keeps a final savepoint" : isStateful ? "keeps its newest checkpoint" : undefined;
+  const isCluster = valueAt(launch, ["place", "kind"]) === "sessionCluster";
+  return { action: "stop", state: isCluster ? undefined : kept, because, dropsState: false };
+}
+
+function deletions(steps: Step[]): [string, Consequence][] {
+  const deleted = (type: string): Step[] => steps.filter(({ op, urn }) => op === "delete" && typeIn(urn) === type);
+  const rollouts = new Map(deleted(ROLLOUT).map((step) => [ownerOf(step), step]));
+  return deleted(JOB).map((job) => [ownerOf(job), deletion(job, rollouts.get(ownerOf(job)))]);
+}
+
+function gravity({ dropsState, interrupts }: Change): number {
+  return Number(dropsState) * 2 + Number(interrupts);
+}
+
+export function planOf(preview: Preview): Plan {
+  const steps = preview.steps ?? [];
+  const diagnostics = (preview.diagnostics ?? []).map(({ urn, message, severity }) => {
+    const text = (message ?? "").replace(/^(warning|error): /, "").trim();
+    const isOurs = isComponent(typeIn(urn ?? ""));
+    return { urn: urn ?? "", text, severity, isOurs, outlook: isOurs ? parseOutlook(text) : undefined };
+  });
+  const messages = (wanted: typeof diagnostics): string[] => [
+    ...new Set(wanted.map(({ urn, text, isOurs }) => (isOurs ? `${nameIn(urn)}: ${text}` : text))),
+  ];
+
+  // A replacement is forecast more than once. No later line may hide an earlier one's warning.
+  const forecasts = diagnostics
+    .flatMap(({ urn, outlook }): [string, Consequence][] => (outlook ? [[urn, outlook]] : []))
+    .sort(([, a], [, b]) => Number(a.dropsState) - Number(b.dropsState));
+  const ofManifests = steps.flatMap((step): [string, Consequence][] => {
+    const outlook = manifestOutlook(step);
+    return outlook ? [[step.urn, outlook]] : [];
+  });
+  const changes = [...new Map([...deletions(steps), ...forecasts, ...ofManifests])].map(([urn, consequence]) => ({
+    name: nameIn(urn),
+    kind: typeIn(urn).replace(/.*:/, ""),
+    ...consequence,
+    interrupts: INTERRUPTING.includes(consequence.action),
+    urn,
+  }));
+  return {
+    changes: changes.sort((a, b) => gravity(b) - gravity(a) || (a.name < b.name ? -1 : 1)),
+    warnings: messages(
+      diagnostics.filter(({ severity, isOurs, outlook }) => severity === "warning" && isOurs && !outlook),
+    ),
+    errors: messages(diagnostics.filter(({ severity }) => severity === "error")),
+  };
+}

@@ -1,0 +1,101 @@
+import { forecastChange, forecastStart } from "../../../sdk/lifecycle/forecast";
+import { formatOutlook, parseOutlook } from "../../../sdk/lifecycle/forecastLine";
+import { EMPTY_RECORD, type RolloutRecord } from "../../../sdk/lifecycle/record";
+import { newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
+import { wishOf } from "../../../sdk/lifecycle/wish";
+import { render, revisionOf } from "../../../sdk/render";
+import { UNKNOWN } from "../../../sdk/spec/marks";
+import type { Spec } from "../../../sdk/spec/types";
+import { application, keys, sessionCluster, STORAGE, type Args } from "../spec/arguments";
+
+const wish = (spec: Spec) => wishOf(spec, revisionOf(spec, render(spec)));
+const app = (args: Args = {}) => application({ ...STORAGE, ...args }).spec;
+const SAVED = { kind: "savepoint", path: "s3://bucket/savepoint-1" } as const;
+const SUSPENDED = { job: { state: "suspended" } };
+const REACTIVE = { mode: "standalone", ...keys({ "scheduler-mode": "reactive" }) };
+
+function change(before: Spec, after: Spec, record: Partial<RolloutRecord> = {}) {
+  const launch = newLaunch(wish(before), "launch", { jobId: "job" });
+  const running: RolloutRecord = { ...EMPTY_RECORD, step: "launched", launch, hasEverRun: true, ...record };
+  return forecastChange(before, after, wish(after), running, false);
+}
+
+const start = (spec: Spec, record?: RolloutRecord) => forecastStart(spec, wish(spec), record);
+
+test.each(
+  [
+    [start(app()), "will start from empty state"],
+    [start(app(), { ...EMPTY_RECORD, state: SAVED }), "will start from savepoint s3://bucket/savepoint-1"],
+    [start(app(SUSPENDED)), "will be created suspended"],
+    [
+      change(app(), app({ image: "orders:2", job: { args: ["a"] } })),
+      "will restart from a new savepoint, because image, job.args changed",
+    ],
+    [change(app(), app({ image: UNKNOWN })), "will restart from a new savepoint, because image may change"],
+    [
+      change(app(), app({ job: { upgradeMode: "last-state", parallelism: 2 } })),
+      "will restart from its newest state, because job.parallelism changed",
+    ],
+    [
+      change(app(), app({ restore: { id: 1, from: "s3://old" } })),
+      "will restart from savepoint s3://old, because restore changed",
+    ],
+    [change(app(), app({ name: "sales" })), "will move from a new savepoint, because name changed"],
+    [change(app(), app(SUSPENDED)), "will be suspended, keeping a new savepoint, because job.state changed"],
+    [
+      change(app(SUSPENDED), app(), { state: SAVED }),
+      "will resume from savepoint s3://bucket/savepoint-1, because job.state changed",
+    ],
+    [
+      change(app(SUSPENDED), app({ ...SUSPENDED, image: "orders:2" }), { state: SAVED }),
+      "will stay suspended, because image changed",
+    ],
+    [
+      change(app(REACTIVE), app({ ...REACTIVE, taskManager: { replicas: 3 } })),
+      "will rescale in place, because taskManager.replicas changed",
+    ],
+    [
+      change(app(), app(), { step: "stopped", state: SAVED }),
+      "will restart from savepoint s3://bucket/savepoint-1, because its last rollout did not finish",
+    ],
+    [
+      change(app({ storage: undefined }), app({ storage: undefined, image: "orders:2" })),
+      "will restart from empty state, because image changed",
+    ],
+    [
+      change(app(), app({ restore: { id: 1, from: "empty" } })),
+      "STATE WILL BE DROPPED: will restart from empty state, because restore changed",
+    ],
+    [
+      change(app(), app({ image: "orders:2", job: { upgradeMode: "stateless" } })),
+      "STATE WILL BE DROPPED: will restart from empty state, because image changed",
+    ],
+    [
+      start(app({ job: { upgradeMode: "stateless" } }), { ...EMPTY_RECORD, state: SAVED }),
+      "STATE WILL BE DROPPED: will start from empty state",
+    ],
+    [
+      change(sessionCluster(STORAGE).spec, sessionCluster({ ...STORAGE, image: "flink:2.2.1" }).spec),
+      "will restart the cluster; its jobs come back from their newest checkpoints, because image changed",
+    ],
+  ].map(([forecast, message]) => ({ forecast, message: String(message) })),
+)("$message", ({ forecast, message }) => {
+  expect(forecast).toEqual({ message, dropsState: message.startsWith("STATE") });
+  const outlook = parseOutlook(message);
+  expect(outlook && formatOutlook(outlook)).toBe(message);
+});
+
+test("a change that restarts nothing has no line", () => {
+  expect(change(app(), app({ labels: { team: "a" }, wait: { timeout: "1 h" } }))).toBeUndefined();
+});
+
+test("a path that reads like a reason stays a path", () => {
+  const outlook = {
+    action: "restart",
+    state: "savepoint /a, because b",
+    because: "restore changed",
+    dropsState: false,
+  } as const;
+  expect(parseOutlook(formatOutlook(outlook))).toEqual(outlook);
+  expect(parseOutlook("will started")).toBeUndefined();
+});
