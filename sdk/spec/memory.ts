@@ -113,7 +113,7 @@ interface Divider {
   total?: number;
   /** Whether the parts are given fully enough to add up to a total. */
   isItemized: boolean;
-  divide(total: number | undefined): Parts;
+  divide: (total: number | undefined) => Parts;
 }
 
 function jobManagerDivider(settings: Settings): Divider {
