@@ -48,6 +48,11 @@ function changed(fields: string[], after: Spec): string {
   return `${fields.join(", ")} ${holdsUnknown(after) ? "may change" : "changed"}`;
 }
 
+function isMove(before: Spec, after: Spec): boolean {
+  const [old, next] = [placeOf(before), placeOf(after)];
+  return !sharesRecord(old, next) || old.cluster !== next.cluster;
+}
+
 function reasonFor(
   before: Spec,
   after: Spec,
@@ -61,7 +66,8 @@ function reasonFor(
     ...(restore ? [restore.id.startsWith("nonce") ? "job.savepointRedeployNonce" : "restore"] : []),
   ];
   const isRevised = holdsUnknown(after) || record.launch?.revision !== wish.revision;
-  if (fields.length > 0 && (isRevised || restore || fields.includes("restartNonce"))) return changed(fields, after);
+  const isForced = restore || fields.includes("restartNonce") || isMove(before, after);
+  if (fields.length > 0 && (isRevised || isForced)) return changed(fields, after);
   if (record.step !== "launched") return "its last rollout did not finish";
   if (isTroubled) return "it has ended or is gone";
   if (record.launch?.fault) return "its last wait failed (unless it has recovered since)";
@@ -83,8 +89,7 @@ export function forecastChange(
     );
     return sizes.length > 0 ? forecast({ action: "rescale", because: changed(sizes, after) }) : undefined;
   }
-  const [old, next] = [placeOf(before), placeOf(after)];
-  const isMoved = !sharesRecord(old, next) || old.cluster !== next.cluster;
+  const isMoved = isMove(before, after);
   if (!isJob(after)) {
     const comeBack = !isMoved && record.launch && recoversJobs(record.launch, wish);
     const state = comeBack

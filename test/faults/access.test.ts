@@ -51,6 +51,17 @@ test("a healthy job shows no drift, also after a failover", async () => {
   expect((await status()).stdout).toMatch(/counter .*running/);
 });
 
+test("a preview needs only the right to read", async () => {
+  const readable = documentedRules().filter(({ resources }) => !resources?.includes("pods/proxy"));
+  await grant(
+    box,
+    readable.map((rule) => ({ ...rule, verbs: ["get", "list"] })),
+  );
+  box.stack.write(program({ job: { args: ["second"] } }));
+  const { output } = ok(await box.stack.preview("--diff"));
+  expect(output).toContain("will restart from a new savepoint, because job.args changed");
+});
+
 test("without a way to Flink, the missing verb is named and nothing is stopped", async () => {
   const pods = await box.kube.podUids();
   await grant(box, without("pods/proxy"));

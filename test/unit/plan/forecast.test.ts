@@ -6,12 +6,13 @@ import { wishOf } from "../../../sdk/lifecycle/wish";
 import { render, revisionOf } from "../../../sdk/render";
 import { UNKNOWN } from "../../../sdk/spec/marks";
 import type { Spec } from "../../../sdk/spec/types";
-import { application, keys, sessionCluster, STORAGE, type Args } from "../spec/arguments";
+import { application, keys, sessionCluster, sessionJob, STORAGE, type Args } from "../spec/arguments";
 
 const wish = (spec: Spec) => wishOf(spec, revisionOf(spec, render(spec)));
 const app = (args: Args = {}) => application({ ...STORAGE, ...args }).spec;
 const SAVED = { kind: "savepoint", path: "s3://bucket/savepoint-1" } as const;
 const SUSPENDED = { job: { state: "suspended" } };
+const STATEFUL = { job: { upgradeMode: "last-state" } };
 const REACTIVE = { mode: "standalone", ...keys({ "scheduler-mode": "reactive" }) };
 
 function change(before: Spec, after: Spec, record: Partial<RolloutRecord> = {}) {
@@ -41,6 +42,10 @@ test.each(
       "will restart from savepoint s3://old, because restore changed",
     ],
     [change(app(), app({ name: "sales" })), "will move from a new savepoint, because name changed"],
+    [
+      change(sessionJob(STATEFUL, STORAGE).spec, sessionJob({ ...STATEFUL, name: "sales" }, STORAGE).spec),
+      "will move from its newest state, because name changed",
+    ],
     [change(app(), app(SUSPENDED)), "will be suspended, keeping a new savepoint, because job.state changed"],
     [
       change(app(SUSPENDED), app(), { state: SAVED }),
