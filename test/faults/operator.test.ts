@@ -38,6 +38,16 @@ describe("under the operator", () => {
     expect(await box.kube.podUids()).toEqual(pods);
   });
 
+  test("a change that it does not take up fails", async () => {
+    await stopOperator();
+    box.stack.write(program({ job: { args: ["unseen"] } }));
+    const result = await box.stack.up();
+    await startOperator();
+    failed(result, "The operator has not taken up the new spec");
+    ok(await box.stack.up());
+    before = await box.counter.expectContinued(before);
+  });
+
   test("a rollback is a failed update", async () => {
     const flinkConfiguration = {
       "kubernetes.operator.deployment.rollback.enabled": true,

@@ -1,7 +1,7 @@
 // Faults and day-2 operations of jobs on one session cluster.
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { failed, localJar, ok, session, sharedSandbox, type Overrides, type Reading } from "../support";
+import { failed, GOOD, localJar, ok, session, sharedSandbox, type Overrides, type Reading } from "../support";
 
 const box = sharedSandbox("session", {}, () => up({}));
 
@@ -65,6 +65,36 @@ test("a renamed resource is refused, and with an alias restarts nothing", async 
 test("--replace of every child leaves one copy with its state", async () => {
   const before = await box.counter.read();
   ok(await up({}, { flags: ["--replace", "**FlinkSessionJob$**"] }));
+  await expectOneCopy(before);
+});
+
+test("--target on a part of a job leaves one copy, which the next up looks after", async () => {
+  const before = await box.counter.read();
+  const change = { job: { args: ["targeted"] } };
+  for (const part of ["Job", "Rollout"]) {
+    await up(change, { flags: ["--target", `**FlinkSessionJob$**:${part}::counter`] });
+    await expectOneCopy(before);
+  }
+  expect(await box.kube.runningJobs("shared")).toEqual([ok(await up(change)).outputs.jobId]);
+});
+
+test("two runs at once leave one copy with its state", async () => {
+  const before = await box.counter.read();
+  box.stack.write(session({ job: { args: ["twice"] } }));
+  const first = box.stack.spawnUp();
+  await first.waitForOutput(/Updating/);
+  box.stack.unlock();
+  await Promise.all([first.result, box.stack.up()]);
+  ok(await up({}));
+  await expectOneCopy(before);
+});
+
+test("a job moves to another cluster, and back, with its state", async () => {
+  const other = `new FlinkSessionCluster("other", { namespace, ...${JSON.stringify({ ...GOOD, mode: "standalone" })} })`;
+  expect(ok(await up({ code: `cluster: ${other}` })).outputs.restoredFrom).toContain("/shared/savepoints/");
+  expect(await box.kube.runningJobs("shared")).toEqual([]);
+  const before = await box.counter.read();
+  expect(ok(await up({})).outputs.restoredFrom).toContain("/other/savepoints/");
   await expectOneCopy(before);
 });
 

@@ -132,6 +132,11 @@ export class Stack {
     return run("pulumi", ["--non-interactive", ...args], { cwd: this.folder, env: this.env });
   }
 
+  /** What `pulumi cancel` does. */
+  unlock(): void {
+    fs.rmSync(path.join(this.folder, ".pulumi/locks"), { recursive: true, force: true });
+  }
+
   /** Ends what a timed-out test or a killed update left running. */
   killAll(): void {
     for (const kill of this.killers) kill();
@@ -186,7 +191,7 @@ export class Stack {
         cli.kill(signal);
         if (plugins) killPlugins();
         await cli.exit;
-        fs.rmSync(path.join(this.folder, ".pulumi/locks"), { recursive: true, force: true });
+        this.unlock();
         return result;
       },
     };
