@@ -11,7 +11,7 @@ import { isCluster, isJob, placeOf, type Spec } from "../sdk/spec/types";
 import type { Blueprint } from "./blueprint";
 import { registerDynamic, type DynamicChild } from "./dynamicChildren";
 import { internalsOf } from "./inputs";
-import { objectInputs, registerObjects } from "./kubernetesChildren";
+import { generationIn, objectInputs, registerObjects } from "./kubernetesChildren";
 import { launchWithoutRollout } from "./renderOnly";
 import { engineQueue, type RolloutQueue } from "./rolloutQueue";
 
@@ -26,11 +26,9 @@ export interface Parent {
   name: string;
   retainOnDelete?: boolean;
   /** A session job's cluster, if it is in the same program. */
-  cluster?: Children;
+  cluster?: Children & Pick<Blueprint, "secrets">;
   queue?: RolloutQueue;
 }
-
-const NEEDED_BY_PODS: readonly Part[] = ["configMap", "service"];
 
 /** Registers the objects in stages, each after the last. Returns the resources of the last stage. */
 function registerStages(
@@ -49,14 +47,11 @@ function registerStages(
 }
 
 const isPrerequisite = (part: Part): boolean => PREREQUISITES.includes(part);
-// A binding is refused unless its role exists, or the deployer may bind any role.
-const BEFORE_ROLLOUT = [
-  (part: Part): boolean => isPrerequisite(part) && part !== "roleBinding",
-  (part: Part): boolean => part === "roleBinding",
-];
+// The old job keeps its rights until it has stopped. A binding is refused unless its role exists.
+const NEEDED_BY_PODS: readonly (readonly Part[])[] = [["role", "configMap", "service"], ["roleBinding"]];
 const AFTER_ROLLOUT = [
-  (part: Part): boolean => NEEDED_BY_PODS.includes(part),
-  (part: Part): boolean => !isPrerequisite(part) && !NEEDED_BY_PODS.includes(part),
+  ...NEEDED_BY_PODS.map((stage) => (part: Part) => stage.includes(part)),
+  (part: Part): boolean => !isPrerequisite(part) && !NEEDED_BY_PODS.flat().includes(part),
 ];
 
 function staticLaunch({ spec, objects }: Blueprint): LaunchParameters {
@@ -89,7 +84,8 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
     // As text: a child that depended on its parent's URN would wait for itself.
     owner: (await internalsOf(component.urn).promise(true)) as string,
     connection: settings.connection,
-    secrets: unlessEmpty(blueprint.secrets),
+    // A session job's main() sees its cluster's secrets, and may put one in an error.
+    secrets: unlessEmpty([...blueprint.secrets, ...(cluster?.secrets ?? [])]),
   };
   const after = (...dependsOn: (pulumi.Resource | undefined)[]): pulumi.CustomResourceOptions => ({
     parent: component,
@@ -103,19 +99,25 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
     { ...common, place },
     after(...resources, settings.provider, cluster?.job),
   );
-  const prerequisites = registerStages(parent, blueprint, objectInputs(blueprint), BEFORE_ROLLOUT, [claim]);
+  const prerequisites = registerStages(parent, blueprint, objectInputs(blueprint), [isPrerequisite], [claim]);
 
   const queues = pulumi.runtime.isDryRun() ? [] : [queue ?? [], engineQueue].flat();
   await enterQueues(queues, prerequisites);
   const { secret, ...changed } = transformed.changed;
   const { claimed, trouble } = claim;
-  const rolloutInputs = { ...common, spec, transformed: unlessEmpty(changed), claimed, trouble };
+  const retainsConfigMap = (retainOnDelete && settings.replacesConfigMaps) || undefined;
+  const rolloutInputs = { ...common, spec, transformed: unlessEmpty(changed), claimed, trouble, retainsConfigMap };
   const rollout = registerDynamic("Rollout", name, rolloutInputs, after(...prerequisites, ...(queue?.failed ?? [])));
   // Under Pulumi's mocks no provider runs.
   const launch = rollout.launch.apply((found): LaunchParameters => found ?? staticLaunch(blueprint));
   const objects = registerStages(parent, blueprint, objectInputs(blueprint, launch), AFTER_ROLLOUT, [rollout]);
 
-  const surroundings = pulumi.output({ ...podCounts(blueprint.spec), ...(cluster && { cluster: cluster.launchId }) });
+  const generation = generationIn(objects);
+  const surroundings = pulumi.output({
+    ...podCounts(blueprint.spec),
+    ...(generation && { generation }),
+    ...(cluster && { cluster: cluster.launchId }),
+  });
   const onDelete = isJob(spec) ? spec.onDelete : undefined;
   const jobInputs = { ...common, place, launchId: launch.id, surroundings, trouble, wait: spec.wait, onDelete };
   const job = registerDynamic("Job", name, jobInputs, after(...objects));

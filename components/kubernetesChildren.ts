@@ -33,6 +33,9 @@ const CHILDREN: Record<Part, [ResourceClass, suffix: string]> = {
   resource: [CustomResource, ""],
 };
 
+/** With the component's `protect`, no change to these could be applied. The other children still block a delete. */
+const REPLACED_ON_CHANGE: readonly Part[] = ["configMap", "secret"];
+
 const SHAPES_NO_OBJECT = ["wait", "onDelete", "restore"];
 
 /** The fields that were rendered without an argument that a preview does not know. */
@@ -71,6 +74,12 @@ export function registerObjects(
 ): pulumi.Resource[] {
   return objects.map(([part, object]) => {
     const [Class, suffix] = CHILDREN[part];
-    return new Class(name + suffix, object as never, pulumi.mergeOptions(options, transformed.options[part]));
+    const own = REPLACED_ON_CHANGE.includes(part) ? { ...options, protect: false } : options;
+    return new Class(name + suffix, object as never, pulumi.mergeOptions(own, transformed.options[part]));
   });
+}
+
+/** Of the JobManager's Deployment, which is the first. It moves when Pulumi repairs drift, of which no rollout knows. */
+export function generationIn(resources: pulumi.Resource[]): pulumi.Output<number> | undefined {
+  return resources.find((one) => Deployment.isInstance(one))?.metadata.apply((found) => found?.generation ?? 0);
 }

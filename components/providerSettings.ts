@@ -12,6 +12,8 @@ export interface ProviderSettings {
   namespace?: string;
   /** Whether the provider writes files instead of contacting a cluster. */
   rendersYaml: boolean;
+  /** Whether it changes a ConfigMap's data by replacing the ConfigMap. */
+  replacesConfigMaps: boolean;
 }
 
 export function kubernetesProviderOf(resource: pulumi.Resource): pulumi.ProviderResource | undefined {
@@ -30,12 +32,13 @@ async function settingOf(provider: pulumi.ProviderResource | undefined, key: str
 
 export async function providerSettingsOf(component: pulumi.Resource): Promise<ProviderSettings> {
   const provider = kubernetesProviderOf(component);
-  const keys = ["kubeconfig", "context", "cluster", "namespace", "renderYamlToDirectory"];
-  const [kubeconfig, context, cluster, namespace, directory] = await Promise.all(
+  const keys = ["kubeconfig", "context", "cluster", "namespace", "renderYamlToDirectory", "enableConfigMapMutable"];
+  const [kubeconfig, context, cluster, namespace, directory, mutable] = await Promise.all(
     keys.map((key) => settingOf(provider, key)),
   );
   const connection = withoutUndefined({ kubeconfig, context, cluster });
-  return { provider, connection, namespace, rendersYaml: directory !== undefined };
+  const replacesConfigMaps = (mutable ?? process.env.PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE) !== "true";
+  return { provider, connection, namespace, rendersYaml: directory !== undefined, replacesConfigMaps };
 }
 
 /** Where a Kubernetes resource without a namespace would go. */

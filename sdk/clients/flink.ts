@@ -101,6 +101,11 @@ export class Flink {
     return (await this.getUnlessAbsent<{ latest: Checkpoints }>(`/jobs/${jobId}/checkpoints`))?.latest;
   }
 
+  /** "STREAMING" or "BATCH". */
+  async jobType(jobId: string): Promise<string | undefined> {
+    return (await this.getUnlessAbsent<{ plan?: { type?: string } }>(`/jobs/${jobId}/plan`))?.plan?.type;
+  }
+
   /** Repeating a trigger id starts nothing new. */
   async stopWithSavepoint(jobId: string, triggerId: string, targetDirectory?: string): Promise<void> {
     await this.post(`/jobs/${jobId}/stop`, { triggerId, targetDirectory, drain: false });

@@ -8,7 +8,7 @@ export interface JobOverview {
   duration: number;
   /** When the job's state last changed. */
   "last-modification": number;
-  /** From 1.20 on. */
+  /** Not in every version's list of jobs. The job's plan has it too. */
   jobType?: string;
   tasks: { total: number; running: number; finished: number; created?: number; scheduled?: number };
 }

@@ -149,7 +149,8 @@ async function runCheckPod(
 
 export async function checkVersion(world: ClusterWorld, spec: Spec, objects: Objects): Promise<void> {
   world.report.progress("checking the new version");
-  const applied = partsOf(objects).filter(([part]) => !PREREQUISITES.includes(part));
+  // A binding cannot be tried before its role exists.
+  const applied = partsOf(objects).filter(([part]) => !PREREQUISITES.includes(part) && part !== "roleBinding");
   await Promise.all(applied.map(([, object]) => checkObject(world, object)));
   if (!isCluster(spec) || (spec.kind === "application" && spec.job.state === "suspended")) return;
   // The operator's own configuration then names the image.

@@ -13,12 +13,21 @@ import type { Sight, World } from "./world";
 export async function lookAfterFailover(world: World, cluster: Launch): Promise<Sight> {
   for (const since = world.now(); ;) {
     const sight = await world.look(cluster);
-    if (sight.jobManager !== "starting" || cluster.fault || world.now() - since >= FAILOVER_MS) return sight;
+    const mayAnswer = sight.jobManager === "starting" || sight.jobManager === "silent";
+    if (!mayAnswer || cluster.fault || world.now() - since >= FAILOVER_MS) return sight;
     world.report.progress("waiting for the JobManager");
   }
 }
 
-export function activeJobs({ flink }: Sight): JobOverview[] {
+/** Throws if the cluster may be running jobs that cannot be seen. */
+export function activeJobs(cluster: Launch, { flink, jobManager, silence }: Sight): JobOverview[] {
+  if (jobManager === "silent" && cluster.hasRun && !cluster.fault) {
+    throw new Failure({
+      summary: `Session cluster "${cluster.place.name}" is up but does not answer, so it may run jobs that this would end.`,
+      details: silence ? [silence] : [],
+      next: "Restore the connection, or delete its JobManager's pod if that hangs. Nothing has been changed.",
+    });
+  }
   return flink?.jobs.filter((job) => !hasEnded(job)) ?? [];
 }
 
@@ -38,7 +47,7 @@ export function mayRun({ step, launch }: RolloutRecord): boolean {
 
 /** The records of this stack's jobs on the cluster. Throws if others' jobs run there too. */
 async function ownJobs(world: World, owner: string, cluster: Launch, sight: Sight): Promise<RolloutRecord[]> {
-  const active = activeJobs(sight);
+  const active = activeJobs(cluster, sight);
   const records = await world.readJobRecords(cluster.place);
   if (!sight.flink && cluster.locations.highAvailability && records.some(mayRun)) {
     throw new Failure({

@@ -1,4 +1,5 @@
 // The world of a rollout, in a real cluster.
+import type { V1ConfigMap } from "@kubernetes/client-node";
 import { randomBytes } from "node:crypto";
 import { hasStatus } from "../clients/errors";
 import { Flink } from "../clients/flink";
@@ -137,6 +138,13 @@ export class ClusterWorld implements World {
       const alive = pods.filter(({ status }) => status?.phase !== "Failed" && status?.phase !== "Succeeded");
       return [...scaling, ...alive].map(({ metadata }) => metadata?.name ?? "");
     });
+  }
+
+  /** From version 4.29, Pulumi's Kubernetes provider does not create an object whose predecessor is still there. */
+  async removeIfOutdated({ metadata, data }: V1ConfigMap): Promise<void> {
+    const name = named(TYPES.configMap, metadata?.namespace ?? "", metadata?.name ?? "");
+    const live = await this.kubernetes.get<V1ConfigMap>(name);
+    if (live && digest(live.data) !== digest(data)) await this.kubernetes.delete(name);
   }
 
   async fieldManagerOf(place: Place): Promise<string | undefined> {

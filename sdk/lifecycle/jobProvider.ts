@@ -19,7 +19,7 @@ import { afterWait, withStateNote } from "./waitResult";
 export interface JobInputs extends CommonProps, Pick<JobSpec, "wait" | "onDelete"> {
   place: Place;
   launchId: string;
-  /** Whatever else is a reason to wait again: the number of pods, and the launch of a session job's cluster. */
+  /** Whatever else is a reason to wait again: the number of pods, the Deployment's generation, a session job's cluster. */
   surroundings: Record<string, string | number>;
   /** What the last refresh found. */
   trouble: string;

@@ -28,7 +28,7 @@ export async function refuseNameInUse(
   place: Place,
   record: RolloutRecord | undefined,
 ): Promise<void> {
-  if (record?.launch) return;
+  if (record?.launch && record.owner) return;
   const resource = await kubernetes.get(customResourceAt(place)).catch((error: unknown) => {
     if (hasStatus(error, 403) && place.managedBy === "pulumi") return undefined;
     throw error;
@@ -42,8 +42,8 @@ export async function refuseNameInUse(
   const isOurs =
     resource?.metadata?.annotations?.[LAUNCH_ANNOTATION] ??
     deployment?.spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION];
-  // A killed run made it, so Pulumi did not delete it with the rest.
-  if (isOurs && !resource && deployment?.spec?.replicas === 0) return;
+  // A failed or killed run left it, so Pulumi did not delete it with the rest.
+  if (isOurs && (record?.launch || (!resource && deployment?.spec?.replicas === 0))) return;
   throw new Failure({
     summary: `There is already a ${found.kind} "${place.name}" in namespace ${place.namespace}${isOurs ? ", from another pulumi-flink resource" : ""}.`,
     next: "Choose another name, or stop that with a savepoint, delete it, and name the savepoint in restore. Nothing has been touched.",

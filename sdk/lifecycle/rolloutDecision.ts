@@ -45,6 +45,12 @@ function hasFault({ fault }: Launch): boolean {
   return fault !== undefined && fault !== TIMEOUT;
 }
 
+/** The old job has nowhere to write its state, or would lose its right to its HA data before the operator stops it. */
+function isStrandedByHandOver({ locations }: Launch, wish: Wish): boolean {
+  const gainsStorage = wish.upgradeMode !== "stateless" && wish.locations.savepoints && !locations.savepoints;
+  return Boolean(gainsStorage || (locations.highAvailability && !wish.locations.highAvailability));
+}
+
 /** Whether the operator can be trusted with this upgrade. It may never take up a change to a job that has ended. */
 export function canHandOver(record: RolloutRecord, wish: Wish, sight: Sight): boolean {
   const { launch, step } = record;
@@ -53,9 +59,12 @@ export function canHandOver(record: RolloutRecord, wish: Wish, sight: Sight): bo
   if (pendingRestore(record, wish) || !sight.isDeployed) return false;
   const job = sight.flink?.job;
   if (sight.operator?.isSuspended) return true;
+  if (launch && isStrandedByHandOver(launch, wish)) return false;
   // It would go on asking for a savepoint, which neither a batch job nor one that keeps failing can take.
   if (job?.jobType === "BATCH" || (sight.flink && recentFailures(sight.flink) > 0)) return false;
-  if (job) return isFullyRunning(job) && !(launch && hasFault(launch) && launch.fault !== "operator-rejects");
+  // A fault in a spec that the operator never took up says nothing about the job that runs.
+  const isAboutJob = launch && hasFault(launch) && launch.fault !== "operator-rejects" && sight.operator?.isCurrent;
+  if (job) return isFullyRunning(job) && !isAboutJob;
   // Without the right to ask Flink, or with a JobManager that is down while its HA data is whole.
   const canReadHaData = wish.place.kind === "application" && launch?.flinkVersion === wish.flinkVersion;
   return sight.jobManager === "silent" || (sight.haCheckpoint !== undefined && canReadHaData);

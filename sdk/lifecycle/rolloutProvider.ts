@@ -11,6 +11,7 @@ import { isJob, placeOf, type Configuration, type Place, type Spec } from "../sp
 import { checkVersion } from "./check";
 import { rollOutCluster } from "./clusterRollout";
 import type { ClusterWorld } from "./clusterWorld";
+import { Failure } from "./failure";
 import { forecastChange, forecastStart, type Forecast } from "./forecast";
 import { ifReachable, operate, type CommonProps } from "./operation";
 import { EMPTY_RECORD, sharesRecord, type Launch, type RolloutRecord } from "./record";
@@ -18,7 +19,7 @@ import { recoveredRecord } from "./recovery";
 import { ownRecord, rollOut } from "./rollout";
 import { isAsWished } from "./rolloutDecision";
 import { sessionJobManager, Submitter } from "./submission";
-import { wishOf, type Wish } from "./wish";
+import { turnsStatelessUnasked, wishOf, type Wish } from "./wish";
 import type { NewVersion } from "./world";
 
 export interface RolloutInputs extends CommonProps {
@@ -27,9 +28,16 @@ export interface RolloutInputs extends CommonProps {
   transformed?: Objects;
   claimed: Place[];
   trouble: string;
+  /** Whether Pulumi, told to retain the ConfigMap, will not delete it when it replaces it. */
+  retainsConfigMap?: boolean;
 }
 
 export type RolloutOutputs = Pick<RolloutInputs, "format" | "owner" | "spec" | "trouble"> & { launch: Launch };
+
+const STATELESS_UNASKED = {
+  summary: "The job has kept its state so far, and would lose it where it is now to run, as there is no storage.",
+  next: 'Add storage to its cluster, or set job.upgradeMode: "stateless" if that is meant. Nothing has been stopped.',
+};
 
 function objectsOf({ spec, transformed }: RolloutInputs): Objects {
   return { ...render(spec), ...transformed };
@@ -61,6 +69,9 @@ async function roll(world: ClusterWorld, inputs: RolloutInputs, olds?: RolloutOu
     await world.writeRecord(wish.place, recoveredRecord(record, olds.launch, wishOf(olds.spec, "").restores));
   }
 
+  const last = record.launch ?? olds?.launch;
+  if (last && turnsStatelessUnasked(spec, wish, last)) throw new Failure(STATELESS_UNASKED);
+
   const submitter =
     spec.kind === "sessionJob" && spec.managedBy === "pulumi" ? new Submitter(world, spec, inherited) : undefined;
   const version: NewVersion = {
@@ -85,6 +96,8 @@ async function roll(world: ClusterWorld, inputs: RolloutInputs, olds?: RolloutOu
       claimed,
       isIgnoredByOperator,
     });
+    if (inputs.retainsConfigMap && objects.configMap && olds && launch.id !== olds.launch.id)
+      await world.removeIfOutdated(objects.configMap);
     return { format, owner, spec, trouble, launch };
   } finally {
     await submitter?.close();

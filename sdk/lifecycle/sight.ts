@@ -1,7 +1,7 @@
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { judgePods } from "../status/judgePods";
 import { isLive, isReady, ofComponent, type Observation } from "../status/observation";
-import { isSuspended, recordedSavepoint, wasEverDeployed } from "../status/operatorStatus";
+import { isCurrent, isSuspended, recordedSavepoint, wasEverDeployed } from "../status/operatorStatus";
 import type { Launch } from "./record";
 import type { Sight } from "./world";
 
@@ -32,6 +32,7 @@ export function sightOf(observation: Observation, launch: Launch): Sight {
     flink,
     jobId: resource?.status?.jobStatus?.jobId ?? launch.jobId,
     operator: resource && {
+      isCurrent: isCurrent(resource),
       isSuspended: isSuspended(resource),
       savepoint: recordedSavepoint(resource),
       error: resource.status?.error,

@@ -25,7 +25,7 @@ async function tearDownCluster(world: World, record: RolloutRecord): Promise<Rol
   const { launch } = record;
   if (!launch) return record;
   const sight = await lookAfterFailover(world, launch);
-  const jobs = activeJobs(sight);
+  const jobs = activeJobs(launch, sight);
   if (jobs.length > 0) {
     const summary = "The session cluster still runs jobs, which deleting it would end.";
     throw new Failure({

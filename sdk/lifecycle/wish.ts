@@ -35,6 +35,12 @@ function restoresOf(spec: Spec): Restore[] {
   ];
 }
 
+/** What a comparison of two programs cannot see: a cluster in another stack, or the job from before a destroy. */
+export function turnsStatelessUnasked(spec: Spec, wish: Wish, last: { upgradeMode: UpgradeMode }): boolean {
+  const isUnasked = isJob(spec) && spec.job.upgradeMode === undefined && spec.restore?.from !== "empty";
+  return isUnasked && wish.upgradeMode === "stateless" && last.upgradeMode !== "stateless";
+}
+
 /** `inherited` is the configuration of a session job's cluster. */
 export function wishOf(spec: Spec, revision: string, inherited: Configuration = {}): Wish {
   const locations = stateLocationsIn({ ...inherited, ...configurationOf(spec) });

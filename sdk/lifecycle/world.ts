@@ -17,7 +17,7 @@ export interface Sight {
   jobId?: string;
   /** The number of the newest checkpoint in the job's HA data. Looked up only when Flink does not tell. */
   haCheckpoint?: number;
-  operator?: { isSuspended: boolean; savepoint?: string; error?: string };
+  operator?: { isCurrent: boolean; isSuspended: boolean; savepoint?: string; error?: string };
 }
 
 export interface Reporter {

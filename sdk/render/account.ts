@@ -52,14 +52,15 @@ export function renderAccount(spec: ClusterSpec): Objects {
   if (rules.length === 0) return { serviceAccount };
 
   const apiGroup = "rbac.authorization.k8s.io";
-  const rbac = { apiVersion: `${apiGroup}/v1`, metadata: metadata(spec, spec.name) };
+  // Named after the account, so that when that changes, the old one keeps its rights until the update has ended.
+  const rbac = { apiVersion: `${apiGroup}/v1`, metadata: metadata(spec, name) };
   return {
     serviceAccount,
     role: { ...rbac, kind: "Role", rules },
     roleBinding: {
       ...rbac,
       kind: "RoleBinding",
-      roleRef: { apiGroup, kind: "Role", name: spec.name },
+      roleRef: { apiGroup, kind: "Role", name },
       subjects: [{ kind: "ServiceAccount", name, namespace: spec.namespace }],
     },
   };

@@ -9,6 +9,7 @@ import { add, SECRETS_CONTAINER } from "./podAdditions";
 import { wholePod } from "./pods";
 
 // A zip file holds its entries' names uncompressed, so grep finds a class where a JRE has no tool that could.
+// No folder is made: some images start as root and run Flink as another user, who could not write to it.
 const SCRIPT = `jar=$1 class=$2; shift 2
 fail() { echo "$1" >&2; exit 1; }
 if [ -n "$jar" ] && [ ! -r "$jar" ]; then
@@ -19,7 +20,9 @@ if [ -n "$class" ] && ! grep -RqsaF "\${class//.//}.class" \${jar:+"$jar"} /opt/
   fail "The class $class is not in \${jar:-the image} or in Flink's own jars."
 fi
 for folder; do
-  { mkdir -p "$folder" && [ -w "$folder" ]; } 2>/dev/null || fail "User $(id -u) cannot write to $folder."
+  nearest=$folder
+  until [ -e "$nearest" ]; do nearest=$(dirname "$nearest"); done
+  [ -d "$nearest" ] && [ -w "$nearest" ] || fail "User $(id -u) cannot write to $folder."
 done`;
 
 const RESOURCES = { cpu: "100m", memory: "128Mi" };

@@ -2,6 +2,7 @@
 import { configurationOf, hasHighAvailability, upgradeModeOf } from "./configuration";
 import { digest } from "./digest";
 import { holdsUnknown } from "./marks";
+import { podTemplateOf } from "./podTemplates";
 import { isReactive } from "./sizing";
 import { formatPath, isPlainObject, type Path } from "./tree";
 import { isCluster, isJob, type ClusterSpec, type Spec } from "./types";
@@ -44,6 +45,19 @@ function isUpgradedWhileSuspended(before: ClusterSpec, after: ClusterSpec): bool
   return before.job.state === "suspended" && isInHaData && keepsState && before.flinkVersion !== after.flinkVersion;
 }
 
+/** Whether the state is on a volume claim that the new pods will not mount. */
+function leavesClaimBehind(before: ClusterSpec, after: ClusterSpec): boolean {
+  const claim = before.storage?.claimName;
+  if (!claim || !after.storage || holdsUnknown([after.storage, after.namespace, after.podTemplate])) return false;
+  if (isJob(before) && isJob(after)) {
+    const isRestored = after.restore !== undefined && after.restore.id !== before.restore?.id;
+    if (isRestored || before.job.state === "suspended" || upgradeModeOf(after) === "stateless") return false;
+  }
+  const volumes = podTemplateOf(after, "jobManager").spec?.volumes ?? [];
+  const mounted = [after.storage.claimName, ...volumes.map((volume) => volume.persistentVolumeClaim?.claimName)];
+  return before.namespace !== after.namespace || !mounted.includes(claim);
+}
+
 /** Why this change cannot be made in one run, if it cannot. */
 export function refusedChange(before: Spec, after: Spec): string | undefined {
   const carryState = isJob(after)
@@ -60,6 +74,12 @@ export function refusedChange(before: Spec, after: Spec): string | undefined {
     if (isUpgradedWhileSuspended(before, after)) {
       return `The operator rejects a new flinkVersion for a job that was suspended with "last-state". Resume it on Flink ${before.flinkVersion} first.`;
     }
+  }
+  if (isCluster(before) && isCluster(after) && leavesClaimBehind(before, after)) {
+    const steps = isJob(after)
+      ? 'Apply job.state: "suspended" first, copy the savepoint, and then make this change; add restore if its path is new.'
+      : "Remove the cluster and its jobs from the program, run pulumi up, copy their savepoints, and add them again.";
+    return `The state is on the claim "${before.storage?.claimName}" in namespace ${before.namespace}, which the new pods would not mount. ${steps}`;
   }
   if (!isJob(before) || !isJob(after) || holdsUnknown(after.job.upgradeMode)) return undefined;
   const wasStateful = (upgradeModeOf(before) ?? "stateless") !== "stateless";

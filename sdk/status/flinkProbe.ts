@@ -28,6 +28,7 @@ export class FlinkProbe {
   private last?: { key: string; at: number; details: JobDetails; cluster: ClusterOverview };
   /** When Flink's cached answers about an ended job can no longer be from before its end. */
   private finalFrom?: { key: string; at: number };
+  private readonly jobTypes = new Map<string, string | undefined>();
 
   constructor(private readonly kubernetes: Kubernetes) {}
 
@@ -35,7 +36,7 @@ export class FlinkProbe {
     const jobManager = restPortOf(pod);
     const flink = new Flink(this.kubernetes, jobManager);
     const jobs = await flink.jobs();
-    const job = pick(jobs, jobId);
+    const job = await this.withType(flink, pick(jobs, jobId));
     const savepoint = job && triggerId ? await flink.savepointProgress(job.jid, triggerId) : undefined;
 
     const key = JSON.stringify([pod.metadata?.uid, job?.jid, job?.state, job && isFullyRunning(job)]);
@@ -44,6 +45,13 @@ export class FlinkProbe {
       this.last = { key, at: Date.now(), details, cluster };
     }
     return { jobManager, jobs, job, savepoint, cluster: this.last.cluster, ...this.last.details };
+  }
+
+  private async withType(flink: Flink, job: JobOverview | undefined): Promise<JobOverview | undefined> {
+    if (!job || job.jobType || job.state === "INITIALIZING") return job;
+    // The plan may still be the cached, empty one of a job that was initializing.
+    if (!this.jobTypes.get(job.jid)) this.jobTypes.set(job.jid, await flink.jobType(job.jid));
+    return { ...job, jobType: this.jobTypes.get(job.jid) };
   }
 
   private async details(flink: Flink, job: JobOverview | undefined, key: string): Promise<JobDetails> {

@@ -105,7 +105,16 @@ function graceOf(verdict: Verdict): number {
   return verdict.status === "failing" ? verdict.fault.graceMs : Infinity;
 }
 
-export function judge(observation: Observation, goal: Goal): Verdict {
+/** After a change of mode, Pulumi deletes the former mode's TaskManager Deployment only when the wait has passed. */
+function withoutFormerMode(observation: Observation): Observation {
+  const [jobManager] = ofComponent(observation.deployments, "jobmanager");
+  const type = jobManager?.metadata?.labels?.type;
+  const deployments = observation.deployments.filter(({ metadata }) => !type || metadata?.labels?.type === type);
+  return { ...observation, deployments };
+}
+
+export function judge(seen: Observation, goal: Goal): Verdict {
+  const observation = withoutFormerMode(seen);
   if (goal.hasFinished) return { status: "ready", phase: "finished" };
   if (observation.apiProblem) return judgeApiProblem(observation.apiProblem);
   const applied =

@@ -20,6 +20,7 @@ test("secrets, ingress, logging, restartNonce and the other two upgrade modes", 
   const program = (upgradeMode: string, restartNonce: number) =>
     `const password = new pulumi.Config().requireSecret("password");
     ${application({
+      options: "{ protect: true, retainOnDelete: true }",
       restartNonce,
       job: { upgradeMode },
       wait: { for: "checkpoint" },
@@ -47,8 +48,8 @@ test("secrets, ingress, logging, restartNonce and the other two upgrade modes", 
   expect((await counter.read()).first).toBe(1);
 });
 
-test("a reactive application rescales without a redeploy", async () => {
-  const { stack, kube } = await sandbox("reactive");
+test("a reactive application rescales without a redeploy, and can turn native", async () => {
+  const { stack, kube, counter } = await sandbox("reactive");
   const program = (replicas: number) =>
     application({
       mode: "standalone",
@@ -62,6 +63,11 @@ test("a reactive application rescales without a redeploy", async () => {
   expect(ok(await stack.up()).outputs.jobId).toBe(jobId);
   expect(await kube.podUids(JOB_MANAGERS)).toEqual(jobManagers);
   expect(await kube.pods(TASK_MANAGERS)).toHaveLength(2);
+
+  const before = await counter.read();
+  stack.write(application());
+  ok(await stack.up());
+  await counter.expectContinued(before);
 });
 
 test("a 300 MB jar, then one from a URL, reach a cluster with a standby JobManager", async () => {

@@ -1,4 +1,6 @@
 import { KEYS, plainConfiguration, spellingsOf } from "../configuration";
+import { secretNameOf } from "../secrets";
+import { valueAt } from "../tree";
 import { isCluster, type ClusterSpec, type Spec } from "../types";
 import { traitsOf } from "../versions";
 import { OPERATOR_KEYS } from "./manager";
@@ -23,6 +25,10 @@ const KEYS_READ_IN_THE_OPEN = [
 
 const isReadInTheOpen = (key: string): boolean =>
   KEYS_READ_IN_THE_OPEN.includes(key) || /^(job|task)manager\.memory\./.test(key);
+
+function isPulumiSecret(spec: Spec, key: string): boolean {
+  return valueAt(spec, ["flinkConfiguration", key, "secretKeyRef", "name"]) === secretNameOf(spec.name);
+}
 
 /** Flink hides the values of such keys in its log and web UI. */
 export const MASKED_BY_FLINK =
@@ -110,7 +116,7 @@ export const configurationRules: Rule[] = [
   },
   {
     id: "secret-keys-are-masked",
-    severity: "warning",
+    severity: "error",
     reason: "Flink logs every value whose key does not look secret.",
     fix: "Pass the value through env.",
     reads: [],
@@ -120,7 +126,9 @@ export const configurationRules: Rule[] = [
           path: ["flinkConfiguration", key],
           problem:
             'Flink shows this value in its own log and web UI, as the key has no word such as "password" or "secret".',
-          fix: "Pass it through env if it must stay out of those.",
+          fix: "Pass it through env, such as AWS_ACCESS_KEY_ID for S3, or give it as plain text if it is not secret.",
+          // A Secret of the user's own often holds more than secrets, such as an access key's id.
+          severity: isPulumiSecret(spec, key) ? undefined : "warning",
         }),
       ),
   },

@@ -119,6 +119,22 @@ export const stateRules: Rule[] = [
     },
   },
   {
+    id: "last-state-retains-checkpoints",
+    severity: "error",
+    reason: "Without the operator, a last-state upgrade cancels the job, so its checkpoints must outlive that.",
+    fix: "Retain checkpoints on cancellation.",
+    reads: [...WHOLE_CONFIGURATION, "job.upgradeMode", "managedBy"],
+    check: (spec) => {
+      const retention = lookUp(spec.flinkConfiguration, KEYS.checkpointRetention);
+      const isLastState = isJob(spec) && spec.managedBy === "pulumi" && spec.job.upgradeMode === "last-state";
+      return when(isLastState && typeof retention === "string" && /^(DELETE|NO)_/i.test(retention), {
+        ...atKey(spec, KEYS.checkpointRetention),
+        problem: "An upgrade would delete the checkpoint that it is to go on from.",
+        fix: 'Remove it, or use job.upgradeMode: "savepoint".',
+      });
+    },
+  },
+  {
     id: "stateful-job-has-high-availability",
     severity: "warning",
     reason: "Without high availability, a restarted JobManager goes back to the state of the last deployment.",

@@ -30,7 +30,7 @@ test("types and names of children are contract", async () => {
 
 test("the name is claimed first, the rollout precedes the pods, and the wait is last", async () => {
   const { kinds } = await run(() => [new FlinkApplication("orders", APPLICATION)]);
-  const order = ["Claim", "Role", "RoleBinding", "Rollout", "ConfigMap", "Deployment", "Job"];
+  const order = ["Claim", "ServiceAccount", "Rollout", "Role", "RoleBinding", "Deployment", "Job"];
   expect(kinds.filter((kind) => order.includes(kind ?? ""))).toEqual(order);
 });
 
@@ -86,6 +86,14 @@ test("a secret reaches no input that is not marked secret", async () => {
   const open = JSON.stringify(resources, (_, value) => (pulumi.runtime.isRpcSecret(value ?? {}) ? undefined : value));
   expect(open).not.toContain("hunter2");
   expect(JSON.stringify(inputsOf("Secret"))).toContain("hunter2-secret");
+});
+
+test("a session job knows its cluster's secrets, to keep them out of its errors", async () => {
+  const { inputsOf } = await run(() => {
+    const cluster = new FlinkSessionCluster("shared", { image: "flink:1.20.5", env: { A: pulumi.secret("hunter2") } });
+    return [new FlinkSessionJob("report", { cluster, job: URL_JOB })];
+  });
+  expect(pulumi.runtime.unwrapRpcSecret(inputsOf("Rollout", "report")?.secrets)).toEqual(["hunter2"]);
 });
 
 test("a session job takes its cluster's provider, namespace and manager", async () => {

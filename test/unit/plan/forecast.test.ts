@@ -8,11 +8,11 @@ import { UNKNOWN } from "../../../sdk/spec/marks";
 import type { Spec } from "../../../sdk/spec/types";
 import { application, keys, sessionCluster, sessionJob, STORAGE, type Args } from "../spec/arguments";
 
-const wish = (spec: Spec) => wishOf(spec, revisionOf(spec, render(spec)));
+const INHERITED = { "state.savepoints.dir": "s3://bucket" };
+const wish = (spec: Spec) => wishOf(spec, revisionOf(spec, render(spec)), spec.kind === "sessionJob" ? INHERITED : {});
 const app = (args: Args = {}) => application({ ...STORAGE, ...args }).spec;
 const SAVED = { kind: "savepoint", path: "s3://bucket/savepoint-1" } as const;
 const SUSPENDED = { job: { state: "suspended" } };
-const STATEFUL = { job: { upgradeMode: "last-state" } };
 const REACTIVE = { mode: "standalone", ...keys({ "scheduler-mode": "reactive" }) };
 
 function change(before: Spec, after: Spec, record: Partial<RolloutRecord> = {}) {
@@ -43,8 +43,8 @@ test.each(
     ],
     [change(app(), app({ name: "sales" })), "will move from a new savepoint, because name changed"],
     [
-      change(sessionJob(STATEFUL, STORAGE).spec, sessionJob({ ...STATEFUL, name: "sales" }, STORAGE).spec),
-      "will move from its newest state, because name changed",
+      change(sessionJob({}, STORAGE).spec, sessionJob({ name: "sales" }, STORAGE).spec),
+      "will move from a new savepoint, because name changed",
     ],
     [change(app(), app(SUSPENDED)), "will be suspended, keeping a new savepoint, because job.state changed"],
     [

@@ -26,7 +26,7 @@ describe("pod templates merge as in the operator", () => {
   });
 
   test("a text in a list is not replaced, but further ones are added", () => {
-    const sidecar = (...args: string[]) => ({ containers: [{ name: "sidecar", args }] });
+    const sidecar = (...args: string[]) => ({ containers: [{ name: "sidecar", image: "sidecar:1", args }] });
     expect(merged(sidecar("a"), sidecar("b", "c")).spec?.containers[1]?.args).toEqual(["a", "c"]);
   });
 

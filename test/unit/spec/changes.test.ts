@@ -27,8 +27,13 @@ test.each([
 });
 
 const SUSPENDED = { ...OPERATOR, ...STORAGE, job: { state: "suspended", upgradeMode: "last-state" } };
+const CLAIM = { storage: { claimName: "state" } };
+const STILL_MOUNTED = { spec: { volumes: [{ name: "old", persistentVolumeClaim: CLAIM.storage }] } };
 
 test.each([
+  [CLAIM, { storage: { claimName: "new" } }, "would not mount"],
+  [CLAIM, { namespace: "new" }, "would not mount"],
+  [CLAIM, STORAGE, "would not mount"],
   [{}, OPERATOR, "managedBy cannot change"],
   [STORAGE, { storage: undefined }, 'set job.upgradeMode: "stateless"'],
   [OPERATOR, { mode: "standalone" }, "change of mode"],
@@ -40,6 +45,10 @@ test.each([
 test.each([
   [STORAGE, { storage: undefined, job: { upgradeMode: "stateless" } }],
   [{}, { mode: "standalone" }],
+  [CLAIM, { name: "new" }],
+  [CLAIM, { ...STORAGE, podTemplate: STILL_MOUNTED }],
+  [CLAIM, { ...STORAGE, restore: { id: 1, from: "s3://bucket/copy" } }],
+  [{ ...CLAIM, job: { state: "suspended" } }, { namespace: "new" }],
   [{ ...OPERATOR, ...STORAGE }, on("2.3")],
   [SUSPENDED, { ...on("2.3"), job: { upgradeMode: "stateless" } }],
 ])("with %j, %j is allowed", (common, change) => {

@@ -1,4 +1,5 @@
 import { formatFinding } from "../../../sdk/spec/findings";
+import { SecretValue } from "../../../sdk/spec/marks";
 import { RULES } from "../../../sdk/spec/rules";
 import { application, keys, on, OPERATOR } from "./arguments";
 import { JOB_CASES } from "./cases/jobs";
@@ -31,6 +32,8 @@ test.each([
   ["error", { ...on("1.18"), ...keys({ "execution.checkpointing.dir": "s3://b/c" }) }],
   ["warning", { ...on("1.18"), ...keys({ "execution.checkpointing.num-retained": 2 }) }],
   ["warning", keys({ "pipeline.time-characteristic": "EventTime" })],
+  ["error", keys({ "my.dsn": new SecretValue("hunter2") })],
+  ["warning", keys({ "s3.access-key": { secretKeyRef: { name: "s3", key: "id" } } })],
   ["warning", keys({ "taskmanager.numberOfSlots": 2 })],
   ["warning", { ...OPERATOR, ...keys({ "high-availability": { type: "kubernetes", storageDir: "/tmp/ha" } }) }],
 ])("only what cannot work is refused: %s for %j", (severity, args) => {

@@ -77,3 +77,9 @@ describe("a timeout says what was still awaited", () => {
     ]);
   });
 });
+
+test("the TaskManager Deployment of a former mode does not hold back the wait", () => {
+  const labels = { component: "taskmanager", type: "former" };
+  const former = { metadata: { labels }, spec: { replicas: 0, template: {} } };
+  expect(replay(seen({ deployments: [deployment(), former] })).status).toBe("passed");
+});

@@ -2,6 +2,8 @@ import type { ParseResult } from "../../../../sdk/spec/parse";
 import { application as app, keys, on, OPERATOR, sessionCluster, sessionJob, STORAGE } from "../arguments";
 import { HA, main, mounted, official, ON_DISK, STANDALONE, type Cases } from "./common";
 
+const NOT_RETAINED = keys({ "execution.checkpointing.externalized-checkpoint-retention": "DELETE_ON_CANCELLATION" });
+
 export const JOB_CASES: Record<string, Cases> = {
   "operator-may-fetch-the-jar": {
     fails: [
@@ -129,6 +131,13 @@ export const JOB_CASES: Record<string, Cases> = {
         { job: { upgradeMode: "last-state" } },
         { ...OPERATOR, operatorConfiguration: { "state.checkpoints.dir": "s3://b/c" } },
       ),
+    ],
+  },
+  "last-state-retains-checkpoints": {
+    fails: [[app({ ...STORAGE, ...NOT_RETAINED, job: { upgradeMode: "last-state" } }), "would delete the checkpoint"]],
+    passes: [
+      app({ ...STORAGE, ...NOT_RETAINED }),
+      app({ ...STORAGE, ...NOT_RETAINED, ...OPERATOR, job: { upgradeMode: "last-state" } }),
     ],
   },
   "stateful-job-has-high-availability": {
