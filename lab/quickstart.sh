@@ -23,9 +23,9 @@ download_pulumi() {
   say "downloading Pulumi $version"
   rm -rf "$folder.tmp"
   mkdir -p "$folder.tmp"
-  curl -fsSL --connect-timeout 10 \
-    "${LAB_PULUMI_RELEASES:-https://get.pulumi.com/releases/sdk}/pulumi-v$version-$system-$arch.tar.gz" |
-    tar -xz -C "$folder.tmp" --strip-components 1 && mv "$folder.tmp" "$folder"
+  curl -fsSL --connect-timeout 10 -o "$folder.tmp/archive" \
+    "${LAB_PULUMI_RELEASES:-https://get.pulumi.com/releases/sdk}/pulumi-v$version-$system-$arch.tar.gz" &&
+    tar -xzf "$folder.tmp/archive" -C "$folder.tmp" --strip-components 1 && rm "$folder.tmp/archive" && mv "$folder.tmp" "$folder"
 }
 
 find_pulumi() {
