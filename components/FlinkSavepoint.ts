@@ -54,7 +54,7 @@ export class FlinkSavepoint extends pulumi.ComponentResource {
   constructor(name: string, args: FlinkSavepointArgs, opts?: pulumi.ComponentResourceOptions) {
     super("flink:index:FlinkSavepoint", name, {}, opts);
     this.taken = this.take(name, args);
-    this.path = pulumi.output(this.taken) as pulumi.Output<string>;
+    this.path = pulumi.output(this.taken).apply((path) => path);
     this.registerOutputs({ path: this.path });
   }
 
