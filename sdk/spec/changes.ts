@@ -79,7 +79,7 @@ export function refusedChange(before: Spec, after: Spec): string | undefined {
     const steps = isJob(after)
       ? 'Apply job.state: "suspended" first, copy the savepoint, and then make this change; add restore if its path is new.'
       : "Remove the cluster and its jobs from the program, run pulumi up, copy their savepoints, and add them again.";
-    return `The state is on the claim "${before.storage?.claimName}" in namespace ${before.namespace}, which the new pods would not mount. ${steps}`;
+    return `The state is on the claim "${before.storage?.claimName}" in namespace ${before.namespace}, which the new pods would not mount. ${steps} Nothing has been stopped.`;
   }
   if (!isJob(before) || !isJob(after) || holdsUnknown(after.job.upgradeMode)) return undefined;
   const wasStateful = (upgradeModeOf(before) ?? "stateless") !== "stateless";

@@ -26,7 +26,12 @@ test.each<[string, Overrides, ...(string | RegExp)[]]>([
   ],
   ["a missing class", { job: { entryClass: "com.example.Conter" } }, "The class com.example.Conter is not in"],
   ["a missing Secret", { env: { KEY: { secretKeyRef: { name: "nope", key: "k" } } } }, 'secret "nope" not found'],
-  ["a missing claim", { storage: { claimName: "nope" } }, 'no PersistentVolumeClaim "nope"'],
+  [
+    "a missing claim",
+    { podTemplate: mounting({ persistentVolumeClaim: { claimName: "nope" } }) },
+    'no PersistentVolumeClaim "nope"',
+  ],
+  ["a claim that does not hold the state", { storage: { claimName: "other" } }, /would not mount/],
   ["a missing volume", { podTemplate: mounting({ configMap: { name: "nope" } }) }, 'configmap "nope" not found'],
   ["a missing plugin", { plugins: ["gs-fs-hadoop"] }, "flink-gs-fs-hadoop-<version>.jar"],
   ["a pod that admission rejects", { podTemplate: { spec: { hostNetwork: true } } }, "violates PodSecurity"],
