@@ -2,6 +2,7 @@
 import { runCli, type CommandTable } from "./command";
 
 const COMMANDS: CommandTable = {
+  import: { summary: "Turn Flink manifests into a Pulumi program", load: () => import("./import/command.js") },
   plan: { summary: "Say what a preview does to each Flink job", load: () => import("./plan.js") },
   status: { summary: "List Flink jobs and their health", load: () => import("./status.js") },
 };

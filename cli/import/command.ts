@@ -1,0 +1,99 @@
+import { parseArgs } from "node:util";
+import { kubernetesLibrary } from "../../sdk/clients/connection";
+import { UsageError } from "../command";
+import { printable } from "../terminal";
+import { readDocuments, type Document } from "./documents";
+import { readInput } from "./input";
+import { MOST_ALIASES, MOST_DEPTH, MOST_MEBIBYTES } from "./limits";
+import { readLive } from "./live";
+import { writeProgram } from "./program";
+import { formatRemark, type Remark } from "./remarks";
+import { findResources } from "./resources";
+import { shapesFrom } from "./shapes";
+
+export const usage = `Usage: pulumi-flink import [options] FILE... | -
+       pulumi-flink import --from-cluster [options] [NAME...]
+
+Prints a TypeScript program for FlinkDeployment, FlinkSessionJob and FlinkCluster resources, in YAML or JSON.
+Warnings and notes go to standard error.
+
+      --managed-by WHO    operator (default), or pulumi: convert, and list what has no equivalent
+      --placeholders AS   text (default): \${NAME} stays as it is; config: it is read from Pulumi's configuration
+      --from-cluster      Read live resources: all, or those named
+  -n, --namespace NAME    Default: that of the kubeconfig's context
+  -A, --all-namespaces
+      --context NAME
+      --kubeconfig PATH   Default: KUBECONFIG, or ~/.kube/config
+
+Limits: ${MOST_MEBIBYTES} MiB for each input, ${MOST_DEPTH} levels of nesting, ${MOST_ALIASES} aliases in a document.
+Exit code: 0 if a program was printed, with or without warnings, otherwise 2.`;
+
+const OPTIONS = {
+  "managed-by": { type: "string", default: "operator" },
+  placeholders: { type: "string", default: "text" },
+  "from-cluster": { type: "boolean" },
+  namespace: { type: "string", short: "n" },
+  "all-namespaces": { type: "boolean", short: "A" },
+  context: { type: "string" },
+  kubeconfig: { type: "string" },
+} as const;
+
+const OF_CLUSTER = ["namespace", "all-namespaces", "context", "kubeconfig"] as const;
+
+const NAME_IN_USE =
+  "note: pulumi up refuses a job or cluster that already runs under the same name, and leaves it alone. " +
+  "To move a job, stop it with a savepoint, delete its resource, and name the savepoint in restore.";
+
+interface Source {
+  documents: Document[];
+  remarks: Remark[];
+  where: string;
+}
+
+function oneOf<T extends string>(option: string, value: string, choices: T[]): T {
+  const choice = choices.find((one) => one === value);
+  if (!choice) throw new UsageError(`--${option} takes ${choices.join(" or ")}, not "${value}".`);
+  return choice;
+}
+
+async function readFiles(files: string[]): Promise<Source> {
+  if (files.length === 0) throw new UsageError('Name files, or "-" for standard input, or give --from-cluster.');
+  const inputs = [];
+  for (const file of new Set(files)) inputs.push(await readInput(file));
+  const read = inputs.map(readDocuments);
+  return {
+    documents: read.flatMap(({ documents }) => documents),
+    remarks: read.flatMap(({ remarks }) => remarks),
+    where: inputs.map(({ name }) => name).join(", "),
+  };
+}
+
+function say(remarks: Remark[]): void {
+  for (const line of new Set(remarks.map(formatRemark))) process.stderr.write(`${printable(line)}\n`);
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const managedBy = oneOf("managed-by", values["managed-by"], ["operator", "pulumi"]);
+  const placeholders = oneOf("placeholders", values.placeholders, ["text", "config"]);
+  const { namespace, context, kubeconfig, "all-namespaces": allNamespaces, "from-cluster": isLive } = values;
+  const misplaced = isLive ? undefined : OF_CLUSTER.find((option) => values[option] !== undefined);
+  if (misplaced) throw new UsageError(`--${misplaced} goes with --from-cluster.`);
+  if (namespace !== undefined && allNamespaces) throw new UsageError("Give --namespace or --all-namespaces, not both.");
+  if (namespace === "") throw new UsageError("--namespace is empty.");
+
+  const source = isLive
+    ? await readLive({ namespace, allNamespaces, context, kubeconfig, names: positionals })
+    : await readFiles(positionals);
+  const { resources, remarks: skipped } = findResources(source.documents);
+  say([...source.remarks, ...skipped]);
+  if (resources.length === 0) {
+    throw new Error(`There is no FlinkDeployment, FlinkSessionJob or FlinkCluster to import in ${source.where}.`);
+  }
+  const shapes = shapesFrom(await kubernetesLibrary());
+  const { program, remarks } = writeProgram(resources, { managedBy, placeholders, shapes });
+  process.stdout.write(program);
+  say(remarks);
+  if (resources.some(({ kind }) => kind !== "FlinkCluster")) process.stderr.write(`${NAME_IN_USE}\n`);
+  return 0;
+}

@@ -1,0 +1,25 @@
+// What the command says on standard error, beside the program.
+import { formatPath, type Path } from "../../sdk/spec/tree";
+
+export interface Remark {
+  /** A warning needs a decision before `pulumi up`. A note says what was done. */
+  level: "warning" | "note" | "skipped";
+  /** A file and line, or a live resource. */
+  where: string;
+  text: string;
+}
+
+/** Takes a remark on one field of the resource at hand. */
+export type Report = (level: Remark["level"], path: Path, text: string) => void;
+
+export function about(path: Path, text: string): string {
+  return path.length > 0 ? `${formatPath(path)}: ${text}` : text;
+}
+
+export function formatRemark({ level, where, text }: Remark): string {
+  return `${level}: ${where}: ${text}`;
+}
+
+export function byLine(a: Remark, b: Remark): number {
+  return a.where.localeCompare(b.where, "en", { numeric: true });
+}

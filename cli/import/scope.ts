@@ -1,0 +1,75 @@
+// The names of one program: its variables, and its keys in Pulumi's configuration.
+import { SecretValue, UNKNOWN } from "../../sdk/spec/marks";
+import { Call, Reference } from "./code";
+import { declaration, INDENT, WIDTH } from "./layout";
+import { quoted } from "./literals";
+
+const LONGEST_NAME = 40;
+
+export function camelCase(text: string): string {
+  const words = text.split(/[^A-Za-z\d]+/).map((word) => (word === word.toUpperCase() ? word.toLowerCase() : word));
+  const joined = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+  return joined.replace(/^\d+/, "").replace(/^./, (first) => first.toLowerCase());
+}
+
+/** Hands out each name once. */
+export class Names {
+  private readonly taken = new Set<string>();
+
+  claim(wanted: string): string {
+    let name = wanted;
+    for (let number = 2; this.taken.has(name); number++) name = `${wanted}${number}`;
+    this.taken.add(name);
+    return name;
+  }
+}
+
+export class Scope {
+  /** The statements that read placeholders' values. */
+  readonly declarations: string[] = [];
+  usesConfig = false;
+  private readonly variables = new Names();
+  private readonly secretKeys = new Names();
+  private readonly secrets = new Map<string, string>();
+  private readonly placeholders = new Map<string, Reference>();
+
+  /** `wanted` is in capitals or has a suffix, so that it is no reserved word. */
+  variable(wanted: string): string {
+    return this.variables.claim(wanted.slice(0, LONGEST_NAME));
+  }
+
+  read(method: "require" | "requireNumber" | "requireBoolean" | "requireSecret", key: string): Call {
+    this.usesConfig = true;
+    const call = new Call(`config.${method}`, [key]);
+    if (method === "requireSecret") call.standIn = new SecretValue(UNKNOWN);
+    return call;
+  }
+
+  /** The same secret under the same name has one key, in however many resources it is. */
+  secretKey(name: string, value: string): string {
+    const identity = JSON.stringify([name, value]);
+    const key = this.secrets.get(identity) ?? this.secretKeys.claim(name);
+    this.secrets.set(identity, key);
+    return key;
+  }
+
+  placeholder(key: string, fallback?: string): Reference {
+    const identity = JSON.stringify([key, fallback]);
+    const known = this.placeholders.get(identity);
+    if (known) return known;
+    const reference = new Reference(this.variable(key.toUpperCase()));
+    this.placeholders.set(identity, reference);
+    const required = this.read("require", key);
+    this.declarations.push(
+      fallback === undefined ? declaration(reference.name, required) : withFallback(reference.name, key, fallback),
+    );
+    return reference;
+  }
+}
+
+function withFallback(variable: string, key: string, fallback: string): string {
+  const [target, get, text] = [`const ${variable} =`, `config.get(${quoted(key)}) ??`, `${quoted(fallback)};`];
+  const layouts = [`${target} ${get} ${text}`, `${target}\n${INDENT}${get} ${text}`];
+  const fitting = layouts.find((layout) => layout.split("\n").every((line) => line.length <= WIDTH));
+  return fitting ?? [target, get, text].join(`\n${INDENT}`);
+}
