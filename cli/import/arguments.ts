@@ -39,10 +39,14 @@ export function flatConfiguration(configuration: unknown, report: Report): unkno
 function convert(scalar: unknown, shape: Shape): unknown {
   const [text, value] = [textOf(scalar), sent(scalar)];
   if (text === undefined || shape.types.length === 0) return value;
+  const isNumeric = Number.isFinite(Number(text)) && String(Number(text)) === text;
+  // In a pod, a port in quotes is a name.
+  if (isNumeric && takes(shape, "number") && !takes(shape, "boolean") && !(shape.isOfPod && takes(shape, "string"))) {
+    return Number(text);
+  }
   // A field that takes every scalar makes text of it.
   if (takes(shape, "string") && (takes(shape, "boolean") || !takes(shape, typeof value))) return text;
   if (takes(shape, typeof value)) return value;
-  if (takes(shape, "number") && Number.isFinite(Number(text)) && String(Number(text)) === text) return Number(text);
   return takes(shape, "boolean") && /^(true|false)$/.test(text) ? text === "true" : value;
 }
 

@@ -19,7 +19,9 @@ export function withCasts(args: Arguments, shape: Shape, report: Report): unknow
     if (value instanceof Call && value.callee !== "config.requireSecret") return value;
     const unknown = unknownFields(value, own);
     const isMistyped = !takes(own, typeOf(value));
+    const missing = (isPlainObject(value) && own.required?.filter((key) => !(key in value))) || [];
     if (own.isOfPod) {
+      for (const key of missing) report("warning", [...path, key], "Kubernetes requires it. Add it.");
       const types = own.types.map((type) => TYPE_NAMES[type] ?? `a ${type}`).join(" or ");
       if (isMistyped) report("warning", path, `Kubernetes takes only ${types} here. Change it to that type.`);
       for (const key of unknown) {
@@ -28,8 +30,7 @@ export function withCasts(args: Arguments, shape: Shape, report: Report): unknow
         report("warning", [...path, key], `${NO_SUCH_FIELD} ${fix}`);
       }
     }
-    const isIncomplete = isPlainObject(value) && own.required?.some((key) => !(key in value));
-    const isRefused = isMistyped || isIncomplete || unknown.length > 0 || own.choices?.includes(value) === false;
+    const isRefused = isMistyped || missing.length + unknown.length > 0 || own.choices?.includes(value) === false;
     return isRefused ? new Cast(value) : value;
   });
 }

@@ -6,7 +6,7 @@ export abstract class Code {
   standIn: unknown = UNKNOWN;
 }
 
-/** A variable, or a property of one. */
+/** Source that the command has made itself: a variable, a property of one, or a fixed callback. */
 export class Reference extends Code {
   constructor(readonly name: string) {
     super();

@@ -1,6 +1,6 @@
 // One resource, step by step, to one component.
 import { pathInManifest } from "../../policies/manifest";
-import { isPlainObject, valueAt } from "../../sdk/spec/tree";
+import { isPlainObject, valueAt, type Path } from "../../sdk/spec/tree";
 import type { Kind, Manager } from "../../sdk/spec/types";
 import { argumentsOf, type Arguments } from "./arguments";
 import { convertFlinkCluster } from "./flinkCluster";
@@ -30,9 +30,15 @@ export interface Component {
   /** Data, with Code among it. */
   args: Arguments;
   podSecret?: PodSecret;
+  /** Whether a vendor's operator chooses the service account, so that the custom resource must name none. */
+  hasVendorsAccount: boolean;
   remarks: Remark[];
   /** Takes a remark on an argument. */
   report: Report;
+}
+
+function sourceOf(path: Path): Path {
+  return path[0] === "extraSpec" ? ["spec", ...path.slice(1)] : pathInManifest(path);
 }
 
 export function componentOf(resource: Resource, { managedBy, placeholders, shapes }: Options, scope: Scope): Component {
@@ -44,7 +50,7 @@ export function componentOf(resource: Resource, { managedBy, placeholders, shape
   const report: Report = (level, path, text) =>
     void remarks.push({
       level,
-      where: resource.locate(isConverted ? [] : pathInManifest(path)),
+      where: resource.locate(isConverted ? [] : sourceOf(path)),
       text: about(path, text),
     });
 
@@ -62,7 +68,18 @@ export function componentOf(resource: Resource, { managedBy, placeholders, shape
     const text = "The job has run since, and would go back to this state. Name its newest savepoint instead.";
     report("warning", ["job", "initialSavepointPath"], text);
   }
-  if (managedBy === "operator" && !isConverted) reportDifferences(kind, read, spec, report);
+  const hasVendorsAccount =
+    managedBy === "operator" && kind !== "sessionJob" && "extraSpec" in read && !("serviceAccount" in read);
+  if (hasVendorsAccount) {
+    report("note", ["serviceAccount"], "There is none, so a transform leaves the choice to the vendor's operator.");
+  }
+  if (managedBy === "operator" && isConverted) {
+    report("note", [], "The program needs the Apache Flink operator. With --managed-by pulumi, it needs none.");
+  } else if (managedBy === "operator") {
+    reportDifferences(kind, read, spec, (level, path, text) => {
+      if (!hasVendorsAccount || path[0] !== "serviceAccount") report(level, path, text);
+    });
+  }
 
   const managed = managedBy === "operator" ? read : withoutOperator(kind, read, report);
   const { args, podSecret } = withSecrets(managed, { mode: placeholders, scope }, report);
@@ -73,6 +90,7 @@ export function componentOf(resource: Resource, { managedBy, placeholders, shape
     deploymentName: textOf(read.deploymentName),
     args: withPlaceholders(args, shapes[kind], { mode: placeholders, scope }, report),
     podSecret,
+    hasVendorsAccount,
     remarks,
     report,
   };

@@ -23,6 +23,13 @@ const SYNTAX_FIXES: Record<string, string> = {
   BAD_DQ_ESCAPE: "Double the backslash, or use single quotes.",
 };
 
+/** By what the broken line or the next one holds. */
+const LIKELY_CAUSES: [RegExp, string][] = [
+  [/^```/, "Remove the Markdown fence."],
+  [/(^ *|[:-])\u00a0/m, "Replace the no-break space, which is not a space to YAML."],
+  [/[[{,] *\$\{/, "Put the ${…} placeholder in quotes."],
+];
+
 class Reader {
   readonly remarks: Remark[] = [];
   private readonly lineCounter = new LineCounter();
@@ -53,10 +60,12 @@ class Reader {
   }
 
   private syntaxError({ code, message, pos: [offset] }: YAMLError): Error {
-    const hasPlaceholder = this.input.text.startsWith("${", offset - 1);
-    const fix = hasPlaceholder
-      ? "Put the ${…} placeholder in quotes."
-      : (SYNTAX_FIXES[code] ?? "Check the indentation, quotes and brackets on this line and above it.");
+    const { line } = this.lineCounter.linePos(offset);
+    const nearby = this.input.text.slice(this.lineCounter.lineStarts[line - 1], this.lineCounter.lineStarts[line + 1]);
+    const fix =
+      LIKELY_CAUSES.find(([sign]) => sign.test(nearby))?.[1] ??
+      SYNTAX_FIXES[code] ??
+      "Check the indentation, quotes and brackets on this line and above it.";
     const cause = message.replace(/(: |(?<=escape sequence) ).*/s, "");
     return this.brokenAt(offset, `It is not valid YAML: ${cause}. ${fix}`);
   }

@@ -29,7 +29,7 @@ function typedRead(key: string, shape: Shape, path: Path, scope: Scope): Call | 
   if (takes(shape, "number")) return scope.read("requireNumber", key);
   if (takes(shape, "boolean")) return scope.read("requireBoolean", key);
   if (!shape.choices) return undefined;
-  const call = scope.read("require", key);
+  const call = scope.read("require", key, shape.choices);
   // Configuration is never unknown in a preview, as these must not be.
   if (DECIDES_CHILDREN.includes(path.join())) call.standIn = undefined;
   return call;

@@ -17,6 +17,8 @@ const ORDER = ["name", "namespace", "cluster", "deploymentName", "managedBy", "m
   .concat("image", "imagePullPolicy", "flinkVersion", "serviceAccount", "job", "jobManager", "taskManager")
   .concat("flinkConfiguration", "env", "podTemplate", "ingress", "logConfiguration", "restartNonce");
 
+const WITHOUT_ACCOUNT = { customResource: new Reference("({ spec }) => void delete spec.serviceAccount") };
+
 /** A session cluster that has jobs in the program. */
 interface Host {
   variable: string;
@@ -57,7 +59,11 @@ function statementsOf(
   };
   const typed = withCasts(inOrder(own), shapes[kind], report);
   const linked = (fields: unknown): Arguments =>
-    inOrder({ ...(fields as Arguments), ...(host && { cluster: new Reference(host.variable) }) });
+    inOrder({
+      ...(fields as Arguments),
+      ...(host && { cluster: new Reference(host.variable) }),
+      ...(component.hasVendorsAccount && { transform: WITHOUT_ACCOUNT }),
+    });
   const written = typed instanceof Cast ? new Cast(linked(typed.value)) : linked(typed);
   const statement = construction(new Call(`new ${CLASS_NAMES[kind]}`, [pulumiName, written]), variable);
   if (!podSecret) return [statement];

@@ -1,6 +1,7 @@
 // Picks the Flink resources out of documents and lists.
 import { isDeepStrictEqual } from "node:util";
 import { LAUNCH_ANNOTATION } from "../../sdk/render/objects";
+import { nearestName } from "../../sdk/spec/shapeFindings";
 import { isPlainObject, listAt, mapLeaves, valueAt, type Path } from "../../sdk/spec/tree";
 import type { Document } from "./documents";
 import type { Remark } from "./remarks";
@@ -39,7 +40,12 @@ function reasonToSkip(document: Document): string | undefined {
   const [kind, apiVersion] = [textAt(document, "kind"), textAt(document, "apiVersion")];
   if (!isPlainObject(document.value) || kind === undefined) return "It has no kind, so it is not a Kubernetes object.";
   const title = titleOf(document);
-  if (!Object.hasOwn(API_GROUPS, kind)) return title;
+  if (!Object.hasOwn(API_GROUPS, kind)) {
+    const intended = nearestName(kind.normalize("NFKC"), Object.keys(API_GROUPS));
+    return intended && /^flink/i.test(kind.normalize("NFKC"))
+      ? `${title}. Did you mean the kind "${intended}"?`
+      : title;
+  }
   const group = API_GROUPS[kind as Resource["kind"]];
   if (apiVersion?.startsWith(`${group}/`) === false) return `${title} is of ${apiVersion}, not of ${group}.`;
   if (textAt(document, "metadata", "annotations", LAUNCH_ANNOTATION)) return `${title} belongs to a Pulumi program.`;

@@ -38,9 +38,14 @@ export class Scope {
     return this.variables.claim(wanted.slice(0, LONGEST_NAME));
   }
 
-  read(method: "require" | "requireNumber" | "requireBoolean" | "requireSecret", key: string): Call {
+  read(
+    method: "require" | "requireNumber" | "requireBoolean" | "requireSecret",
+    key: string,
+    choices?: unknown[],
+  ): Call {
     this.usesConfig = true;
-    const call = new Call(`config.${method}`, [key]);
+    const type = choices ? `<${choices.map((choice) => quoted(String(choice))).join(" | ")}>` : "";
+    const call = new Call(`config.${method}${type}`, [key]);
     if (method === "requireSecret") call.standIn = new SecretValue(UNKNOWN);
     return call;
   }

@@ -29,6 +29,20 @@ const POD_SCALARS: Record<string, string[]> = {
   IntOrString: ["string", "number"],
 };
 
+/** The models do not say which fields Pulumi's types require. These are the ones that people write by hand. */
+const POD_REQUIRED: Record<string, string[]> = {
+  V1Container: ["name"],
+  V1ContainerPort: ["containerPort"],
+  V1EnvVar: ["name"],
+  V1SecretKeySelector: ["key"],
+  V1ConfigMapKeySelector: ["key"],
+  V1Volume: ["name"],
+  V1VolumeMount: ["name", "mountPath"],
+  V1KeyToPath: ["key", "path"],
+  V1PersistentVolumeClaimVolumeSource: ["claimName"],
+  V1PersistentVolumeClaimTemplate: ["spec"],
+};
+
 function shapeOfModel(library: KubernetesLibrary, type: string): Shape {
   const [, item, value] = /^(?:Array<(.+)>|\{ \[key: string\]: (.+); \})$/.exec(type) ?? [];
   const inner = item ?? value;
@@ -36,7 +50,8 @@ function shapeOfModel(library: KubernetesLibrary, type: string): Shape {
   const attributes = valueAt(library, [type]) as
     { attributeTypeMap?: { baseName: string; type: string }[] } | undefined;
   const fields = attributes?.attributeTypeMap?.map((one) => [one.baseName, shapeOfModel(library, one.type)] as const);
-  return { types: fields ? ["object"] : (POD_SCALARS[type] ?? []), fields: fields && new Map(fields), isOfPod: true };
+  if (!fields) return { types: POD_SCALARS[type] ?? [], isOfPod: true };
+  return { types: ["object"], fields: new Map(fields), required: POD_REQUIRED[type], isOfPod: true };
 }
 
 function shapeOfSchema(schema: unknown, pod: Shape, key?: string): Shape {

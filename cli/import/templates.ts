@@ -1,6 +1,6 @@
 // Tells an unrendered template from the "{{" that ingress templates, Vault annotations and SQL hold for good reason.
 
-const OF_HELM = /\{\{[^{}\n]{0,200}(\.(Values|Release|Chart|Capabilities|Files)\b|\b(include|template) "|\btoYaml\b)/;
+const OF_HELM = /\{\{[^{}\n]{0,200}(\.(Values|Release|Chart|Capabilities|Files)\b|\binclude "|\btoYaml\b)/;
 /** Where YAML would take the braces for a map. */
 const UNQUOTED_ACTION = /(^\s*|[:-]\s+)\{[{%]/;
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import ts from "typescript";
 import { parse } from "yaml";
-import { mapLeaves, valueAt, withValueAt } from "../../sdk/spec/tree";
+import { formatPath, mapLeaves, valueAt, withValueAt } from "../../sdk/spec/tree";
 import { SecretValue } from "../../sdk/spec/marks";
 import { imported, prettier, rendered } from "../unit/import/programs";
 import * as samples from "../unit/import/samples";
@@ -19,6 +19,8 @@ const REFUSED: Record<string, string> = {
   "IBM__ibm-event-automation__openshift-production.yaml": "flinkVersion",
   "IBM__ibm-event-automation__production-application-cluster.yaml": "flinkVersion",
   "IBM__ibm-event-automation__production-session-job.yaml": "job.jarURI",
+  "Kelvinoppong__Distributed-Event-Streaming-Platform__flink-job.yaml": "job.jarURI",
+  "jbcodeforce__flink-studies__sql-runner-deployment.yaml": "podTemplate.spec.containers[0].name",
 };
 
 /** The spec in the one spelling that components render. */
@@ -43,7 +45,7 @@ describe.each(manifests)("$file", ({ file, text }) => {
 
     const failing = remarks.flatMap((remark) => /:\d+: (\S+): .*A preview fails/.exec(remark)?.[1] ?? []);
     expect(failing).toEqual(REFUSED[file] ? [REFUSED[file]] : []);
-    expect(errors.map(({ path }) => path.join("."))).toEqual(failing);
+    expect(errors.map(({ path }) => formatPath(path))).toEqual(failing);
     expect(resource).toMatchObject({ kind, metadata });
     const guessed = REFUSED[file] === "flinkVersion" && { flinkVersion: undefined };
     expect({ ...resource?.spec, ...guessed }).toEqual(normalized(spec));

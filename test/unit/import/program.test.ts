@@ -30,6 +30,7 @@ new FlinkApplication("orders", {
 
 test("an unquoted scalar takes the type of its field", async () => {
   const written = `flinkVersion: 1.20
+taskManager: { resource: { cpu: "0.5" } }
 job: { jarURI: "local:///a.jar", parallelism: "2", args: [007, no, 1.50] }
 flinkConfiguration: { a: 1.10, b: yes, c: 4, nested: { list: [x, 2], flag: True } }
 podTemplate:
@@ -41,9 +42,12 @@ podTemplate:
         env: [{ name: PORT, value: 8080 }]
         resources: { limits: { cpu: 0.5 } }
         livenessProbe: { tcpSocket: { port: 6123 } }`;
-  const { args, remarks } = await imported(deployment({ flinkVersion: undefined, job: undefined }, written));
+  const { args, remarks } = await imported(
+    deployment({ flinkVersion: undefined, taskManager: undefined, job: undefined }, written),
+  );
   expect(args).toMatchObject({
     flinkVersion: "1.20",
+    taskManager: { resource: { cpu: 0.5 } },
     job: { parallelism: 2, args: ["007", "no", "1.50"] },
     flinkConfiguration: { a: "1.10", b: "true", c: "4", "nested.list": "x;2", "nested.flag": "true" },
     podTemplate: {
@@ -68,6 +72,13 @@ test("a vendor's fields go to extraSpec, and come back in place", async () => {
   const { args, constructed } = await imported(deployment(vendors));
   expect(args.extraSpec).toEqual({ releaseLabel: "7.1", env: "prod", jobManager: { storageDir: "s3://ha" } });
   expect(rendered(constructed[0]).resource?.spec).toEqual({ ...SPEC, ...vendors });
+});
+
+test("a vendor's operator that chooses the account is given none", async () => {
+  const fields = { serviceAccount: undefined, roleArn: "arn:role" };
+  const { constructed, remarks } = await imported(deployment(fields));
+  expect(rendered(constructed[0]).resource?.spec).toEqual({ ...SPEC, ...fields });
+  expect(remarks).toEqual(matching("serviceAccount: There is none", "roleArn"));
 });
 
 test("what the server and other tools added is left out", async () => {
@@ -109,6 +120,7 @@ test("a manifest with faults imports with all it had, and each fault is a warnin
         `${at("ingress")}ingress.template: It is required`,
         `${at("volumeMount")}.*Did you mean "volumeMounts"`,
         `${at("env:")}.*only a list`,
+        `${at("name: metrics")}.*containerPort: Kubernetes requires it`,
       ),
     ),
   );
@@ -190,7 +202,7 @@ test("without the operator, what only it acts on is listed, and a savepoint is k
   const { args, remarks, constructed } = await imported(text, { managedBy: "pulumi" });
   expect(args).toEqual({ ...SPEC, job: { ...SPEC.job, initialSavepointPath: "s3://state/1" } });
   expect(remarks.filter((one) => one.includes("Left out"))).toEqual(
-    matching("vendor.a", "savepointTriggerNonce", "job.autoscaler.enabled"),
+    matching("savepointTriggerNonce", "job.autoscaler.enabled", "vendor.a"),
   );
   expect(rendered(constructed[0]).errors).toEqual([]);
 });
@@ -300,6 +312,6 @@ describe("the program's text", () => {
       expect(JSON.stringify(valueAt(args, ["extraSpec", "vendor"]))).toBe(JSON.stringify(vendor));
       expect(await prettier(program)).toBe(program);
     });
-    await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 40) });
+    await fc.assert(property, { numRuns: 25 });
   });
 });

@@ -10,6 +10,7 @@ import { writeProgram } from "../../../cli/import/program";
 import { formatRemark } from "../../../cli/import/remarks";
 import { findResources } from "../../../cli/import/resources";
 import { shapesFrom, type Shapes } from "../../../cli/import/shapes";
+import type { Transforms } from "../../../components/args/transforms";
 import { kubernetesLibrary } from "../../../sdk/clients/connection";
 import { render } from "../../../sdk/render";
 import { SecretValue } from "../../../sdk/spec/marks";
@@ -59,9 +60,11 @@ export function evaluate(program: string, config: Record<string, string> = {}): 
 }
 
 /** What a component makes of the arguments. */
-export function rendered({ kind, name, args }: Constructed) {
+export function rendered({ kind, name, args: { transform, ...args } }: Constructed) {
   const { spec, findings } = parseArguments(kind as Kind, args, { name, namespace: "default" });
-  return { spec, resource: render(spec).resource, errors: findings.filter(({ severity }) => severity === "error") };
+  const { resource } = render(spec);
+  if (resource) (transform as Transforms | undefined)?.customResource?.(resource, {});
+  return { resource, errors: findings.filter(({ severity }) => severity === "error") };
 }
 
 export function prettier(program: string): Promise<string> {

@@ -59,6 +59,8 @@ test.each([
   ["a Helm block", "a: 1\n{{- if $on }}\nb: 1\n{{- end }}", /^in.yaml:2: .*helm template/],
   ["a quoted Helm value", `---\n${resource("a", 'spec: { image: "{{ .Values.image }}" }')}`, /^in.yaml:2: .*helm/],
   ["a placeholder in a flow list", "a: [${B}, c]", /^in.yaml:1: .*placeholder in quotes/],
+  ["a Markdown fence", "```yaml\na: 1\n```", /^in.yaml:1: .*Markdown fence/],
+  ["a no-break space", "a:\u00a01\nb: 2", /^in.yaml:1: .*no-break space/],
   ["a missing ---", "kind: A\nkind: B", /^in.yaml:2: .*"---"/],
   ["an alias of another document", "a: &a 1\n---\nb: *a", /^in.yaml:3: This alias has no anchor/],
   ["a tag", "a: !Ref b", /^in.yaml:1: .*YAML tag/],
@@ -91,15 +93,17 @@ test("lists are opened, and whatever is not imported is listed", () => {
     resource("a"),
     "{ kind: ConfigMap, metadata: { name: b } }",
     "{ apiVersion: example.com/v1, kind: FlinkCluster }",
+    "{ kind: flinkdeployment }",
     resource("c, ownerReferences: [{ kind: FlinkBlueGreenDeployment, controller: true }]"),
     resource("d, annotations: { pulumi-flink/launch: x }"),
     resource("a"),
   ];
   const { resources, remarks } = found(`kind: List\nitems:\n- ${items.join("\n- ")}\n---\n[${resource("e")}, text]`);
-  expect(resources.map(({ locate }) => locate([]))).toEqual(["in.yaml:3", "in.yaml:10"]);
+  expect(resources.map(({ locate }) => locate([]))).toEqual(["in.yaml:3", "in.yaml:11"]);
   expect(remarks.map(({ text }) => text)).toEqual([
     'ConfigMap "b"',
     "FlinkCluster is of example.com/v1, not of flinkoperator.k8s.io.",
+    'flinkdeployment. Did you mean the kind "FlinkDeployment"?',
     'FlinkDeployment "c" is made by a FlinkBlueGreenDeployment, which would make it again.',
     'FlinkDeployment "d" belongs to a Pulumi program.',
     'FlinkDeployment "a" is also at in.yaml:3.',

@@ -5,7 +5,7 @@ export const FAULTY = deployment({
   imagePullPolicy: "Sometimes",
   job: { ...SPEC.job, parallelism: "many", upgrademode: "savepoint" },
   ingress: { className: "nginx" },
-  podTemplate: withMain({ volumeMount: [], env: { A: "b" } }),
+  podTemplate: withMain({ volumeMount: [], env: { A: "b" }, ports: [{ name: "metrics" }] }),
 });
 
 export const WITH_SECRETS = deployment({
