@@ -4,7 +4,7 @@ import { UsageError } from "../command";
 import { printable } from "../terminal";
 import { readDocuments, type Document } from "./documents";
 import { readInput } from "./input";
-import { MOST_ALIASES, MOST_DEPTH, MOST_MEBIBYTES } from "./limits";
+import { MOST_ALIASES, MOST_DEPTH, MOST_MEBIBYTES, MOST_TOKENS } from "./limits";
 import { readLive } from "./live";
 import { writeProgram } from "./program";
 import { formatRemark, type Remark } from "./remarks";
@@ -25,7 +25,7 @@ Warnings and notes go to standard error.
       --context NAME
       --kubeconfig PATH   Default: KUBECONFIG, or ~/.kube/config
 
-Limits: ${MOST_MEBIBYTES} MiB for each input, ${MOST_DEPTH} levels of nesting, ${MOST_ALIASES} aliases in a document.
+Limits: ${MOST_MEBIBYTES} MiB and ${MOST_TOKENS} tokens in an input, ${MOST_DEPTH} levels of nesting, ${MOST_ALIASES} aliases in a document.
 Exit code: 0 if a program was printed, with or without warnings, otherwise 2.`;
 
 const OPTIONS = {

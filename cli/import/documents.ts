@@ -3,7 +3,7 @@ import { Composer, isAlias, isMap, isScalar, isSeq, Lexer, LineCounter, Parser, 
 import type { CST, Document as YamlDocument, Node, YAMLError, YAMLMap } from "yaml";
 import { isPlainObject, valueAt, type Path } from "../../sdk/spec/tree";
 import type { Input } from "./input";
-import { MOST_ALIASES, MOST_BYTES, MOST_DEPTH, MOST_MEBIBYTES } from "./limits";
+import { MOST_ALIASES, MOST_BYTES, MOST_DEPTH, MOST_MEBIBYTES, MOST_TOKENS } from "./limits";
 import type { Remark } from "./remarks";
 import { readUnquoted } from "./scalars";
 import { templateLine, UNRENDERED } from "./templates";
@@ -42,6 +42,7 @@ class Reader {
   constructor(private readonly input: Input) {}
 
   documents(): Document[] {
+    this.refuseDenseInput();
     const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
     return Array.from(composer.compose(this.tokens(), true), (document) => this.document(document));
   }
@@ -68,6 +69,16 @@ class Reader {
       "Check the indentation, quotes and brackets on this line and above it.";
     const cause = message.replace(/(: |(?<=escape sequence) ).*/s, "");
     return this.brokenAt(offset, `It is not valid YAML: ${cause}. ${fix}`);
+  }
+
+  /** Counting tokens is much faster than parsing them. */
+  private refuseDenseInput(): void {
+    const { name, text } = this.input;
+    const lexemes = new Lexer().lex(text);
+    for (let count = 0; !lexemes.next().done; count++) {
+      if (count < MOST_TOKENS) continue;
+      throw new Error(`${name}: It has more than ${MOST_TOKENS} YAML tokens. Give only the Flink resources.`);
+    }
   }
 
   /** Token by token, so that endless nesting is refused before it is parsed. */

@@ -110,3 +110,5 @@ export function deployment(fields: object = {}, written = ""): string {
 export const withMain = (main: object, ...others: object[]) => ({
   spec: { containers: [{ name: "flink-main-container", ...main }, ...others] },
 });
+
+export const matching = (...patterns: (string | RegExp)[]) => patterns.map((pattern) => expect.stringMatching(pattern));
