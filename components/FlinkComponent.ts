@@ -5,6 +5,7 @@ import { webUrlOf } from "../sdk/spec/ingress";
 import { CLASS_NAMES, isCluster, type Kind, type SessionClusterSpec } from "../sdk/spec/types";
 import type { CommonArgs } from "./args/common";
 import type { JobComponentArgs } from "./args/job";
+import { formerUrnsOf } from "./aliases";
 import { blueprintOf, type Blueprint } from "./blueprint";
 import { registerChildren, type Children } from "./children";
 import { FlinkRolloutGroup } from "./FlinkRolloutGroup";
@@ -56,7 +57,8 @@ export abstract class FlinkComponent extends pulumi.ComponentResource {
     options: pulumi.ComponentResourceOptions = {},
     on?: FlinkComponent,
   ) {
-    super(`flink:index:${CLASS_NAMES[kind]}`, name, maskSecrets(dataOf(args)), options);
+    const type = `flink:index:${CLASS_NAMES[kind]}`;
+    super(type, name, maskSecrets(dataOf(args)), options);
     const { transform, rolloutGroup } = args ?? {};
     const expand = async (): Promise<Expansion> => {
       const host = await on?.expansion;
@@ -64,7 +66,8 @@ export abstract class FlinkComponent extends pulumi.ComponentResource {
       const findings = groupFindings(kind, rolloutGroup);
       const blueprint = await blueprintOf(this, { kind, name, args: dataOf(args), transform, cluster: host, findings });
       const { retainOnDelete } = options;
-      const parent = { component: this, name, retainOnDelete, cluster: host, queue: rolloutGroup?.queue };
+      const formerUrns = await formerUrnsOf(type, name, options);
+      const parent = { component: this, name, formerUrns, retainOnDelete, cluster: host, queue: rolloutGroup?.queue };
       return { ...blueprint, ...(await registerChildren(parent, blueprint)), cluster };
     };
     this.expansion = expand();

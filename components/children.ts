@@ -8,6 +8,7 @@ import { holdsUnknown, UNKNOWN } from "../sdk/spec/marks";
 import { taskManagerCount } from "../sdk/spec/sizing";
 import { unlessEmpty, withValueAt } from "../sdk/spec/tree";
 import { isCluster, isJob, placeOf, type Spec } from "../sdk/spec/types";
+import { childAliases } from "./aliases";
 import type { Blueprint } from "./blueprint";
 import { registerDynamic, type DynamicChild } from "./dynamicChildren";
 import { internalsOf } from "./inputs";
@@ -24,6 +25,7 @@ export interface Children {
 export interface Parent {
   component: pulumi.Resource;
   name: string;
+  formerUrns: string[];
   retainOnDelete?: boolean;
   /** A session job's cluster, if it is in the same program. */
   cluster?: Children & Pick<Blueprint, "secrets">;
@@ -32,7 +34,7 @@ export interface Parent {
 
 /** Registers the objects in stages, each after the last. Returns the resources of the last stage. */
 function registerStages(
-  { component, name, retainOnDelete }: Parent,
+  { component, name, formerUrns, retainOnDelete }: Parent,
   blueprint: Blueprint,
   objects: Objects,
   stages: ((part: Part) => boolean)[],
@@ -41,7 +43,7 @@ function registerStages(
   return stages.reduce((dependsOn, isInStage) => {
     const parts = partsOf(objects).filter(([part]) => isInStage(part));
     return parts.length > 0
-      ? registerObjects(name, parts, blueprint, { parent: component, retainOnDelete, dependsOn })
+      ? registerObjects({ name, formerUrns }, parts, blueprint, { parent: component, retainOnDelete, dependsOn })
       : dependsOn;
   }, after);
 }
@@ -89,6 +91,7 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
   };
   const after = (...dependsOn: (pulumi.Resource | undefined)[]): pulumi.CustomResourceOptions => ({
     parent: component,
+    aliases: childAliases(parent.formerUrns),
     retainOnDelete,
     dependsOn: dependsOn.flatMap((resource) => resource ?? []),
   });

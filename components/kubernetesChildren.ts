@@ -14,6 +14,7 @@ import { launchEdits, type LaunchParameters } from "../sdk/render/launch";
 import { partsOf, type Objects, type Part } from "../sdk/render/objects";
 import { UNKNOWN } from "../sdk/spec/marks";
 import { valueAt, withValueAt, type Path } from "../sdk/spec/tree";
+import { childAliases } from "./aliases";
 import type { Blueprint } from "./blueprint";
 import { spreadUnknowns } from "./inputs";
 
@@ -67,14 +68,15 @@ export function objectInputs(blueprint: Blueprint, launch?: pulumi.Output<Launch
 }
 
 export function registerObjects(
-  name: string,
+  { name, formerUrns }: { name: string; formerUrns: string[] },
   objects: [Part, unknown][],
   { transformed }: Blueprint,
   options: pulumi.CustomResourceOptions,
 ): pulumi.Resource[] {
   return objects.map(([part, object]) => {
     const [Class, suffix] = CHILDREN[part];
-    const own = REPLACED_ON_CHANGE.includes(part) ? { ...options, protect: false } : options;
+    const protect = REPLACED_ON_CHANGE.includes(part) ? false : undefined;
+    const own = { ...options, protect, aliases: childAliases(formerUrns, suffix) };
     return new Class(name + suffix, object as never, pulumi.mergeOptions(own, transformed.options[part]));
   });
 }

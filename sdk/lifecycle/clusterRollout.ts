@@ -31,8 +31,12 @@ export function activeJobs(cluster: Launch, { flink, jobManager, silence }: Sigh
   return flink?.jobs.filter((job) => !hasEnded(job)) ?? [];
 }
 
-export function listJobs(jobs: JobOverview[]): string[] {
-  return jobs.map(({ name, jid }) => `${name} (${jid})`);
+/** Flink's name for a job is whatever its main() chose, so a record's is better where there is one. */
+export function listJobs(jobs: JobOverview[], records: RolloutRecord[]): string[] {
+  return jobs.map(({ name, jid }) => {
+    const { launch, owner } = records.find((record) => record.launch?.jobId === jid) ?? {};
+    return launch && owner ? `${launch.place.name} (${jid}), of ${owner}` : `${name} (${jid})`;
+  });
 }
 
 /** Whether the cluster's jobs come back by themselves. HA data is not read across Flink versions. */
@@ -66,7 +70,7 @@ async function ownJobs(world: World, owner: string, cluster: Launch, sight: Sigh
   throw new Failure({
     summary:
       "This change would end jobs that are not this stack's, as the cluster cannot bring them back through high availability.",
-    details: listJobs(others),
+    details: listJobs(others, records),
     next: "Stop them first. Nothing has been changed.",
   });
 }

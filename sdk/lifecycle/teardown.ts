@@ -30,7 +30,7 @@ async function tearDownCluster(world: World, record: RolloutRecord): Promise<Rol
     const summary = "The session cluster still runs jobs, which deleting it would end.";
     throw new Failure({
       summary,
-      details: listJobs(jobs),
+      details: listJobs(jobs, await world.readJobRecords(launch.place)),
       next: "Stop them, or destroy the stacks they belong to, first.",
     });
   }

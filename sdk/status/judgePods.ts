@@ -91,7 +91,9 @@ function judgeScheduling(pod: V1Pod, { events }: Observation): Verdict | undefin
     ({ type, reason }) => type === "PodScheduled" && reason === "Unschedulable",
   );
   if (!condition) return undefined;
-  const message = shorten((condition.message ?? "").replace(/\s*(no new claims to deallocate, )?preemption: .*/s, ""));
+  // The ending is about the scheduler's search for pods to evict.
+  const ending = /\s*(no new claims to deallocate, )?preemption: .*|(?<=\.) not found$/s;
+  const message = shorten((condition.message ?? "").replace(ending, ""));
   const autoscaler = eventsAbout(events, pod).findLast(({ reason }) =>
     /^(TriggeredScaleUp|Nominated|NotTriggerScaleUp|FailedScaleUp)$/.test(reason ?? ""),
   );
@@ -106,7 +108,7 @@ function judgeScheduling(pod: V1Pod, { events }: Observation): Verdict | undefin
     next: isVolume
       ? "Create the claim, or check its storage class."
       : "Ask for less in resource, loosen podTemplate's placement, or add nodes.",
-    graceMs: !isVolume ? GRACE_MS.scheduling : message.includes("not found") ? GRACE_MS.brief : GRACE_MS.recovery,
+    graceMs: !isVolume ? GRACE_MS.scheduling : message.includes('" not found') ? GRACE_MS.brief : GRACE_MS.recovery,
   });
 }
 

@@ -265,3 +265,8 @@ describe("with the default wait", () => {
     expect(replay(seen(), goal({}, { launchId: "launch-2" }))).toMatchObject({ status: "failed", code: "superseded" });
   });
 });
+
+test("a claim that is not bound yet is not taken for a missing one", () => {
+  const unbound = unschedulable("0/1 nodes are available: pod has unbound immediate PersistentVolumeClaims. not found");
+  expect(replay(down(unbound))).toMatchObject({ seconds: 60, text: expect.not.stringContaining("not found") });
+});
