@@ -1,7 +1,7 @@
 // One name has one owner. This is checked before any Kubernetes object of that name is touched.
-import type { V1Deployment } from "@kubernetes/client-node";
+import type { KubernetesObject, V1Deployment } from "@kubernetes/client-node";
 import { hasStatus } from "../clients/errors";
-import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
+import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kubernetes";
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import type { Place } from "../spec/types";
 import { NO_OPERATOR } from "../status/judge";
@@ -29,15 +29,18 @@ export async function refuseNameInUse(
   record: RolloutRecord | undefined,
 ): Promise<void> {
   if (record?.launch && record.owner) return;
-  const resource = await kubernetes.get(customResourceAt(place)).catch((error: unknown) => {
-    if (hasStatus(error, 403) && place.managedBy === "pulumi") return undefined;
-    throw error;
-  });
+  const getIfAllowed = (name: ObjectName): Promise<KubernetesObject | undefined> =>
+    kubernetes.get(name).catch((error: unknown) => {
+      if (hasStatus(error, 403)) return undefined;
+      throw error;
+    });
+  const ownName = customResourceAt(place);
+  const resource = await (place.managedBy === "pulumi" ? getIfAllowed(ownName) : kubernetes.get(ownName));
   const deployment =
     place.kind === "sessionJob"
       ? undefined
       : await kubernetes.get<V1Deployment>(named(TYPES.deployment, place.namespace, place.name));
-  const found = resource ?? deployment;
+  const found = resource ?? deployment ?? (await getIfAllowed(named(TYPES.flinkCluster, place.namespace, place.name)));
   if (!found) return;
   const isOurs =
     resource?.metadata?.annotations?.[LAUNCH_ANNOTATION] ??

@@ -36,6 +36,11 @@ test("after a destroy, a name that something else has taken is refused", async (
   await expect(claim({ [LAUNCH_ANNOTATION]: "id" })).resolves.toBeUndefined();
 });
 
+test("a name that another operator's FlinkCluster has is refused", async () => {
+  const kubernetes = { get: async ({ kind }) => (kind === "FlinkCluster" ? { kind } : undefined) };
+  await expect(refuseNameInUse(kubernetes, launchOf(application()).place)).rejects.toThrow("already a FlinkCluster");
+});
+
 test.each([
   ["an ordinary upgrade", STORAGE, STORAGE, {}, true],
   ["a revert of a spec that was never taken up", STORAGE, STORAGE, { fault: "storage", isCurrent: false }, true],
