@@ -10,6 +10,7 @@ import { glance, waitUntil, type WaitResult } from "../status/wait";
 import type { ClusterWorld } from "./clusterWorld";
 import { Failure } from "./failure";
 import { goalOf } from "./goal";
+import { HaOrigin } from "./haOrigin";
 import { ifReachable, operate, PartialFailure, type CommonProps } from "./operation";
 import { pathOf, type Launch, type RolloutRecord } from "./record";
 import { ownRecord } from "./rollout";
@@ -50,6 +51,7 @@ function waitFor(
   { kubernetes, report }: ClusterWorld,
   launch: Launch,
   inputs: JobInputs,
+  origin: HaOrigin,
 ): Promise<WaitResult> | undefined {
   const options = waitOptionsOf(inputs);
   if (options.for === "nothing") return undefined;
@@ -60,6 +62,7 @@ function waitFor(
     question: { jobId: goal.jobId },
     judge: (observation) => judge(observation, goal),
     onProgress: (progress) => report.progress(progress),
+    onObservation: (observation) => origin.note(observation),
   });
 }
 
@@ -76,8 +79,9 @@ async function awaitLaunch(world: ClusterWorld, id: string, inputs: JobInputs): 
   const held = { ...record, holders: { ...record.holders, job: id } };
   await world.writeRecord(place, held);
 
-  const result = await waitFor(world, launch, inputs);
-  const after = afterWait(held, launch, result);
+  const origin = new HaOrigin(world.kubernetes, launch);
+  const result = await waitFor(world, launch, inputs, origin);
+  const after = afterWait(held, launch, result, origin.state);
   const outs = {
     ...inputs,
     ...statusOf(after, result?.outcome.phase ?? (launch.isSuspended ? "suspended" : "starting"), result?.observation),

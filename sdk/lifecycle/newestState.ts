@@ -63,13 +63,17 @@ function withOperators(launch: Launch, sight: Sight, recorded: State): State {
   return path ? { kind: "savepoint", path } : recorded;
 }
 
+export function checkpointPath({ locations }: Launch, jobId: string | undefined, number: number): string {
+  return `${locations.checkpoints}/${jobId}/chk-${number}`;
+}
+
 /** For a job that Flink cannot tell about. An outcome is never inferred from disappearance. */
 export function stateOfVanishedJob(launch: Launch, sight: Sight, recorded: State): State {
   // The operator's status keeps an old savepoint while the job runs on, and through a last-state upgrade.
   if (sight.haCheckpoint !== undefined) {
     return {
       kind: "high-availability",
-      path: `${launch.locations.checkpoints}/${sight.jobId}/chk-${sight.haCheckpoint}`,
+      path: checkpointPath(launch, sight.jobId, sight.haCheckpoint),
       fallback: sight.operator?.savepoint ?? launch.restoreFrom,
     };
   }
@@ -78,5 +82,6 @@ export function stateOfVanishedJob(launch: Launch, sight: Sight, recorded: State
   if (launch.hasFinished) return { kind: "none" };
   if (launch.isBatch) return recorded;
   // After a hand-over, the record's state is that of some earlier launch.
-  return launch.hasRun || launch.hasOwnState || launch.handOver ? unknown(launch, sight) : recorded;
+  const isOutdated = launch.hasRun || launch.hasOwnState || (launch.handOver && !launch.isOriginRecorded);
+  return isOutdated ? unknown(launch, sight) : recorded;
 }

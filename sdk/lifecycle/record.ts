@@ -34,6 +34,8 @@ export interface Launch extends LaunchParameters {
   isResumed?: boolean;
   /** For an upgrade that the operator carries out: what its status said before, and which version ran well then. */
   handOver?: { error?: string; outdatedSavepoint?: string; revision?: string };
+  /** Whether the record's state is what the operator started this launch from, and not an earlier launch's. */
+  isOriginRecorded?: boolean;
   /** Whether it may have made state of its own: it was seen running, or nobody waited to see. */
   hasRun?: boolean;
   /** Whether it is known to have newer state than the recorded one, even if no wait has passed. */

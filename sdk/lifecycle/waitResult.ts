@@ -1,7 +1,7 @@
 // What the end of a wait adds to the record. Pure.
 import { STATE_DOES_NOT_FIT } from "../status/causes";
 import type { Observation } from "../status/observation";
-import { isCurrent, recordedSavepoint } from "../status/operatorStatus";
+import { isDeployedAsApplied, recordedSavepoint } from "../status/operatorStatus";
 import type { Fault } from "../status/verdict";
 import type { WaitResult } from "../status/wait";
 import { hasNewerState } from "./newestState";
@@ -22,13 +22,16 @@ function operatorsState(launch: Launch, { flink, resource }: Observation): State
 
 /** Until the operator has deployed the new spec, what Flink says is about the old job. */
 function withoutOldJob({ handOver }: Launch, observation: Observation): Observation {
-  const { resource } = observation;
-  const isDeployed = resource && isCurrent(resource) && resource.status?.reconciliationStatus?.state === "DEPLOYED";
-  return handOver && !isDeployed ? { ...observation, flink: undefined } : observation;
+  return handOver && !isDeployedAsApplied(observation.resource) ? { ...observation, flink: undefined } : observation;
 }
 
-/** `result` is absent when the program does not wait. */
-export function afterWait(record: RolloutRecord, launch: Launch, result: WaitResult | undefined): RolloutRecord {
+/** `result` is absent when the program does not wait. `fromHaData` is what a last-state upgrade was to go on from. */
+export function afterWait(
+  record: RolloutRecord,
+  launch: Launch,
+  result: WaitResult | undefined,
+  fromHaData?: State,
+): RolloutRecord {
   const outcome = result?.outcome;
   const hasRun =
     launch.hasRun ||
@@ -36,7 +39,8 @@ export function afterWait(record: RolloutRecord, launch: Launch, result: WaitRes
     undefined;
   const observation = result && withoutOldJob(launch, result.observation);
   const handedOver = observation && !launch.hasRun ? operatorsState(launch, observation) : undefined;
-  const state = handedOver ?? record.state;
+  const origin = hasRun ? undefined : fromHaData;
+  const state = handedOver ?? origin ?? record.state;
   const revision = launch.handOver?.revision;
   return {
     ...record,
@@ -47,6 +51,7 @@ export function afterWait(record: RolloutRecord, launch: Launch, result: WaitRes
     launch: {
       ...launch,
       hasRun,
+      isOriginRecorded: launch.isOriginRecorded || origin !== undefined || undefined,
       hasOwnState: launch.hasOwnState || hasNewerState(observation?.flink?.checkpoints, state) || undefined,
       hasFinished: (outcome?.status === "passed" && outcome.phase === "finished") || undefined,
       isBatch: launch.isBatch || result?.observation.flink?.job?.jobType === "BATCH" || undefined,
@@ -75,7 +80,7 @@ export function withStateNote(fault: Fault, { state, earlierState: earlier, laun
   const isKept =
     pathOf(state) &&
     !launch?.hasRun &&
-    !launch?.handOver &&
+    (!launch?.handOver || launch.isOriginRecorded) &&
     !["state-not-found", "operator-rejects"].includes(fault.code);
   return isKept ? { ...fault, next: `${fault.next}\n  The job's state is safe in ${pathOf(state)}` } : fault;
 }

@@ -17,6 +17,10 @@ export function isCurrent(resource: OperatorResource): boolean {
   return Number(resource.status?.observedGeneration ?? recorded ?? 0) >= (resource.metadata?.generation ?? 1);
 }
 
+export function isDeployedAsApplied(resource: OperatorResource | undefined): boolean {
+  return resource !== undefined && isCurrent(resource) && resource.status?.reconciliationStatus?.state === "DEPLOYED";
+}
+
 /** Whether the operator has stopped the job, as opposed to having been asked to. */
 export function isSuspended(resource: OperatorResource): boolean {
   const state = resource.status?.jobStatus?.state ?? "";

@@ -13,6 +13,7 @@ export interface Wait extends Pick<WaitOptions, "timeoutMs" | "stableForMs"> {
   question: Question | false;
   judge(observation: Observation): Verdict;
   onProgress(progress: string): void;
+  onObservation?(observation: Observation): Promise<void>;
 }
 
 export interface WaitResult {
@@ -25,6 +26,7 @@ export function waitUntil(kubernetes: Kubernetes, wait: Wait): Promise<WaitResul
     let patience: Patience = { startedAt: Date.now() };
     for (;;) {
       const observation = await observer.observe(wait.question);
+      await wait.onObservation?.(observation);
       const step = consider(patience, wait.judge(observation), observation.now, wait);
       if (step.outcome.status !== "pending") return { outcome: step.outcome, observation };
       wait.onProgress(step.outcome.progress);

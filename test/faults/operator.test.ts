@@ -63,6 +63,8 @@ describe("under the operator", () => {
       }),
     );
     failed(await box.stack.up(), "rolled the change back");
+    box.stack.write(program());
+    ok(await box.stack.up());
   });
 
   test("a version whose state does not fit is undone by reverting", async () => {
@@ -70,6 +72,14 @@ describe("under the operator", () => {
     failed(await box.stack.up(), "does not fit");
     box.stack.write(program());
     expect(ok(await box.stack.up()).outputs.phase).toBe("running");
+    before = await box.counter.expectContinued(before);
+  });
+
+  test("so is a last-state upgrade, although Flink clears the HA data of the failed job", async () => {
+    box.stack.write(program({ job: { args: ["new-uid"], upgradeMode: "last-state" } }));
+    failed(await box.stack.up(), "does not fit", /state is safe in \S*chk-/);
+    box.stack.write(program());
+    ok(await box.stack.up());
     before = await box.counter.expectContinued(before);
   });
 
