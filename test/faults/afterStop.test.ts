@@ -18,9 +18,9 @@ test.each<[string, Overrides, ...(string | RegExp)[]]>([
   ["every record throws", { job: { args: ["fail-task"] } }, "keep failing", "asked to fail in a task", "Counter.java"],
   [
     "the JobManager crashes at start",
-    { flinkConfiguration: { "env.java.opts.jobmanager": "-XX:+NoSuchOption" } },
+    { flinkConfiguration: { "env.java.opts.jobmanager": "-javaagent:/nope.jar" } },
     "keeps crashing",
-    "NoSuchOption",
+    "nope.jar",
   ],
   ["the JobManager is out of memory", { code: tightLimit }, "too much memory"],
   ["a pod cannot be scheduled", { jobManager: { resource: { cpu: 64, memory: "1g" } } }, "Insufficient cpu"],
