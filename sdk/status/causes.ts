@@ -18,6 +18,12 @@ const KNOWN: (Omit<Fault, "graceMs" | "details"> & { pattern: RegExp })[] = [
     next: "Revert the change to carry on from that state. Or keep the operators' uid()s, or set job.allowNonRestoredState to drop the state of those that are gone.",
   },
   {
+    code: "no-file-system",
+    pattern: /Could not find a file system implementation/,
+    summary: "Flink has no file system for one of the job's paths, such as its checkpoint directory.",
+    next: "Correct the path's scheme, or add its file system to plugins.",
+  },
+  {
     code: "main-throws",
     pattern: /The main method caused an error/,
     summary: "The job's main() threw.",
@@ -39,7 +45,7 @@ const KNOWN: (Omit<Fault, "graceMs" | "details"> & { pattern: RegExp })[] = [
   {
     code: "storage",
     pattern:
-      /Failed to create (checkpoint storage|directory for)|Could not find a file system implementation|Mkdirs failed to create|Could not create the ha services|Exceeded checkpoint tolerable failure threshold/,
+      /Failed to create (checkpoint storage|directory for)|Mkdirs failed to create|Could not create the ha services|Exceeded checkpoint tolerable failure threshold/,
     summary: "Checkpoints cannot be written.",
     next: "Check the storage directory: that it exists, that the pods may write to it, and that the image has its plugin.",
   },

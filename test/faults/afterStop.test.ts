@@ -1,4 +1,6 @@
 // Faults that show only when the new version starts. Each follows the last, with no good version in between.
+import * as fs from "node:fs";
+import * as path from "node:path";
 import { application, failed, ok, sharedSandbox, type Overrides, type Reading } from "../support";
 
 let before: Reading;
@@ -25,14 +27,25 @@ test.each<[string, Overrides, ...(string | RegExp)[]]>([
   ["the JobManager is out of memory", { code: tightLimit }, "too much memory"],
   ["a pod cannot be scheduled", { jobManager: { resource: { cpu: 64, memory: "1g" } } }, "Insufficient cpu"],
   [
-    "checkpoints cannot be written",
+    "the checkpoint directory's scheme has no plugin",
     { flinkConfiguration: { "execution.checkpointing.dir": "nowhere://bucket/checkpoints" } },
-    "Checkpoints cannot be written",
+    "no file system",
     "nowhere",
   ],
 ])("%s", async (_, change, ...messages) => {
   box.stack.write(application(change));
   failed(await box.stack.up(), ...messages, "Next:");
+});
+
+test("checkpoints cannot be written, for a cause that came after the check", async () => {
+  const folder = path.join(box.volume, box.namespace, "counter/checkpoints");
+  box.stack.write(application({ wait: { for: "checkpoint" } }));
+  const update = box.stack.spawnUp();
+  await update.waitForOutput(/Starting from/);
+  fs.chmodSync(folder, 0o555);
+  const result = await update.result;
+  fs.chmodSync(folder, 0o777);
+  failed(result, "Checkpoints cannot be written", "Next:");
 });
 
 test("a failed wait fails again on the next up", async () => {
