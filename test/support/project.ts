@@ -10,7 +10,7 @@ const COMPANIONS = ["@pulumi/pulumi", "@pulumi/kubernetes", "typescript", "@type
 
 function manifest(folder: string) {
   const text = fs.readFileSync(path.join(folder, "package.json"), "utf8");
-  return JSON.parse(text) as { version: string; dependencies?: object; bin?: object };
+  return JSON.parse(text) as { version: string; dependencies?: object; bin?: Record<string, string> };
 }
 
 async function once(name: string, key: string, step: () => Promise<void>): Promise<void> {
@@ -39,7 +39,7 @@ async function replacePackage(tarball: string): Promise<void> {
     fs.rmSync(path.join(target, entry), { recursive: true });
   }
   await run("tar", ["-xzf", tarball, "-C", target, "--strip-components=1"]);
-  await run("npm", ["rebuild", "pulumi-flink", "--ignore-scripts"], { cwd: project });
+  for (const command of Object.values(manifest(target).bin ?? {})) fs.chmodSync(path.join(target, command), 0o755);
 }
 
 /** Test files share no memory, but under --runInBand they share a process, which therefore names the run. */
