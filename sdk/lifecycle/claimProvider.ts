@@ -5,6 +5,7 @@ import { digest } from "../spec/digest";
 import { holdsUnknown } from "../spec/marks";
 import type { Place } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
+import { isDown } from "../status/verdict";
 import { glance } from "../status/wait";
 import type { ClusterWorld } from "./clusterWorld";
 import { Failure } from "./failure";
@@ -88,7 +89,7 @@ async function claim(world: ClusterWorld, id: string, inputs: ClaimInputs, olds?
 async function isInTrouble(world: ClusterWorld, record: RolloutRecord | undefined): Promise<boolean> {
   if (!record?.launch) return false;
   const { verdict } = await glance(world.kubernetes, goalOf(record.launch));
-  return verdict.phase === "failed" || verdict.phase === "missing";
+  return isDown(verdict.phase);
 }
 
 export const claimProvider = {

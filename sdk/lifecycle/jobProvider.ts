@@ -5,7 +5,7 @@ import type { JobSpec, Place } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
 import { judge } from "../status/judge";
 import type { Observation } from "../status/observation";
-import { formatFault, type Phase } from "../status/verdict";
+import { formatFault, isDown, type Phase } from "../status/verdict";
 import { glance, waitUntil, type WaitResult } from "../status/wait";
 import type { ClusterWorld } from "./clusterWorld";
 import { Failure } from "./failure";
@@ -114,6 +114,8 @@ export const jobProvider = {
       news,
       async (world) => {
         if (COMPARED.some((key) => digest(olds[key]) !== digest(news[key]))) return { changes: true };
+        // A refresh shows as drift only what this reports.
+        if (isDown(olds.phase)) return { changes: true };
         const read = await ifReachable(news, world, () => world.readRecord(news.place));
         return {
           changes: read !== undefined && (read.value?.holders.job !== id || read.value.launch?.fault !== undefined),
@@ -140,12 +142,12 @@ export const jobProvider = {
           (record) => record?.launch && glance(world.kubernetes, goalOf(record.launch)),
           () => undefined,
         );
-        const phase = found?.verdict.phase ?? "unreachable";
+        const verdict = found?.verdict;
         // Flink forgets a finished job.
-        return {
-          id,
-          props: { ...props, phase: props.phase === "finished" && phase === "missing" ? "finished" : phase },
-        };
+        if (props.phase === "finished" && verdict?.phase === "missing") return { id, props };
+        if (verdict?.status === "failing" && isDown(verdict.phase))
+          world.report.warn(formatFault({ ...verdict.fault, next: "Run pulumi up to bring it back." }));
+        return { id, props: { ...props, phase: verdict?.phase ?? "unreachable" } };
       },
       { isImpatient: true },
     ),

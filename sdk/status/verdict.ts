@@ -65,3 +65,7 @@ export const GRACE_MS = {
 export function formatFault({ summary, details = [], next }: Omit<Fault, "code" | "graceMs">): string {
   return [summary, ...details.map((line) => `    ${line}`), `  Next: ${next}`].join("\n");
 }
+
+export function isDown(phase: Phase): boolean {
+  return phase === "failed" || phase === "missing";
+}

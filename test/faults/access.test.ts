@@ -90,7 +90,9 @@ test("refresh finds a cancelled job, and up brings it back with its state", asyn
   await eventually("status to see it", async () => (await status()).code !== 0);
   expect((await status("--json")).stdout).toContain("cancelled");
 
-  expect(ok(await box.stack.refresh()).changes.update).toBeGreaterThan(0);
+  const { changes, output } = ok(await box.stack.refresh());
+  expect(changes.update).toBeGreaterThan(0);
+  expect(output).toContain("The job was cancelled");
   expect(await box.kube.runningJobs("counter")).toEqual([]);
   expect(ok(await box.stack.up()).outputs.restoredFrom).toContain(`${jobId}/chk-`);
   expect((await box.counter.read()).first).toBeGreaterThan(before.first);
