@@ -25,8 +25,9 @@ async function jarFor({ kind, managedBy, mode, flink }: Cell, { kube }: Sandbox)
   if (kind === "session") {
     return managedBy === "pulumi" ? { jar: localJar(flink) } : { jarURI: await kube.serveJar(localJar(flink)) };
   }
-  // Operator 1.7 does not read the class from a standalone application's manifest.
-  return { jarURI: JAR_URI, ...(managedBy === "operator" && mode === "standalone" && { entryClass: "Counter" }) };
+  // Before 1.19, a standalone JobManager reads the class only from the manifest of a jar in usrlib.
+  const needsClass = mode === "standalone" && (managedBy === "operator" || flink === "1.17" || flink === "1.18");
+  return { jarURI: JAR_URI, ...(needsClass && { entryClass: "Counter" }) };
 }
 
 function program({ kind, managedBy, mode }: Cell, flink: Flink, job: object): string {
