@@ -3,7 +3,7 @@ import type { V1ConfigMap } from "@kubernetes/client-node";
 import { randomBytes } from "node:crypto";
 import { hasStatus } from "../clients/errors";
 import { Flink } from "../clients/flink";
-import { isFullyRunning, type JobOverview } from "../clients/flinkTypes";
+import { hasEnded, isFullyRunning, type JobOverview } from "../clients/flinkTypes";
 import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kubernetes";
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { digest } from "../spec/digest";
@@ -22,6 +22,9 @@ import { sightOf } from "./sight";
 import type { Reporter, Sight, World } from "./world";
 
 const REMOVAL_TIMEOUT_MS = 300_000;
+/** How long the operator gets to clean up after a session job that has ended. */
+const CLEANUP_MS = 2000;
+const SESSION_JOB_FINALIZER = "flinksessionjobs.flink.apache.org/finalizer";
 
 export function customResourceAt({ kind, namespace, name }: Place): ObjectName {
   return named(kind === "sessionJob" ? TYPES.flinkSessionJob : TYPES.flinkDeployment, namespace, name);
@@ -102,9 +105,13 @@ export class ClusterWorld implements World {
   }
 
   /** Observes until `remove` finds nothing left. */
-  private async removeAll(place: Place, remove: (observation: Observation) => Promise<string[]>): Promise<void> {
+  private async removeAll(
+    place: Place,
+    remove: (observation: Observation) => Promise<string[]>,
+    question: Question | false = false,
+  ): Promise<void> {
     for (const since = Date.now(); ;) {
-      const left = await remove(await this.observe(place, false));
+      const left = await remove(await this.observe(place, question));
       if (left.length === 0) return;
       if (Date.now() - since < REMOVAL_TIMEOUT_MS) continue;
       const summary = `After ${formatDuration(REMOVAL_TIMEOUT_MS)} these are still there, and a second copy must not start beside them:`;
@@ -155,9 +162,28 @@ export class ClusterWorld implements World {
 
   async deleteCustomResource(place: Place): Promise<void> {
     await this.kubernetes.delete(customResourceAt(place));
-    await this.removeAll(place, ({ resource, pods }) => {
-      const left = [resource ?? [], place.kind === "sessionJob" ? [] : pods].flat();
-      return Promise.resolve(left.map(({ metadata }) => metadata?.name ?? ""));
+    const [isSessionJob, since] = [place.kind === "sessionJob", Date.now()];
+    const remove = async (observation: Observation): Promise<string[]> => {
+      if (Date.now() - since > CLEANUP_MS) await this.releaseEndedJob(place, observation);
+      const left = [observation.resource ?? [], isSessionJob ? [] : observation.pods].flat();
+      return left.map(({ metadata }) => metadata?.name ?? "");
+    };
+    await this.removeAll(place, remove, isSessionJob && {});
+  }
+
+  /** Operator 1.7 tries for ever to cancel a session job that has finished or failed, and holds its resource meanwhile. */
+  private async releaseEndedJob(place: Place, { resource, flink }: Observation): Promise<void> {
+    const { finalizers = [], resourceVersion, deletionTimestamp } = resource?.metadata ?? {};
+    if (!deletionTimestamp || !flink?.job || !hasEnded(flink.job) || !finalizers.includes(SESSION_JOB_FINALIZER))
+      return;
+    const name = customResourceAt(place);
+    const metadata = {
+      ...name.metadata,
+      resourceVersion,
+      finalizers: finalizers.filter((one) => one !== SESSION_JOB_FINALIZER),
+    };
+    await this.kubernetes.patch(name, { metadata }).catch((error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
     });
   }
 }

@@ -99,6 +99,8 @@ async function removeNamespace(kube: Kube): Promise<void> {
   await kube.kubectl("delete", "namespace", kube.namespace, "--wait=false", "--ignore-not-found");
   await kube.kubectl("delete", "persistentvolume", kube.namespace, "--wait=false", "--ignore-not-found");
   for (const { kind = "", metadata } of await kube.customResources()) {
+    // Until it is being deleted, the operator would put its finalizer back.
+    await kube.kubectl("delete", kind, metadata?.name ?? "", "--wait=false", "--ignore-not-found");
     const patch = JSON.stringify({ metadata: { finalizers: null } });
     await kube.kubectl("patch", kind, metadata?.name ?? "", "--type=merge", "-p", patch).catch(() => "already gone");
   }
