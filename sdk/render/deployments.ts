@@ -14,8 +14,9 @@ import {
   podSelector,
   restPortOf,
   SKIP_AWAIT,
+  withProtocol,
 } from "./objects";
-import { add, withMainContainer, type Additions } from "./podAdditions";
+import { add, withMainContainer, withPodSpec, type Additions } from "./podAdditions";
 import { mapSetting, wholePod } from "./pods";
 
 /** Native Flink with HA reads the variable of exactly this name. */
@@ -67,6 +68,10 @@ function flinkPod(
   }));
 }
 
+function withProtocols(containers: V1Container[] = []): V1Container[] {
+  return containers.map((container) => ({ ...container, ports: container.ports?.map(withProtocol) }));
+}
+
 function deployment(spec: ClusterSpec, role: Role, replicas: number, template: V1PodTemplateSpec): V1Deployment {
   const labels = podSelector(spec, role);
   const isSuspended = spec.kind === "application" && spec.job.state === "suspended";
@@ -82,7 +87,10 @@ function deployment(spec: ClusterSpec, role: Role, replicas: number, template: V
       replicas: isSuspended ? 0 : replicas,
       strategy: { type: "Recreate" },
       selector: { matchLabels: labels },
-      template,
+      template: withPodSpec(template, {
+        containers: withProtocols(template.spec?.containers),
+        initContainers: template.spec?.initContainers && withProtocols(template.spec.initContainers),
+      }),
     },
   };
 }

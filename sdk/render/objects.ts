@@ -91,6 +91,11 @@ export const SKIP_AWAIT = { "pulumi.com/skipAwait": "true" };
 /** A rollout changes these objects too, under another field manager. */
 export const PATCH_FORCE = { "pulumi.com/patchForce": "true" };
 
+/** Server-side apply in Kubernetes 1.20 refuses a port without it. */
+export function withProtocol<T extends { protocol?: string }>(port: T): T {
+  return { ...port, protocol: port.protocol ?? "TCP" };
+}
+
 /** Kubernetes expands `$(NAME)` and `$$` in a container's arguments and environment. */
 export function literal(text: string): string {
   return text.replace(/\$(?=[$(])/g, () => "$$");

@@ -1,10 +1,10 @@
-import type { V1Ingress, V1Service } from "@kubernetes/client-node";
+import type { V1Ingress, V1Service, V1ServicePort } from "@kubernetes/client-node";
 import { configurationOf } from "../spec/configuration";
 import { ingressAddress } from "../spec/ingress";
 import { unlessEmpty } from "../spec/tree";
 import type { ClusterSpec } from "../spec/types";
 import { portOf } from "./flinkConfiguration";
-import { metadata, podSelector, restPortOf, SKIP_AWAIT } from "./objects";
+import { metadata, podSelector, restPortOf, SKIP_AWAIT, withProtocol } from "./objects";
 import { mapSetting } from "./pods";
 
 /** How TaskManagers find the JobManager without HA. */
@@ -21,7 +21,7 @@ export function renderInternalService(spec: ClusterSpec): V1Service {
       ports: [
         { name: "jobmanager-rpc", port: portOf(spec, "jobmanager.rpc.port") },
         { name: "blobserver", port: portOf(spec, "blob.server.port") },
-      ],
+      ].map(withProtocol<V1ServicePort>),
     },
   };
 }
@@ -39,7 +39,7 @@ export function renderRestService(spec: ClusterSpec): V1Service {
     spec: {
       ...(exposed === "Headless_ClusterIP" ? { type: "ClusterIP", clusterIP: "None" } : { type: exposed }),
       selector: podSelector(spec, "jobManager"),
-      ports: [{ name: "rest", port: restPortOf(spec), targetPort: "rest" }],
+      ports: [withProtocol<V1ServicePort>({ name: "rest", port: restPortOf(spec), targetPort: "rest" })],
     },
   };
 }
