@@ -1,5 +1,5 @@
 // The ConfigMaps in which Flink's Kubernetes HA keeps its leader, job graphs and checkpoint pointers.
-import type { V1ConfigMap } from "@kubernetes/client-node";
+import type { V1ConfigMap, V1Pod } from "@kubernetes/client-node";
 import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
 import { POD_TYPES } from "../render/objects";
 import type { Place } from "../spec/types";
@@ -14,6 +14,17 @@ export async function newestHaCheckpoint(
   const configMap = await kubernetes.get<V1ConfigMap>(named(TYPES.configMap, place.namespace, nameOf(place, jobId)));
   const ids = Object.keys(configMap?.data ?? {}).flatMap((key) => /^checkpointID-(\d+)$/.exec(key)?.[1] ?? []);
   return ids.length > 0 ? Math.max(...ids.map(Number)) : undefined;
+}
+
+/** Absent without Kubernetes HA, or while there is no leader. */
+export async function leaderAmong(kubernetes: Kubernetes, place: Place, pods: V1Pod[]): Promise<V1Pod | undefined> {
+  if (pods.length < 2) return undefined;
+  const configMap = await kubernetes.get<V1ConfigMap>(
+    named(TYPES.configMap, place.namespace, nameOf(place, "cluster")),
+  );
+  const address = configMap?.data?.["org.apache.flink.k8s.leader.dispatcher"] ?? "";
+  const host = /@\[?(.*?)]?:\d+\//.exec(address)?.[1];
+  return pods.find(({ status }) => host !== undefined && status?.podIP === host);
 }
 
 /** Without the cluster's own ConfigMap, the next JobManager finds no stored graph and no leader to wait out. */

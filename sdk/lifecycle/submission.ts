@@ -14,9 +14,11 @@ import { rootCause } from "../status/javaErrors";
 import { judge } from "../status/judge";
 import { faultFromTrace } from "../status/judgeJob";
 import { noCluster } from "../status/judgeOperator";
+import { isReady, ofComponent } from "../status/observation";
 import { waitUntil } from "../status/wait";
 import { checkFailure } from "./check";
 import type { ClusterWorld } from "./clusterWorld";
+import { leaderAmong } from "./highAvailability";
 import type { Launch } from "./record";
 import type { SubmitResult } from "./world";
 
@@ -35,7 +37,12 @@ export async function sessionJobManager({ kubernetes, report }: ClusterWorld, sp
     onProgress: (progress) => report.progress(`session cluster "${spec.cluster}": ${progress}`),
   });
   if (outcome.status === "failed") throw checkFailure(outcome.fault);
-  if (observation.flink) return new Flink(kubernetes, observation.flink.jobManager);
+  if (observation.flink) {
+    // A standby sends a job's jars to the leader's host name, which no other pod can resolve.
+    const leader = await leaderAmong(kubernetes, place, ofComponent(observation.pods, "jobmanager").filter(isReady));
+    const { jobManager } = observation.flink;
+    return new Flink(kubernetes, { ...jobManager, pod: leader?.metadata?.name ?? jobManager.pod });
+  }
   throw checkFailure({
     summary: `Session cluster "${spec.cluster}" does not answer.`,
     next: "Check that this user may reach its pods.",
@@ -130,9 +137,11 @@ export class Submitter {
     } catch (error) {
       const message = messageOf(error);
       if (/DuplicateJobSubmission|already been submitted/.test(message)) return { status: "duplicate" };
-      // A JobManager that has restarted has lost the jar.
+      // A JobManager that has restarted has lost the jar, and one that no longer leads cannot pass it on.
       const isRefusal =
-        error instanceof FlinkError && !/Jar file .* does not exist/.test(message) && error.status !== 503;
+        error instanceof FlinkError &&
+        !/Jar file .* does not exist|connect to BlobServer/.test(message) &&
+        error.status !== 503;
       if (isRefusal || hasStatus(error, 403))
         return { status: "refused", fault: faultFromTrace(message, "The session cluster refused the job.") };
       this.uploaded = undefined;

@@ -86,7 +86,8 @@ function deployment(spec: ClusterSpec, role: Role, replicas: number, template: V
     spec: {
       replicas: isSuspended ? 0 : replicas,
       strategy: { type: "Recreate" },
-      selector: { matchLabels: labels },
+      // A selector cannot change, so it leaves out the label that tells the mode.
+      selector: { matchLabels: { app: spec.name, component: role.toLowerCase() } },
       template: withPodSpec(template, {
         containers: withProtocols(template.spec?.containers),
         initContainers: template.spec?.initContainers && withProtocols(template.spec.initContainers),
