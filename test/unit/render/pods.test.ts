@@ -70,7 +70,7 @@ describe("pod templates merge as in the operator", () => {
   test("a template cannot change the labels that Flink selects by", () => {
     const { jobManager } = rendered({ podTemplate: { metadata: { labels: { app: "mine", team: "shop" } } } });
     expect(jobManager?.spec?.template.metadata?.labels).toEqual({
-      ...jobManager?.spec?.selector.matchLabels,
+      ...jobManager?.metadata?.labels,
       team: "shop",
     });
   });
