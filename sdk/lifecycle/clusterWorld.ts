@@ -1,7 +1,7 @@
 // The world of a rollout, in a real cluster.
 import type { V1ConfigMap } from "@kubernetes/client-node";
 import { randomBytes } from "node:crypto";
-import { hasStatus } from "../clients/errors";
+import { hasStatus, messageOf } from "../clients/errors";
 import { Flink } from "../clients/flink";
 import { hasEnded, isFullyRunning, type JobOverview } from "../clients/flinkTypes";
 import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kubernetes";
@@ -18,6 +18,7 @@ import { clearHighAvailability, newestHaCheckpoint } from "./highAvailability";
 import { newestOf } from "./newestState";
 import type { Launch, RolloutRecord } from "./record";
 import { RecordStore } from "./recordStore";
+import { searchSavepoint } from "./savepointSearch";
 import { sightOf } from "./sight";
 import type { Reporter, Sight, World } from "./world";
 
@@ -102,6 +103,15 @@ export class ClusterWorld implements World {
 
   cancel(launch: Launch, { jid }: JobOverview): Promise<void> {
     return this.ask(launch, (flink) => flink.cancel(jid));
+  }
+
+  async findSavepoint({ place, locations }: Launch, jobId: string, since: number): Promise<string | undefined> {
+    const name = `${place.cluster}-check-${this.newId().slice(0, 5)}`;
+    const search = { folder: locations.savepoints ?? "", jobId, since };
+    return searchSavepoint(this.kubernetes, place, name, search).catch((error: unknown) => {
+      this.report.warn(`The savepoint directory cannot be searched. ${messageOf(error)}`);
+      return undefined;
+    });
   }
 
   /** Observes until `remove` finds nothing left. */

@@ -61,6 +61,8 @@ export interface RolloutRecord {
   launch?: Launch;
   /** The savepoint that is being taken. */
   triggerId?: string;
+  /** When it was first asked for, on the JobManager's clock. */
+  triggeredAt?: number;
   state: State;
   /** The last state written by a version that ran well, for a revert that cannot use the newest. */
   earlierState?: State;

@@ -1,11 +1,11 @@
 // Stops the job that a record names, and records its newest state.
-import { hasEnded } from "../clients/flinkTypes";
+import { flinkNow, hasEnded } from "../clients/flinkTypes";
 import { formatDuration } from "../spec/units";
 import { Failure } from "./failure";
 import { hasNewerState, hasRunToItsEnd, stateOfVanishedJob } from "./newestState";
 import { writerOf, type Launch, type RolloutRecord, type State } from "./record";
 import { isForgottenBatch } from "./rolloutDecision";
-import { decideStop, type StopRequest } from "./stopDecision";
+import { decideStop, mayHaveLostItsSavepoint, type StopRequest } from "./stopDecision";
 import type { Sight, World } from "./world";
 
 export interface StopOptions extends StopRequest {
@@ -22,6 +22,7 @@ function stoppedRecord(record: RolloutRecord, launch: Launch, state: State, sigh
     step: "stopped",
     state,
     triggerId: undefined,
+    triggeredAt: undefined,
     earlierState: state.kind === "none" ? undefined : ranWell ? state : record.earlierState,
     isSubmissionOpen: record.step === "submitting" && !sight.flink?.job ? true : undefined,
     launch: {
@@ -64,6 +65,19 @@ async function isBack(world: World, { state }: RolloutRecord, launch: Launch): P
   return haCheckpoint !== undefined || (flink?.job !== undefined && !hasEnded(flink.job));
 }
 
+async function findLostSavepoint(
+  world: World,
+  record: RolloutRecord,
+  launch: Launch,
+  sight: Sight,
+): Promise<State | undefined> {
+  if (!sight.jobId || record.triggeredAt === undefined || !mayHaveLostItsSavepoint(record, launch, sight))
+    return undefined;
+  world.report.progress("looking in storage for the savepoint, as the JobManager that took it is gone");
+  const path = await world.findSavepoint(launch, sight.jobId, record.triggeredAt);
+  return path ? { kind: "savepoint", path, revision: launch.revision } : undefined;
+}
+
 /** Returns the record as it is afterwards: at step "stopped", unless a forced stop had to leave the job. */
 export async function stopJob(world: World, initial: RolloutRecord, options: StopOptions): Promise<RolloutRecord> {
   if (!initial.launch) return initial;
@@ -88,6 +102,8 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
       await write({ ...record, step: "launched", triggerId: undefined });
     const waitedMs = world.now() - startedAt;
     const decision = decideStop(record, launch, sight, { ...options, waitedMs, hasSavepointFailed });
+    const found = decision.action !== "wait" && (await findLostSavepoint(world, record, launch, sight));
+    if (found) return write(stoppedRecord(record, launch, found, sight));
     switch (decision.action) {
       case "stopped":
         return write(stoppedRecord(record, launch, decision.state, sight));
@@ -108,7 +124,14 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
         break;
       case "savepoint": {
         const triggerId = record.triggerId ?? world.newId();
-        await write({ ...record, step: "savepointing", triggerId, launch: { ...launch, hasOwnState: true } });
+        const triggeredAt = record.triggerId ? record.triggeredAt : flinkNow(decision.job);
+        await write({
+          ...record,
+          step: "savepointing",
+          triggerId,
+          triggeredAt,
+          launch: { ...launch, hasOwnState: true },
+        });
         world.report.progress("taking a savepoint");
         await world.stopWithSavepoint(launch, decision.job, triggerId);
         break;

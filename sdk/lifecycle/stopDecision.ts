@@ -129,6 +129,13 @@ function isJustRestarted(launch: Launch, { jobId, flink, haCheckpoint, operator 
   return newest ? newest.external_path === operator?.savepoint : haCheckpoint === undefined;
 }
 
+/** Whether the job may have stopped with the savepoint that was asked for, and its JobManager gone before it said where. */
+export function mayHaveLostItsSavepoint(record: RolloutRecord, launch: Launch, sight: Sight): boolean {
+  const isGone = sight.jobManager === "answers" || (sight.jobManager === "down" && launch.place.kind === "application");
+  if (record.step !== "savepointing" || sight.flink?.job || !isGone) return false;
+  return stateOfVanishedJob(launch, sight, record.state).kind === "unknown";
+}
+
 export function decideStop(record: RolloutRecord, launch: Launch, sight: Sight, context: StopContext): StopDecision {
   const { job, savepoint, isFinal } = sight.flink ?? {};
   if (record.step === "savepointing") {

@@ -46,6 +46,8 @@ export interface World {
   /** These two only ask. What came of it is for the next look to tell. */
   stopWithSavepoint(launch: Launch, job: JobOverview, triggerId: string): Promise<void>;
   cancel(launch: Launch, job: JobOverview): Promise<void>;
+  /** Looks in storage for a savepoint that the job completed after this time on the JobManager's clock. */
+  findSavepoint(launch: Launch, jobId: string, since: number): Promise<string | undefined>;
 
   /** Returns when the cluster has no pod left. */
   removePods(place: Place): Promise<void>;

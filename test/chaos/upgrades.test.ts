@@ -45,7 +45,7 @@ suite(
   (args) => application({ ...S3, env: Chaos.JOURNAL.env, job: { args } }),
   [
     { blow: "kill -9", at: /Starting from savepoint s3:/, then: "revert" },
-    { blow: "Ctrl-C twice", at: /taking a savepoint/, then: "retry" },
+    { blow: "kill -9 and a lost JobManager", at: /taking a savepoint/, then: "revert" },
     { blow: "a killed JobManager", at: /taking a savepoint/, then: "retry" },
   ],
   startS3,

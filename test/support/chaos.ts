@@ -16,6 +16,14 @@ export const BLOWS = {
     await kube.kubectl("delete", "pods", "--selector", JOB_MANAGERS, "--grace-period=0", "--force");
     await update.result;
   },
+  // So that no run is there to learn the savepoint's path, and no JobManager to tell it afterwards.
+  "kill -9 and a lost JobManager": async (update: Update, { kube }: Sandbox, cluster: string) => {
+    await update.kill({ plugins: true });
+    await eventually("the job to stop", async () => (await kube.runningJobs(cluster)).length === 0, 5).catch(
+      () => "the request had not left",
+    );
+    await kube.kubectl("delete", "pods", "--selector", JOB_MANAGERS, "--grace-period=1");
+  },
   "an API server restart": async (update: Update) => {
     await restartApiServer();
     await update.result;
@@ -79,7 +87,7 @@ export class Chaos {
     this.write(this.version + 1);
     const update = stack.spawnUp();
     await update.waitForOutput(at);
-    await BLOWS[blow](update, this.box);
+    await BLOWS[blow](update, this.box, this.cluster);
 
     if (then === "retry") this.version++;
     this.write(this.version);
@@ -89,7 +97,7 @@ export class Chaos {
     const now = Date.now();
     await eventually("the counter to count", () => this.runs().some(({ to }) => to > now), 10);
     expect(await this.box.counter.args()).toEqual([`v${this.version}`]);
-    this.judge(blow === "a killed JobManager");
+    this.judge(blow.includes("JobManager"));
   }
 
   private judged = 1;

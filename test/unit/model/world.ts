@@ -102,6 +102,9 @@ export class ModelWorld implements World {
     return this.step("stop with a savepoint", () => this.jobOf(launch, job)?.stopWithSavepoint(triggerId));
   }
 
+  /** As when storage cannot be searched. */
+  findSavepoint = async (): Promise<undefined> => undefined;
+
   cancel(launch: Launch, job: JobOverview): Promise<void> {
     return this.step("cancel", () => this.jobOf(launch, job)?.cancel());
   }
