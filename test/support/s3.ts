@@ -36,7 +36,8 @@ export async function startS3({ kube }: Sandbox): Promise<void> {
   await kube.apply(
     { apiVersion: "v1", kind: "Secret", metadata, stringData },
     { apiVersion: "v1", kind: "Service", metadata, spec: { selector: metadata.labels, ports: [{ port: 8333 }] } },
-    { apiVersion: "v1", kind: "Pod", metadata, spec: { containers: [container] } },
+    // SeaweedFS would read the Service's S3_PORT as its own option.
+    { apiVersion: "v1", kind: "Pod", metadata, spec: { containers: [container], enableServiceLinks: false } },
   );
   await kube.kubectl("wait", "--for=condition=Ready", "pod/s3", "--timeout=120s");
   const create = "echo s3.bucket.create -name flink | weed shell";
