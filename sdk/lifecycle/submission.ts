@@ -6,6 +6,7 @@ import { hasStatus, messageOf } from "../clients/errors";
 import { Flink, FlinkError } from "../clients/flink";
 import type { Submission } from "../clients/flinkTypes";
 import { download, holdsClass, isZip, sha256Of } from "../clients/jars";
+import { restorePointer } from "../render/launch";
 import { configurationOf, jobDefaults, lookUp } from "../spec/configuration";
 import { placeOf, type Configuration, type SessionJobSpec } from "../spec/types";
 import { MEBIBYTE } from "../spec/units";
@@ -123,7 +124,7 @@ export class Submitter {
     );
     return {
       ...{ jobId: launch.jobId ?? "", entryClass, programArgsList: args, parallelism },
-      savepointPath: launch.restoreFrom,
+      savepointPath: restorePointer(launch),
       allowNonRestoredState: launch.allowNonRestoredState,
       flinkConfiguration: { ...Object.fromEntries(defaults), ...configurationOf(this.spec) },
     };

@@ -22,6 +22,11 @@ export interface LaunchEdit {
   value: (launch: LaunchParameters) => unknown;
 }
 
+/** Flink takes a savepoint's folder or its metadata file. Some S3 servers make it mistake the folder for that file. */
+export function restorePointer({ restoreFrom }: Pick<LaunchParameters, "restoreFrom">): string | undefined {
+  return restoreFrom?.replace(/^(s3[ap]?:.*\/(?:savepoint-[^/]+|chk-\d+))\/?$/, "$1/_metadata");
+}
+
 function launchArguments(spec: ApplicationSpec, launch: LaunchParameters): string[] {
   const { highAvailability } = stateLocationsIn(configurationOf(spec));
   // A JobManager that restarts runs its arguments again. The result store is what tells it that the job has ended.
@@ -30,7 +35,8 @@ function launchArguments(spec: ApplicationSpec, launch: LaunchParameters): strin
     `${store}.storage-path=${highAvailability}/${store}/${spec.name}/${launch.id}`,
     `${store}.delete-on-commit=false`,
   ]);
-  const { jobId = "", restoreFrom, allowNonRestoredState } = launch;
+  const { jobId = "", allowNonRestoredState } = launch;
+  const restoreFrom = restorePointer(launch);
   const flags: string[] = [];
   if (spec.mode === "standalone") {
     // standalone-job overwrites the configured restore settings with those of its flags.
