@@ -23,13 +23,21 @@ function jobManagerOf(observation: Observation): Sight["jobManager"] {
   return isWanted && !isBroken ? "starting" : "down";
 }
 
+/**
+ * A JobManager that takes over while a finished job is being cleaned up lists that job without tasks or checkpoints.
+ * Whether it ran to its end or was stopped with a savepoint cannot be told from that, so it counts as gone.
+ */
+function withoutBareResult(flink: Observation["flink"]): Observation["flink"] {
+  return flink?.job?.state === "FINISHED" && flink.job.tasks.total === 0 ? { ...flink, job: undefined } : flink;
+}
+
 export function sightOf(observation: Observation, launch: Launch): Sight {
   const { flink, resource, flinkProblem } = observation;
   return {
     isDeployed: isDeployed(observation, launch),
     jobManager: jobManagerOf(observation),
     silence: flinkProblem?.message,
-    flink,
+    flink: withoutBareResult(flink),
     jobId: resource?.status?.jobStatus?.jobId ?? launch.jobId,
     operator: resource && {
       isCurrent: isCurrent(resource),

@@ -5,7 +5,7 @@ import { Failure } from "./failure";
 import { hasNewerState, hasRunToItsEnd, stateOfVanishedJob } from "./newestState";
 import { writerOf, type Launch, type RolloutRecord, type State } from "./record";
 import { isForgottenBatch } from "./rolloutDecision";
-import { decideStop, mayHaveLostItsSavepoint, type StopRequest } from "./stopDecision";
+import { decideStop, mayHaveLostItsSavepoint, withoutUntoldStop, type StopRequest } from "./stopDecision";
 import type { Sight, World } from "./world";
 
 export interface StopOptions extends StopRequest {
@@ -96,7 +96,8 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
   let hasSavepointFailed = false;
   for (;;) {
     if (isCancelledByRemoval(record)) record = await removeCustomResource(world, record);
-    const sight = await world.look(isCancelledByRemoval(record) ? withoutOperator(launch) : launch, record.triggerId);
+    const seen = await world.look(isCancelledByRemoval(record) ? withoutOperator(launch) : launch, record.triggerId);
+    const sight = withoutUntoldStop(record, seen);
     // A killed run's savepoint may have failed for a cause that has since been corrected.
     if (sight.flink?.savepoint?.status === "failed" && record.triggerId === initial.triggerId)
       await write({ ...record, step: "launched", triggerId: undefined });

@@ -129,6 +129,13 @@ function isJustRestarted(launch: Launch, { jobId, flink, haCheckpoint, operator 
   return newest ? newest.external_path === operator?.savepoint : haCheckpoint === undefined;
 }
 
+/** A job that finished while it was asked to stop, and shows no savepoint or checkpoint, has not just run to its end. */
+export function withoutUntoldStop({ step }: RolloutRecord, sight: Sight): Sight {
+  const { flink } = sight;
+  const isUntold = flink?.job?.state === "FINISHED" && flink.isFinal && !newestOf(flink.checkpoints);
+  return step === "savepointing" && isUntold ? { ...sight, flink: { ...flink, job: undefined } } : sight;
+}
+
 /** Whether the job may have stopped with the savepoint that was asked for, and its JobManager gone before it said where. */
 export function mayHaveLostItsSavepoint(record: RolloutRecord, launch: Launch, sight: Sight): boolean {
   const isGone = sight.jobManager === "answers" || (sight.jobManager === "down" && launch.place.kind === "application");

@@ -24,10 +24,14 @@ function parsedUnder(managedBy: Manager, { kind, spec }: CustomResource) {
   return { spec: result.spec, errors: result.findings.filter(({ severity }) => severity === "error") };
 }
 
-/** The operator needs a version, which some vendors' own operators fill in, and a jar that is not a placeholder. */
+/**
+ * The operator needs a version, which some vendors' own operators fill in, a jar that is not a placeholder, and
+ * an image for each container that is not Flink's.
+ */
 const isValid = ({ manifest }: (typeof manifests)[number]): boolean =>
   faultsOf(manifest).length === 0 &&
   !/^<.*>$/.test(String(valueAt(manifest.spec, ["job", "jarURI"]))) &&
+  !JSON.stringify(manifest.spec).includes('{"name":"flink-sql-container","volumeMounts"') &&
   (manifest.kind === "FlinkSessionJob" || "flinkVersion" in manifest.spec);
 
 /** Without the fields that only spell out one of the operator's defaults. */
