@@ -37,9 +37,10 @@ export function stateOfEndedJob(launch: Launch, sight: Sight, recorded: State): 
   // A job that has run to its end has nothing to carry on from.
   if (hasRunToItsEnd(sight)) return { kind: "none" };
   const newest = newestOf(flink?.checkpoints);
-  // Flink's statistics start anew with each JobManager, so a job that failed while recovering shows none.
+  // Flink's statistics start anew with each JobManager, so a job that failed while recovering shows none, nor one that had
+  // ended before and is listed without tasks.
   if (!newest)
-    return flink?.job?.state === "FAILED"
+    return flink?.job?.state === "FAILED" || (launch.hasRun && flink?.job?.tasks.total === 0)
       ? stateOfVanishedJob(launch, sight, recorded)
       : withOperators(launch, sight, recorded);
   if (!isUsable(newest)) return unknown(launch, sight);

@@ -25,12 +25,13 @@ function parsedUnder(managedBy: Manager, { kind, spec }: CustomResource) {
 }
 
 /**
- * The operator needs a version, which some vendors' own operators fill in, a jar that is not a placeholder, and
+ * The operator needs a version, which some vendors' own operators fill in, a jar that it can reach, and
  * an image for each container that is not Flink's.
  */
 const isValid = ({ manifest }: (typeof manifests)[number]): boolean =>
   faultsOf(manifest).length === 0 &&
   !/^<.*>$/.test(String(valueAt(manifest.spec, ["job", "jarURI"]))) &&
+  !(manifest.kind === "FlinkSessionJob" && String(valueAt(manifest.spec, ["job", "jarURI"])).startsWith("local:")) &&
   !JSON.stringify(manifest.spec).includes('{"name":"flink-sql-container","volumeMounts"') &&
   (manifest.kind === "FlinkSessionJob" || "flinkVersion" in manifest.spec);
 

@@ -38,3 +38,8 @@ describe.each([
     await expect(stop(listed, undefined)).rejects.toThrow("could lose state");
   });
 });
+
+test("a cancelled job of which only the result is listed does not go back to what it was started from", async () => {
+  const cancelled = job({ state: "CANCELED", tasks: { total: 0, running: 0 } });
+  expect((await stop(cancelled, undefined)).state.kind).toBe("unknown");
+});

@@ -76,7 +76,7 @@ export class Job {
   /** A checkpoint in the HA data beats the configured savepoint. A restored savepoint is entered there, by its number. */
   restore(): void {
     const { jobId, restoreFrom, version } = this.graph;
-    const path = this.cluster.haCheckpoints.get(jobId)?.path ?? restoreFrom;
+    const path = this.cluster.haCheckpoints.get(jobId)?.path ?? restoreFrom?.replace(/\/_metadata$/, "");
     const snapshot = path ? this.cluster.universe.storage.get(path) : undefined;
     if (path && !snapshot) return this.fail(`Cannot find checkpoint or savepoint file/directory '${path}'`);
     if (snapshot && !canRead(version, snapshot)) return this.fail("Cannot map checkpoint/savepoint state");
