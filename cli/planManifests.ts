@@ -7,6 +7,9 @@ import type { Consequence } from "./planChanges";
 import type { Step } from "./planInput";
 import { nameIn, typeIn } from "./planUrns";
 
+/** What Pulumi prints for a secret, which can be the whole spec. */
+const MASK = '"[secret]"';
+
 const isStateful = (spec: Spec): boolean => isJob(spec) && upgradeModeOf(spec) !== "stateless";
 const isSuspended = (spec: Spec): boolean => isJob(spec) && spec.job.state === "suspended";
 
@@ -20,11 +23,15 @@ function update(before: Spec, after: Spec): Consequence | undefined {
   const isRedeployed =
     isJob(after) && after.job.savepointRedeployNonce !== undefined && changedFields(before, after).includes(nonce);
   const fields = [...restartingFields(before, after), ...(isRedeployed ? [nonce] : [])];
-  if (fields.length === 0) return undefined;
+  const turnsStateless = isStateful(before) && !isStateful(after);
+  if (fields.length === 0)
+    return turnsStateless
+      ? { action: "turn-stateless", because: "job.upgradeMode changed", dropsState: true }
+      : undefined;
   const because = `${fields.join(", ")} changed`;
   if (!isJob(after)) return { action: "restart-cluster", because, dropsState: false };
 
-  const dropsState = isStateful(before) && !isStateful(after) && !isRedeployed;
+  const dropsState = turnsStateless || (isStateful(before) && isRedeployed && !after.job.initialSavepointPath);
   const kept = upgradeModeOf(after) === "savepoint" && !isSuspended(before) ? "a new savepoint" : "its newest state";
   const state = isRedeployed ? initialState(after) : isStateful(after) ? kept : "empty state";
   if (isSuspended(after))
@@ -44,14 +51,17 @@ export function manifestOutlook({ op, urn, oldState, newState }: Step): Conseque
       ? { action: "create-suspended", dropsState: false }
       : { action: "start", state: initialState(after), dropsState: false };
   }
-  if (op === "update" && before && after) return update(before, after);
+  const isMasked = [oldState, newState].some((state) => JSON.stringify(state?.inputs?.spec)?.includes(MASK));
+  const unseen = { action: "restart", because: "a secret in it may have changed", dropsState: false } as const;
+  if (op === "update" && before && after) return update(before, after) ?? (isMasked ? unseen : undefined);
+  const dropsState = (before !== undefined && isStateful(before)) || JSON.stringify(oldState?.inputs?.spec) === MASK;
   // The operator forgets where a deleted resource's state is.
   if (op === "delete" && before) {
     const because = "it was removed from the program";
     if (oldState?.retainOnDelete) return { action: "abandon", because, dropsState: false };
-    return { action: "stop", because, dropsState: isStateful(before) };
+    return { action: "stop", because, dropsState };
   }
   if (op !== "replace" || !before || !after) return undefined;
   const action = isJob(after) ? "restart" : "restart-cluster";
-  return { action, state: initialState(after), because: "it is replaced", dropsState: isStateful(before) };
+  return { action, state: initialState(after), because: "it is replaced", dropsState };
 }

@@ -12,6 +12,7 @@ const ACTIONS: Record<Change["action"], string> = {
   move: "moves",
   suspend: "is suspended",
   "stay-suspended": "stays suspended",
+  "turn-stateless": "turns stateless",
   resume: "resumes",
   stop: "stops",
   abandon: "runs on, unmanaged",

@@ -6,7 +6,8 @@ import { pathInManifest } from "./manifest";
 function safeValue({ path, value }: Finding): unknown {
   if (typeof value === "object" || path.includes("args") || MASKED_BY_FLINK.test(path.join())) return undefined;
   if (typeof value !== "string") return value;
-  return value.replace(/(?<=:\/\/)[^/\s]*@/g, "…@").replace(/(?<=:\/\/.*\?).+/s, "…");
+  if (/passw(or)?d|api[-_.]?key|private[-_.]?key/i.test(`${path.join()} ${value}`)) return undefined;
+  return value.replace(/(?<=:\/\/)[^/]*@/g, "…@").replace(/(?<=:\/\/.*\?).+/s, "…");
 }
 
 /** Pulumi reads "<{%" as the start of a colour, and a terminal obeys control characters. */

@@ -8,6 +8,7 @@ import { defineRule } from "../rule";
 /** By how it ends: "password-file" and "secret-name" only point to one. */
 const SECRET_NAME =
   /(password|passwd|secret|token|(secret|api|private)[-_.]?(access[-_.]?)?key)$|^fs\.azure\.account\.key\./i;
+const NAMES_A_SECRET = /(tls|pull|password)[-_.]?secret$/i;
 /** A password in a URL, a JAAS line or a table's options. */
 const SECRET_INSIDE = /:\/\/[^/\s:@]+:[^/\s@$][^/\s@]*@|password['"]?\s*=\s*['"]?[^\s'"$&{]/i;
 /** A variable that is filled in later, a file's path, or a switch. */
@@ -56,7 +57,10 @@ export const noPlainTextSecrets = defineRule({
         if (typeof value !== "string") return false;
         // Under such a name, whatever an unknown value turns out to be is in plain text.
         if (!holdsUnknown(value) && SECRET_INSIDE.test(value)) return true;
-        return (SECRET_NAME.test(name) || secretNames.includes(name)) && !NOT_A_SECRET.test(value);
+        return (
+          ((SECRET_NAME.test(name) && !NAMES_A_SECRET.test(name)) || secretNames.includes(name)) &&
+          !NOT_A_SECRET.test(value)
+        );
       })
       .map(({ path }) => ({
         path,

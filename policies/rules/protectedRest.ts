@@ -7,6 +7,7 @@ import { defineRule } from "../rule";
 const SERVICE_TYPE = "kubernetes.rest-service.exposed.type";
 /** How the common ingress controllers are told to ask for credentials, or to limit who may connect. */
 const GUARDS = /auth|oidc|(white|allow)-?list|inbound-cidrs|security-groups|middlewares/i;
+const SWITCHED_OFF = /^(false|none|)$/i;
 
 export const protectedRest = defineRule({
   id: "protected-rest",
@@ -29,7 +30,7 @@ export const protectedRest = defineRule({
       trustedIngressClasses.includes(className) ||
       holdsUnknown(className) ||
       isOmitted(context, "ingress.annotations") ||
-      Object.keys(ingress?.annotations ?? {}).some((key) => GUARDS.test(key));
+      Object.entries(ingress?.annotations ?? {}).some(([key, value]) => GUARDS.test(key) && !SWITCHED_OFF.test(value));
     const ofService = Object.entries(configuration).filter(([key]) => key.startsWith("kubernetes.rest-service.annot"));
     const isInternal = /internal(?!\W+false)/i.test(ofService.join()) || holdsUnknown(ofService);
     return [

@@ -84,6 +84,9 @@ export function forecastChange(
 ): Forecast | undefined {
   const because = reasonFor(before, after, wish, record, isTroubled);
   if (!because) {
+    // The restart that drops the state will be that of a stateless job, so this is the only time to warn.
+    if (wish.upgradeMode === "stateless" && (record.launch?.upgradeMode ?? "stateless") !== "stateless")
+      return forecast({ action: "turn-stateless", because: "job.upgradeMode changed" }, true);
     const sizes = changedFields(before, after).filter((field) =>
       /^(taskManager\.replicas|job\.parallelism)$/.test(field),
     );

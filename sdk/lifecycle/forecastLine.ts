@@ -19,6 +19,7 @@ const PHRASES = {
   move: ["move", " from "],
   suspend: ["be suspended", ", keeping "],
   "stay-suspended": ["stay suspended", ""],
+  "turn-stateless": ["turn stateless, and start empty at its next restart", ""],
   resume: ["resume", " from "],
 } as const;
 

@@ -133,7 +133,9 @@ function isJustRestarted(launch: Launch, { jobId, flink, haCheckpoint, operator 
 export function withoutUntoldStop({ step }: RolloutRecord, sight: Sight): Sight {
   const { flink } = sight;
   const isUntold = flink?.job?.state === "FINISHED" && flink.isFinal && !newestOf(flink.checkpoints);
-  return step === "savepointing" && isUntold ? { ...sight, flink: { ...flink, job: undefined } } : sight;
+  return step === "savepointing" && isUntold
+    ? { ...sight, flink: { ...flink, job: undefined, savepoint: undefined } }
+    : sight;
 }
 
 /** Whether the job may have stopped with the savepoint that was asked for, and its JobManager gone before it said where. */

@@ -87,8 +87,8 @@ export const configurationRules: Rule[] = [
     check: (spec) =>
       Object.entries(isCluster(spec) && usesLegacyFile(spec) ? plainConfiguration(spec) : {}).flatMap(([key, value]) =>
         when(/[#\r\n]/.test(value.trim()) && !OPERATOR_KEYS.test(key), {
+          // The value is left out: what holds a "#" is often a password.
           path: ["flinkConfiguration", key],
-          value,
           problem: 'This cluster reads flink-conf.yaml, which cuts a value at "#" or a line break.',
           fix: "Write the value without them, or use Flink 2 (or from 1.19 on, no operator).",
         }),

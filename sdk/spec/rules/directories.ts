@@ -82,7 +82,11 @@ export const directoryRules: Rule[] = [
         if (typeof value !== "string") return [];
         const at = { path: ["flinkConfiguration", key], value };
         return [
-          ...when(value.startsWith("/"), { ...at, problem: "It has no scheme.", fix: `Write "file://${value}".` }),
+          ...when(/^(\/|[\w.][^:$]*$)/.test(value) && !holdsUnknown(value), {
+            ...at,
+            problem: "It has no scheme.",
+            fix: value.startsWith("/") ? `Write "file://${value}".` : `Write it like "s3://${value}/checkpoints".`,
+          }),
           ...when(/^[\w+.-]+:\/\/[^/$]*\/?$/.test(value), {
             ...at,
             problem: "Flink does not write checkpoints to the root.",

@@ -50,6 +50,7 @@ test.each([
 });
 
 const job = (fields: object, spec: object = {}) => deployment({ job: { ...JOB, ...fields }, ...spec });
+const masked = { ...job({}), props: { ...job({}).props, spec: "[secret]" } };
 const rendered = {
   ...deployment({}, { annotations: { "pulumi-flink/launch": "1" } }),
   parent: "flink:index:FlinkApplication",
@@ -76,6 +77,13 @@ test.each([
   [manifestStep("delete", job({})), [{ action: "stop", dropsState: true }]],
   [manifestStep("delete", job({ upgradeMode: "stateless" })), [{ action: "stop", dropsState: false }]],
   [manifestStep("delete", rendered), []],
+  [
+    manifestStep("update", job({}), job({ upgradeMode: "stateless" })),
+    [{ action: "turn-stateless", dropsState: true }],
+  ],
+  [manifestStep("update", job({}), job({ savepointRedeployNonce: 1 })), [{ state: "empty state", dropsState: true }]],
+  [manifestStep("update", masked, masked), [{ interrupts: true }]],
+  [manifestStep("delete", masked), [{ action: "stop", dropsState: true }]],
 ])("a hand-written resource %#", (step, expected) => {
   expect(planOf({ steps: [step] }).changes).toMatchObject(expected);
 });

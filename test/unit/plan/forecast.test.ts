@@ -76,6 +76,10 @@ test.each(
       "STATE WILL BE DROPPED: will restart from empty state, because image changed",
     ],
     [
+      change(app(), app({ job: { upgradeMode: "stateless" } })),
+      "STATE WILL BE DROPPED: will turn stateless, and start empty at its next restart, because job.upgradeMode changed",
+    ],
+    [
       start(app({ job: { upgradeMode: "stateless" } }), { ...EMPTY_RECORD, state: SAVED }),
       "STATE WILL BE DROPPED: will start from empty state",
     ],

@@ -82,6 +82,7 @@ const CASES: Record<string, { fails: Case[]; passes: Case[] }> = {
       [withKeys({ "my.dsn": "hunter2" }), { secretNames: ["my.dsn"] }],
     ],
     passes: [
+      [job({ args: ["--db-password-secret", "orders-db"] })],
       [
         application({
           env: { TOKEN: MASK },
@@ -96,6 +97,7 @@ const CASES: Record<string, { fails: Case[]; passes: Case[] }> = {
   "protected-rest": {
     fails: [
       [ingress({})],
+      [ingress({ annotations: { "nginx.ingress.kubernetes.io/enable-global-auth": "false" } })],
       [withKeys({ [SERVICE_TYPE]: "LoadBalancer" })],
       [application({ ingress: { template: "example.com" } })],
     ],

@@ -158,6 +158,7 @@ export const JOB_CASES: Record<string, Cases> = {
   "valid-checkpoint-directory": {
     fails: [
       [app(keys({ "state.checkpoints.dir": "/data/c" })), '"file:///data/c"'],
+      [app(keys({ "state.checkpoints.dir": "checkpoints" })), "no scheme"],
       [app(keys({ "execution.checkpointing.dir": "s3://bucket/" })), "root"],
     ],
     passes: [app(keys({ "state.checkpoints.dir": "file:///tmp/c" }))],
