@@ -4,6 +4,7 @@ import { defaultNamespace, type Connection } from "../../sdk/clients/connection"
 import { hasStatus } from "../../sdk/clients/errors";
 import { Kubernetes, TYPES, type ObjectType } from "../../sdk/clients/kubernetes";
 import { requestFromApiServer } from "../../sdk/clients/tunnel";
+import { withoutNulls } from "../../sdk/spec/tree";
 import type { Document } from "./documents";
 import type { Remark } from "./remarks";
 import { API_GROUPS } from "./resources";
@@ -26,11 +27,6 @@ async function isInstalled(kubernetes: Kubernetes, { apiVersion }: ObjectType): 
   const request = { method: "GET", path: `/apis/${apiVersion}`, timeoutMs: 5000 };
   const response = await requestFromApiServer(kubernetes, request).catch(() => undefined);
   return response?.resume().statusCode !== 404;
-}
-
-/** A live object may spell an absent field as null. */
-function withoutNulls(object: object): unknown {
-  return JSON.parse(JSON.stringify(object, (_key, value: unknown) => value ?? undefined));
 }
 
 export async function readLive(

@@ -7,7 +7,7 @@ import { SCHEMAS } from "./schema";
 import { fingerprint, separateSecrets } from "./secrets";
 import { NO_SUCH_FIELD, shapeFindings } from "./shapeFindings";
 import { flattenConfiguration } from "./structuredValues";
-import { isPlainObject, overlaps, valueAt, withValueAt, type Path } from "./tree";
+import { withoutNulls, isPlainObject, overlaps, valueAt, withValueAt, type Path } from "./tree";
 import type { ClusterSpec, Kind, Parsed, Spec } from "./types";
 import { NEWEST_VERSION, parseVersion, versionOfImage } from "./versions";
 
@@ -40,14 +40,6 @@ const HANDLED_BY_COMPONENTS = ["transform", "rolloutGroup"];
 
 /** Which children exist depends on these, so a preview needs them. */
 export const DECIDES_CHILDREN = ["managedBy", "mode", "job", "cluster", "ingress", "storage"];
-
-/** Manifests and JSON spell an absent field as null. */
-function withoutNulls(tree: unknown): unknown {
-  if (Array.isArray(tree)) return tree.map(withoutNulls);
-  if (!isPlainObject(tree)) return tree;
-  const present = Object.entries(tree).filter(([, value]) => value !== null && value !== undefined);
-  return Object.fromEntries(present.map(([key, value]) => [key, withoutNulls(value)]));
-}
 
 function normalize(given: Record<string, unknown>, name: string): Record<string, unknown> {
   const args = withoutNulls(given) as Record<string, unknown>;

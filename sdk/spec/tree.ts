@@ -59,3 +59,11 @@ export function formatPath(path: Path): string {
     })
     .join("");
 }
+
+/** Manifests and JSON spell an absent field as null. */
+export function withoutNulls(tree: unknown): unknown {
+  if (Array.isArray(tree)) return tree.map(withoutNulls);
+  if (!isPlainObject(tree)) return tree;
+  const present = Object.entries(tree).filter(([, value]) => value !== null && value !== undefined);
+  return Object.fromEntries(present.map(([key, value]) => [key, withoutNulls(value)]));
+}
