@@ -80,7 +80,9 @@ export function registerObjects(
     const protect = REPLACED_ON_CHANGE.includes(part) ? false : undefined;
     const metadata = imports?.includes(part) ? rendered[part]?.metadata : undefined;
     const id = metadata && `${metadata.namespace}/${metadata.name}`;
-    const own = { ...options, protect, import: id, aliases: childAliases(formerUrns, suffix) };
+    // The operator copies a job's exceptions into the status, which Pulumi stores.
+    const secrecy = part === "resource" && { additionalSecretOutputs: ["status"] };
+    const own = { ...options, ...secrecy, protect, import: id, aliases: childAliases(formerUrns, suffix) };
     return cheaply(
       () => new Class(name + suffix, object as never, pulumi.mergeOptions(own, transformed.options[part])),
     );

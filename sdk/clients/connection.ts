@@ -82,7 +82,10 @@ function load(library: KubernetesLibrary, kubeconfig: string | undefined): KubeC
   const files = sourcesOf(kubeconfig).map(({ text, directory }) => parse(library, text, directory));
   if (files.length > 0) merge(config, files);
   else if (!kubeconfig && process.env.KUBERNETES_SERVICE_HOST) config.loadFromCluster();
-  else {
+  else if (pathsIn(kubeconfig).some((path) => /^[A-Za-z\d+/=]{256,}$/.test(path))) {
+    // It is not printed, as it holds the credentials.
+    throw new KubeconfigError("The kubeconfig seems to be encoded in base64. Give its decoded text, or its path.");
+  } else {
     const next = kubeconfig ? "Correct the path." : "Set KUBECONFIG, or name one.";
     throw new KubeconfigError(`There is no kubeconfig at ${pathsIn(kubeconfig).join(" or ")}. ${next}`);
   }

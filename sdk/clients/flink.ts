@@ -16,11 +16,12 @@ import type {
 import type { Kubernetes } from "./kubernetes";
 import { requestFromPod, type HttpRequest, type PodPort } from "./tunnel";
 
-/** Flink's own refusal. The message is often a Java stack trace. */
+/** Flink's own refusal. The message is often a Java stack trace, and may quote a secret: see `secretsBehind`. */
 export class FlinkError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    readonly jobManager: PodPort,
   ) {
     super(message);
   }
@@ -47,7 +48,7 @@ export class Flink {
     const json = parseJson(body);
     if (status < 300) return json as T;
     const errors = valueAt(json, ["errors"]);
-    throw new FlinkError(status, Array.isArray(errors) ? errors.join("\n") : `HTTP ${status}`);
+    throw new FlinkError(status, Array.isArray(errors) ? errors.join("\n") : `HTTP ${status}`, this.target);
   }
 
   private get<T>(path: string): Promise<T> {

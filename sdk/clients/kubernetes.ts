@@ -177,6 +177,7 @@ export const TYPES = {
   pod: { apiVersion: "v1", kind: "Pod" },
   event: { apiVersion: "v1", kind: "Event" },
   configMap: { apiVersion: "v1", kind: "ConfigMap" },
+  secret: { apiVersion: "v1", kind: "Secret" },
   claim: { apiVersion: "v1", kind: "PersistentVolumeClaim" },
   deployment: { apiVersion: "apps/v1", kind: "Deployment" },
   flinkDeployment: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkDeployment" },

@@ -8,9 +8,9 @@ import { MAIN_CONTAINER, mainContainerOf, podTemplateOf } from "../spec/podTempl
 import { taskManagerCount } from "../spec/sizing";
 import { isCluster, placeOf, ROLES, type ClusterSpec, type Role, type Spec } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
-import { shorten } from "../status/javaErrors";
 import { DAMAGED_FILE } from "../status/checkFaults";
 import { fixForRefusedJar } from "../status/judgeOperator";
+import { quote } from "../status/quote";
 import type { Fault } from "../status/verdict";
 import type { ClusterWorld } from "./clusterWorld";
 import { checkFailure, type Failure } from "./failure";
@@ -30,7 +30,7 @@ function rejection(what: string, { message }: ApiError): Failure {
     : (fixForRefusedJar(message) ?? "Change what it names, or have the quota or policy changed.");
   return checkFailure({
     summary: `Kubernetes would reject ${what}.`,
-    details: [shorten(message.replace(/^\S+ "[^"]*" is forbidden: /, ""))],
+    details: quote(message, undefined, (clean) => [clean.replace(/^\S+ "[^"]*" is forbidden: /, "")]),
     next,
   });
 }
@@ -137,7 +137,7 @@ async function runCheckPod(
   if (outcome.status === "failed") return outcome.fault;
   const main = observation.pods[0]?.status?.containerStatuses?.find((one) => one.name === MAIN_CONTAINER);
   const doubt = main?.state?.terminated?.message;
-  if (doubt) report.warn(`The script could not be tried to its end: ${shorten(doubt)}`);
+  if (doubt) report.warn(`The script could not be tried to its end: ${quote(doubt, observation.secrets).join()}`);
   return undefined;
 }
 

@@ -1,5 +1,6 @@
 // Restarts a session cluster without losing the jobs on it.
 import { hasEnded, type JobOverview } from "../clients/flinkTypes";
+import { errorMark } from "../status/operatorStatus";
 import { Failure } from "./failure";
 import { isSameStack, pathOf, type Launch, type RolloutRecord } from "./record";
 import { formerHomes, noteEnd, ownRecord, released, type RolloutRequest } from "./rollout";
@@ -116,7 +117,7 @@ export async function rollOutCluster(world: World, request: RolloutRequest): Pro
 
   const launch = {
     ...newLaunch(wish, world.newId(), {}),
-    handOver: isOperators ? { error: sight?.operator?.error } : undefined,
+    handOver: isOperators ? { error: errorMark(sight?.operator?.error) } : undefined,
   };
   // Under a new name, the old cluster runs on until Pulumi deletes it, and this stack's jobs move by themselves.
   const formers = await formerHomes(world, request);

@@ -3,7 +3,7 @@
 import type { LogRequest } from "@pulumi/pulumi/proto/engine_pb";
 import type { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { createRequire } from "node:module";
-import { redact } from "./failure";
+import type { Redact } from "../spec/redact";
 import type { Reporter } from "./world";
 
 const ORPHAN_CHECK_MS = 100;
@@ -47,12 +47,12 @@ export interface EngineReporter extends Reporter {
 }
 
 /** Reports on the line of the component with this URN. */
-export function reporterFor(urn: string, secrets: readonly string[]): EngineReporter {
+export function reporterFor(urn: string, redact: Redact): EngineReporter {
   let sent = Promise.resolve();
   let lastProgress = "";
   const send = (severity: Severity, message: string, isEphemeral: boolean): void => {
     // Pulumi reads "<{%" as the start of a colour.
-    const text = redact(message, secrets).replaceAll("<{%", "<{ %");
+    const text = redact(message).replaceAll("<{%", "<{ %");
     sent = sent.then(() => log(urn, severity, text, isEphemeral)).catch(() => undefined);
   };
   return {

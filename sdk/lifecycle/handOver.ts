@@ -1,6 +1,7 @@
 // Leaves an upgrade to the operator.
 import { isFullyRunning } from "../clients/flinkTypes";
 import { formatDuration } from "../spec/units";
+import { errorMark } from "../status/operatorStatus";
 import { GRACE_MS } from "../status/verdict";
 import { checkFailure } from "./failure";
 import type { Launch } from "./record";
@@ -15,7 +16,7 @@ function nextLaunch(world: World, wish: Wish, old: Launch, sight: Sight): Launch
   return {
     ...newLaunch(wish, world.newId(), old),
     handOver: {
-      error: sight.operator?.error,
+      error: errorMark(sight.operator?.error),
       revision: old.hasRun && !old.fault ? old.revision : undefined,
       outdatedSavepoint: isUntouched ? old.handOver?.outdatedSavepoint : outdatedSavepoint,
     },

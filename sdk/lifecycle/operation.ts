@@ -3,11 +3,14 @@ import type { Connection } from "../clients/connection";
 import { hasStatus, messageOf } from "../clients/errors";
 import { kubernetesFor } from "../clients/kubernetes";
 import { holdsUnknown } from "../spec/marks";
+import { redact, redactorOf, type Redact } from "../spec/redact";
 import { valueAt, withoutUndefined } from "../spec/tree";
+import { rootCause } from "../status/javaErrors";
+import { secretsBehind } from "../status/secretProbe";
 import { formatFault } from "../status/verdict";
 import { ClusterWorld } from "./clusterWorld";
 import { reporterFor, whileEngineLives } from "./engine";
-import { Failure, redact } from "./failure";
+import { Failure } from "./failure";
 import { STATE_FORMAT } from "./stateFormat";
 
 export interface CommonProps {
@@ -31,17 +34,17 @@ export class PartialFailure extends Error {
   }
 }
 
+/** What is quoted is clean already. The library's own words, such as a savepoint's path, may share a short piece with a secret. */
+const SHORTEST_PIECE = 32;
+
 /** Pulumi prints an error's text and stack before its message, so both are left empty. */
-function forPulumi(error: unknown, secrets: readonly string[]): Error {
+function forPulumi(error: unknown, clean: Redact): Error {
   const lacksRight = hasStatus(error, 403) && {
     summary: error.message,
     next: "Grant the verb that this names, and run it again.",
   };
   const isBug = error instanceof TypeError || error instanceof RangeError;
-  const message = redact(
-    lacksRight ? formatFault(lacksRight) : isBug ? String(error.stack) : messageOf(error),
-    secrets,
-  );
+  const message = clean(lacksRight ? formatFault(lacksRight) : isBug ? String(error.stack) : messageOf(error));
   const partial = error instanceof PartialFailure && {
     id: error.id,
     properties: withoutUndefined(error.properties),
@@ -56,7 +59,8 @@ export function refusingNewerState<P extends Record<string, (...args: never[]) =
   const message = "This stack was last updated by a newer pulumi-flink. Upgrade pulumi-flink.";
   const methods = Object.entries(provider).map(([name, method]) => [
     name,
-    (...args: never[]) => (args.some(isNewer) ? Promise.reject(forPulumi(new Error(message), [])) : method(...args)),
+    (...args: never[]) =>
+      args.some(isNewer) ? Promise.reject(forPulumi(new Error(message), redact)) : method(...args),
   ]);
   return Object.fromEntries(methods) as P;
 }
@@ -71,15 +75,18 @@ export async function operate<T>(
   work: (world: ClusterWorld) => Promise<T>,
   options: OperationOptions = {},
 ): Promise<T> {
-  const secrets = Array.isArray(props.secrets) ? props.secrets : [];
-  const report = reporterFor(props.owner, secrets);
+  const clean = redactorOf(Array.isArray(props.secrets) ? props.secrets : [], SHORTEST_PIECE);
+  const report = reporterFor(props.owner, clean);
   const kubernetes = kubernetesFor(holdsUnknown(props.connection) ? {} : props.connection);
   const world = new ClusterWorld(options.isImpatient ? kubernetes.impatient() : kubernetes, report);
   try {
     const result = await whileEngineLives(() => work(world));
     return result === undefined ? result : withoutUndefined(result);
   } catch (error) {
-    throw forPulumi(error, secrets);
+    const secrets = await secretsBehind(kubernetes, error);
+    const details = secrets && rootCause(messageOf(error), secrets);
+    const next = "Check the JobManager's log, and run this again.";
+    throw forPulumi(details ? new Failure({ summary: "Flink refused a request.", details, next }) : error, clean);
   } finally {
     world.close();
     await report.flush();

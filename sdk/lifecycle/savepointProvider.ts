@@ -32,13 +32,13 @@ async function takeSavepoint(
     throw new Failure({ summary: `"${place.name}" has no directory for savepoints.`, next: "Add storage." });
 
   for (const since = world.now(); world.now() - since < timeoutMs;) {
-    const { flink } = await world.observe(launch.place, { jobId: goalOf(launch).jobId, triggerId });
+    const { flink, secrets } = await world.observe(launch.place, { jobId: goalOf(launch).jobId, triggerId });
     const progress = flink?.savepoint;
     if (progress?.status === "done") return { format, retakeOn, path: progress.path };
     if (progress?.status === "failed") {
       throw new Failure({
         summary: "The savepoint failed. The job runs on.",
-        details: rootCause(progress.stackTrace),
+        details: rootCause(progress.stackTrace, secrets),
         next: "Correct the cause, and run this again.",
       });
     }

@@ -2,6 +2,7 @@ import { LAUNCH_ANNOTATION } from "../render/objects";
 import { judgePods } from "../status/judgePods";
 import { isLive, isReady, ofComponent, type Observation } from "../status/observation";
 import { isCurrent, isSuspended, missesJobManager, recordedSavepoint, wasEverDeployed } from "../status/operatorStatus";
+import { quote } from "../status/quote";
 import type { Launch } from "./record";
 import type { Sight } from "./world";
 
@@ -32,11 +33,12 @@ function withoutBareResult(flink: Observation["flink"]): Observation["flink"] {
 }
 
 export function sightOf(observation: Observation, launch: Launch): Sight {
-  const { flink, resource, flinkProblem } = observation;
+  const { flink, resource, flinkProblem, secrets } = observation;
   return {
     isDeployed: isDeployed(observation, launch),
     jobManager: jobManagerOf(observation),
-    silence: flinkProblem?.message,
+    secrets,
+    silence: flinkProblem && quote(flinkProblem.message, secrets).join(),
     isForbidden: flinkProblem?.status === 403,
     flink: withoutBareResult(flink),
     jobId: resource?.status?.jobStatus?.jobId ?? launch.jobId,

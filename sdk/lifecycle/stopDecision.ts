@@ -50,7 +50,7 @@ export function lostStateRefusal(hint: string): Refusal {
 }
 
 function afterFailedSavepoint(launch: Launch, sight: Sight, context: StopContext, stackTrace: string): StopDecision {
-  const cause = rootCause(stackTrace);
+  const cause = rootCause(stackTrace, sight.secrets);
   const own = sight.flink?.exceptions.filter(({ stacktrace }) => !stacktrace.includes("StopWithSavepoint")) ?? [];
   const isFailing = sight.flink !== undefined && recentFailures({ ...sight.flink, exceptions: own }) > 0;
   if (!launch.hasRun || isFailing || context.needsNoState) return { action: "give-up-savepoint", cause };

@@ -9,11 +9,13 @@ import { configurationOf, jobDefaults, lookUp } from "../spec/configuration";
 import { placeOf, type Configuration, type SessionJobSpec } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
 import { BAD_SQL } from "../status/causes";
-import { rootCause, shorten } from "../status/javaErrors";
+import { rootCause } from "../status/javaErrors";
 import { judge } from "../status/judge";
 import { faultFromTrace } from "../status/judgeJob";
 import { noCluster } from "../status/judgeOperator";
 import { isReady, ofComponent } from "../status/observation";
+import { quote } from "../status/quote";
+import { secretsBehind } from "../status/secretProbe";
 import { waitUntil } from "../status/wait";
 import type { ClusterWorld } from "./clusterWorld";
 import { checkFailure } from "./failure";
@@ -83,10 +85,10 @@ export class Submitter {
     const flink = await sessionJobManager(this.world, this.spec);
     const onProgress = (sent: number, size: number): void =>
       this.world.report.progress(uploadProgress("the jar", sent, size));
-    const jarId = await flink.upload(file, onProgress).catch((error: unknown) => {
+    const jarId = await flink.upload(file, onProgress).catch(async (error: unknown) => {
       throw checkFailure({
         summary: "The jar cannot be uploaded.",
-        details: rootCause(messageOf(error)),
+        details: rootCause(messageOf(error), await secretsBehind(this.world.kubernetes, error)),
         next: "Check the JobManager's log and its free disk space.",
       });
     });
@@ -101,8 +103,10 @@ export class Submitter {
     this.world.report.progress("checking the script");
     // Flink always answers with an error, as no job comes of it.
     const program = { entryClass: programOf(this.spec).entryClass, programArgsList: ["check"] };
-    const rejection = /Flink rejects .*/.exec(await flink.plan(jarId, program).then(String, messageOf))?.[0];
-    if (rejection) throw checkFailure({ ...BAD_SQL, details: [shorten(rejection)] });
+    const answer = await flink.plan(jarId, program).catch((error: unknown) => error);
+    const rejection = /Flink rejects .*/.exec(messageOf(answer))?.[0];
+    if (rejection)
+      throw checkFailure({ ...BAD_SQL, details: quote(rejection, await secretsBehind(this.world.kubernetes, answer)) });
   }
 
   private submission(launch: Launch): Submission {
@@ -131,8 +135,10 @@ export class Submitter {
         error instanceof FlinkError &&
         !/Jar file .* does not exist|connect to BlobServer/.test(message) &&
         error.status !== 503;
-      if (isRefusal || hasStatus(error, 403))
-        return { status: "refused", fault: faultFromTrace(message, "The session cluster refused the job.") };
+      if (isRefusal || hasStatus(error, 403)) {
+        const secrets = await secretsBehind(this.world.kubernetes, error);
+        return { status: "refused", fault: faultFromTrace(message, secrets, "The session cluster refused the job.") };
+      }
       this.uploaded = undefined;
       return { status: "no-reply" };
     }

@@ -3,6 +3,7 @@ import type { JobOverview } from "../clients/flinkTypes";
 import type { StateLocations } from "../spec/configuration";
 import type { Place } from "../spec/types";
 import type { FlinkView } from "../status/observation";
+import type { Secrets } from "../status/quote";
 import type { Fault } from "../status/verdict";
 import type { Launch, RolloutRecord } from "./record";
 
@@ -17,6 +18,8 @@ export interface Sight {
   /** Whether that is only because this user may not ask it. */
   isForbidden?: boolean;
   flink?: Pick<FlinkView, "job" | "jobs" | "checkpoints" | "savepoint" | "exceptions" | "isFinal">;
+  /** For quoting Flink's and the operator's texts, which are as they came. */
+  secrets?: Secrets;
   jobId?: string;
   /** Where Flink says that the job keeps its state. Asked only if the launch does not say. */
   locations?: StateLocations;

@@ -1,5 +1,6 @@
 // One line of the listing, from a verdict and what it was based on. Pure.
 import { flinkNow, hasEnded } from "../clients/flinkTypes";
+import { redact } from "../spec/redact";
 import type { Observation } from "../status/observation";
 import type { Verdict } from "../status/verdict";
 import type { Glance } from "../status/wait";
@@ -42,7 +43,8 @@ export function jobStatusOf(subject: Subject, { verdict, observation }: Glance):
   const wantedId = goal.jobId === "only" ? undefined : goal.jobId;
   return {
     namespace,
-    name,
+    // Flink names a job after its SQL, or as its submitter says.
+    name: managedBy === "other" && kind === "sessionJob" ? (observation.secrets?.redact ?? redact)(name) : name,
     kind,
     cluster,
     managedBy,

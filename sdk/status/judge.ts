@@ -4,6 +4,7 @@ import { judgeJob } from "./judgeJob";
 import { judgeByStatus, judgeHandOver, noCluster, notApplied } from "./judgeOperator";
 import { judgePods, progressOf } from "./judgePods";
 import { isLive, ofComponent, type FlinkView, type Observation, type Problem } from "./observation";
+import { quote } from "./quote";
 import { failing, GRACE_MS, waiting, type Goal, type Verdict } from "./verdict";
 
 export const NO_OPERATOR = {
@@ -98,7 +99,7 @@ function judgeSilence(observation: Observation, goal: Goal): Verdict {
         next: "Check its log, and that no network policy shuts the API server out.",
         graceMs: GRACE_MS.recovery * 2,
       };
-  return failing({ code: "rest", details: [flinkProblem.message], ...fault }, "unreachable");
+  return failing({ code: "rest", details: quote(flinkProblem.message, observation.secrets), ...fault }, "unreachable");
 }
 
 function graceOf(verdict: Verdict): number {

@@ -1,9 +1,10 @@
 // What Flink's own answers say about a job.
 import { flinkNow, hasEnded, isFullyRunning, type JobOverview } from "../clients/flinkTypes";
 import { knownCause } from "./causes";
-import { rootCause, shorten } from "./javaErrors";
+import { rootCause } from "./javaErrors";
 import { isReady, ofComponent, type FlinkView, type Observation } from "./observation";
 import { pythonCause } from "./pythonErrors";
+import { quote, quoteJob, type Secrets } from "./quote";
 import { failing, GRACE_MS, waiting, type Fault, type Goal, type Verdict } from "./verdict";
 
 /** Failures older than this are history. */
@@ -24,15 +25,16 @@ export function wasStopped({ checkpoints }: Pick<FlinkView, "checkpoints">): boo
   return savepoint?.checkpoint_type === "SYNC_SAVEPOINT" && savepoint.id >= (completed?.id ?? 0);
 }
 
-export function faultFromTrace(stackTrace: string, summary: string, graceMs = 0): Fault {
+export function faultFromTrace(stackTrace: string, secrets: Secrets | undefined, summary: string, graceMs = 0): Fault {
   const unknown = { code: "job-failure", summary, next: "Correct the cause, or revert the change." };
-  return { ...(knownCause(stackTrace) ?? unknown), details: rootCause(stackTrace), graceMs };
+  return { ...(knownCause(stackTrace) ?? unknown), details: rootCause(stackTrace, secrets), graceMs };
 }
 
 /** Flink's exception says only that the script's process has exited. */
-function scriptFault(trace: string, { logs }: Observation): Fault | undefined {
+function scriptFault(trace: string, { logs, secrets }: Observation): Fault | undefined {
   if (!/ProgramAbortException|Python process exits|Driver program failed/.test(trace)) return undefined;
-  const details = pythonCause(Object.values(logs).join("\n"))?.map(shorten) ?? rootCause(trace);
+  const inLog = quoteJob(Object.values(logs).join("\n"), secrets, (clean) => pythonCause(clean) ?? []);
+  const details = inLog.length > 0 ? inLog : rootCause(trace, secrets);
   const next = "Correct the script or its arguments, or revert the change. The JobManager's log has its whole output.";
   return { code: "main-throws", summary: "The Python script failed.", details, next, graceMs: 0 };
 }
@@ -40,7 +42,9 @@ function scriptFault(trace: string, { logs }: Observation): Fault | undefined {
 function judgeEnded(job: JobOverview, flink: FlinkView, observation: Observation): Verdict {
   const trace = flink.exceptions[0]?.stacktrace;
   if (job.state === "FAILED" && (trace || flink.isFinal))
-    return failing(scriptFault(trace ?? "", observation) ?? faultFromTrace(trace ?? "", "The job failed."));
+    return failing(
+      scriptFault(trace ?? "", observation) ?? faultFromTrace(trace ?? "", observation.secrets, "The job failed."),
+    );
   if (job.state === "CANCELED" || wasStopped(flink)) {
     const summary = `The job was ${job.state === "CANCELED" ? "cancelled" : "stopped with a savepoint"} from outside this program.`;
     return failing({ code: "ended", summary, next: BRING_BACK, graceMs: 0 });
@@ -49,7 +53,7 @@ function judgeEnded(job: JobOverview, flink: FlinkView, observation: Observation
   return waiting("the job has ended; reading how", job.state === "FAILED" ? "failed" : "finished");
 }
 
-function checkpointFault({ checkpoints }: FlinkView): Fault | undefined {
+function checkpointFault({ checkpoints }: FlinkView, { secrets }: Observation): Fault | undefined {
   const { failed, completed } = checkpoints ?? {};
   const message = failed?.failure_message ?? "";
   // Other failures are routine: a checkpoint that expired, or was overtaken by a restart.
@@ -62,18 +66,18 @@ function checkpointFault({ checkpoints }: FlinkView): Fault | undefined {
   return {
     code: "storage",
     summary: "Checkpoints cannot be written.",
-    details: rootCause(message),
+    details: rootCause(message, secrets),
     next: "Check that the pods may write to the checkpoint directory. The JobManager's log has the whole error.",
     graceMs: GRACE_MS.brief,
   };
 }
 
-function judgeRunning(job: JobOverview, flink: FlinkView, goal: Goal): Verdict {
-  const fault = checkpointFault(flink);
+function judgeRunning(job: JobOverview, flink: FlinkView, observation: Observation, goal: Goal): Verdict {
+  const fault = checkpointFault(flink, observation);
   if (fault) return failing(fault, "running");
   const [failure] = flink.exceptions;
   if (failure && flinkNow(job) - failure.timestamp < RECOVERED_AFTER_MS) {
-    return waiting(`running again after ${rootCause(failure.stacktrace)[0]}`, "restarting");
+    return waiting(`running again after ${rootCause(failure.stacktrace, observation.secrets)[0]}`, "restarting");
   }
   if (goal.until === "finished")
     return waiting(`waiting for the job to finish: ${job.tasks.finished} of ${job.tasks.total} tasks have`, "running");
@@ -93,7 +97,7 @@ function judgeRunning(job: JobOverview, flink: FlinkView, goal: Goal): Verdict {
   return { status: "ready", phase: "running", streak: `${job.jid}/${job["last-modification"]}/${failure?.timestamp}` };
 }
 
-function judgeRestarts(flink: FlinkView): Verdict | undefined {
+function judgeRestarts(flink: FlinkView, { secrets }: Observation): Verdict | undefined {
   const failures = recentFailures(flink);
   if (failures === 0) return undefined;
   const trace = flink.exceptions[0]?.stacktrace ?? "";
@@ -101,11 +105,11 @@ function judgeRestarts(flink: FlinkView): Verdict | undefined {
   const summary = isLoop
     ? `The job's tasks keep failing: ${failures} restarts so far.`
     : "A task failed, and the job has not recovered.";
-  return failing(faultFromTrace(trace, summary, isLoop ? 0 : GRACE_MS.recovery), "restarting");
+  return failing(faultFromTrace(trace, secrets, summary, isLoop ? 0 : GRACE_MS.recovery), "restarting");
 }
 
 /** Only the JobManager's log tells when native Flink cannot get TaskManagers. */
-function taskManagerFault({ logs }: Observation): Fault | undefined {
+function taskManagerFault({ logs, secrets }: Observation): Fault | undefined {
   const text = Object.values(logs).join("\n");
   const refusal = /Failure executing: POST .*?Message: (.*?)(?: Received status|$)/m.exec(text)?.[1];
   const exits = [...text.matchAll(/is terminated\. Diagnostics: (.*)/g)].map((match) => match[1] ?? "");
@@ -113,7 +117,7 @@ function taskManagerFault({ logs }: Observation): Fault | undefined {
   return {
     code: "no-task-managers",
     summary: refusal ? "Kubernetes refuses to create a TaskManager pod." : "TaskManagers exit as soon as they start.",
-    details: [shorten(refusal ?? exits.at(-1) ?? "")],
+    details: refusal ? quote(refusal, secrets) : quoteJob(exits.at(-1) ?? "", secrets),
     next: refusal
       ? "Check the quota, and that the service account may create pods."
       : "Check taskManager's memory and podTemplate.",
@@ -147,9 +151,9 @@ export function judgeJob(flink: FlinkView, observation: Observation, goal: Goal)
     );
   }
   if (hasEnded(job)) return judgeEnded(job, flink, observation);
-  if (isFullyRunning(job)) return judgeRunning(job, flink, goal);
+  if (isFullyRunning(job)) return judgeRunning(job, flink, observation, goal);
 
-  const restarts = judgeRestarts(flink);
+  const restarts = judgeRestarts(flink, observation);
   const fault = slotFault(job, observation) ?? taskManagerFault(observation);
   if (restarts) return restarts;
   if (fault) return failing(fault, "starting");

@@ -1,6 +1,6 @@
 // Whether the operator has taken up the applied spec, and what it says about it.
 import { LAUNCH_ANNOTATION } from "../render/objects";
-import { rootCause, shorten } from "./javaErrors";
+import { rootCause } from "./javaErrors";
 import { faultFromTrace } from "./judgeJob";
 import {
   eventsAbout,
@@ -11,7 +11,8 @@ import {
   type Observation,
   type OperatorResource,
 } from "./observation";
-import { errorOf, isCurrent, isSuspended, wasEverDeployed } from "./operatorStatus";
+import { errorOf, hasError, isCurrent, isSuspended, wasEverDeployed } from "./operatorStatus";
+import { quote, quoteJob } from "./quote";
 import { failing, GRACE_MS, waiting, type Fault, type Goal, type Verdict } from "./verdict";
 
 /** The operator has called a job that throws on every record STABLE and RUNNING for a whole pass, 15 s. */
@@ -30,13 +31,15 @@ export function fixForRefusedJar(message: string): string | undefined {
   return `In the operator's own configuration, add the URL's scheme to ${prefix}.allowed-schemes, and for a private host set ${prefix}.disallow-restricted-hosts to false.`;
 }
 
-function errorFault(resource: OperatorResource, goal: Goal, { flink }: Observation): Fault | undefined {
+function errorFault(resource: OperatorResource, goal: Goal, { flink, secrets }: Observation): Fault | undefined {
   const error = errorOf(resource);
   if (!error) return undefined;
   // An error from before the apply stays until the operator's next pass. If it outlasts that, it has been repeated.
-  const leastGraceMs = resource.status?.error === goal.staleError ? GRACE_MS.operator : 0;
-  const details = rootCause(error.trace);
-  if (error.type === "ValidationException") {
+  const leastGraceMs = hasError(resource, goal.staleError) ? GRACE_MS.operator : 0;
+  const isRefusal = error.type === "ValidationException";
+  // A refusal is about the spec alone, so it can quote no Secret.
+  const details = rootCause(error.trace, isRefusal && secrets ? { redact: secrets.redact } : secrets);
+  if (isRefusal) {
     const next =
       fixForRefusedJar(error.trace) ?? "Correct the argument that it names. What ran before has not been touched.";
     return {
@@ -72,9 +75,13 @@ function errorFault(resource: OperatorResource, goal: Goal, { flink }: Observati
     const next = "Check its name and tag, and imagePullSecrets in podTemplate for a private registry.";
     return { code: "image-pull", summary: "The image cannot be pulled.", details, next, graceMs };
   }
-  if (flink?.refusal) return faultFromTrace(flink.refusal, "The job failed as it started.", leastGraceMs);
+  if (flink?.refusal) return faultFromTrace(flink.refusal, secrets, "The job failed as it started.", leastGraceMs);
   const hasFailed = resource.status?.jobStatus?.state === "FAILED" && isCurrent(resource);
-  const fault = faultFromTrace(error.trace, hasFailed ? "The job failed." : "The operator cannot deploy the job.");
+  const fault = faultFromTrace(
+    error.trace,
+    secrets,
+    hasFailed ? "The job failed." : "The operator cannot deploy the job.",
+  );
   return { ...fault, graceMs: hasFailed ? leastGraceMs : graceMs };
 }
 
@@ -84,7 +91,7 @@ function judgeUntouched(resource: OperatorResource, observation: Observation, ea
   const events = eventsAbout(observation.events, resource).filter((event) => eventTime(event) >= appliedAt);
   const unsupported = events.find(({ reason }) => reason === "UnsupportedFlinkVersion");
   if (unsupported) {
-    const details = [shorten(unsupported.message ?? "")];
+    const details = quote(unsupported.message ?? "", observation.secrets);
     const next = "Use a Flink version that this operator supports, or upgrade the operator.";
     return failing({
       code: "operator-rejects",
@@ -131,13 +138,16 @@ export function judgeHandOver(observation: Observation, goal: Goal): Verdict | u
   if (!isCurrent(resource)) {
     // An error from before the apply is about the old job, unless it is a refusal, which the new spec may have met too.
     const isRefusal = error?.code === "operator-rejects" || error?.code === "operator-lost-state";
-    const isAboutThisSpec = isRefusal || resource.status?.error !== goal.staleError;
+    const isAboutThisSpec = isRefusal || !hasError(resource, goal.staleError);
     return error && isAboutThisSpec ? failing(error, "starting") : judgeUntouched(resource, observation, error);
   }
   if (state === "ROLLING_BACK" || state === "ROLLED_BACK") {
     const summary = "The operator rolled the change back, as the new version did not become stable.";
     const causes = eventsAbout(observation.events, resource).filter(({ type }) => type === "Warning");
-    const details = causes.slice(-2).map(({ message }) => shorten(message?.split("\n")[0] ?? ""));
+    const firstLines = causes
+      .slice(-2)
+      .flatMap(({ message = "" }) => quoteJob(message, observation.secrets, (clean) => clean.split("\n", 1)));
+    const details = [...new Set(firstLines)];
     return failing({
       code: "operator-rolled-back",
       summary,

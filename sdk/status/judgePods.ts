@@ -3,8 +3,9 @@ import type { V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import { knownCause } from "./causes";
 import { checkFault } from "./checkFaults";
-import { causeInLog, shorten } from "./javaErrors";
+import { causeInLog } from "./javaErrors";
 import { eventsAbout, isLive, timeOf, type Observation } from "./observation";
+import { quote } from "./quote";
 import { failing, GRACE_MS, waiting, type Fault, type Verdict } from "./verdict";
 
 const ROLE_NAMES: Record<string, string> = {
@@ -31,11 +32,11 @@ function startFault(pod: V1Pod, { state, image }: V1ContainerStatus, observation
   if (/ErrImage|ImagePull|InvalidImageName/.test(reason)) {
     // While backing off, the status no longer says why.
     const event = eventsAbout(observation.events, pod).findLast((one) => one.message?.startsWith("Failed to pull"));
-    const cause = (event?.message ?? message).replace(/^.*failed to resolve (reference|image) "[^"]*": /, "");
+    const cause = (clean: string): string[] => [clean.replace(/^.*failed to resolve (reference|image) "[^"]*": /, "")];
     return {
       code: "image-pull",
       summary: `The image ${image} cannot be pulled.`,
-      details: [shorten(cause)],
+      details: quote(event?.message ?? message, observation.secrets, cause),
       next: "Check its name and tag, and imagePullSecrets in podTemplate for a private registry.",
       graceMs: /InvalidImageName|NeverPull/.test(reason) ? 0 : GRACE_MS.brief,
     };
@@ -44,7 +45,7 @@ function startFault(pod: V1Pod, { state, image }: V1ContainerStatus, observation
   return {
     code: "container-config",
     summary: `${describe(pod)} cannot start.`,
-    details: [shorten(message)],
+    details: quote(message, observation.secrets),
     next: /not found|couldn't find key/.test(message)
       ? `Create it in namespace ${pod.metadata?.namespace}, or correct its name.`
       : "Correct podTemplate.",
@@ -52,7 +53,7 @@ function startFault(pod: V1Pod, { state, image }: V1ContainerStatus, observation
   };
 }
 
-function crashFault(pod: V1Pod, container: V1ContainerStatus, { logs, now }: Observation): Fault | undefined {
+function crashFault(pod: V1Pod, container: V1ContainerStatus, { logs, now, secrets }: Observation): Fault | undefined {
   const ended = container.state?.terminated ?? container.lastState?.terminated;
   if (!ended?.exitCode || (container.state?.running && now - timeOf(ended.finishedAt) > RECENT_CRASH_MS))
     return undefined;
@@ -61,13 +62,13 @@ function crashFault(pod: V1Pod, container: V1ContainerStatus, { logs, now }: Obs
   if (isCheck(pod) && isSidecar) return undefined;
 
   const log = logs[`${pod.metadata?.name}/${container.name}`] || (ended.message ?? "");
-  const details = causeInLog(log);
+  const details = causeInLog(log, secrets);
   const where = isMain ? describe(pod) : `Container ${container.name} of ${describe(pod).replace(/^The/, "the")}`;
   if (ended.reason === "OOMKilled") {
     const next = `Raise resource.memory of ${pod.metadata?.labels?.component === "taskmanager" ? "taskManager" : "jobManager"}.`;
     return { code: "out-of-memory", summary: `${where} was killed for using too much memory.`, next, graceMs: 0 };
   }
-  if (isCheck(pod)) return checkFault(log, isMain ? undefined : `${where} exits with code ${ended.exitCode}.`);
+  if (isCheck(pod)) return checkFault(log, isMain ? undefined : `${where} exits with code ${ended.exitCode}.`, secrets);
   const known = knownCause(log);
   if (known) return { ...known, details, graceMs: 0 };
   const crashes = container.restartCount + (container.state?.running ? 0 : 1);
@@ -88,7 +89,7 @@ function judgeScheduling(pod: V1Pod, { events }: Observation): Verdict | undefin
   if (!condition) return undefined;
   // The ending is about the scheduler's search for pods to evict.
   const ending = /\s*(no new claims to deallocate, )?preemption: .*|(?<=\.) not found$/s;
-  const message = shorten((condition.message ?? "").replace(ending, ""));
+  const message = quote(condition.message ?? "", undefined, (clean) => [clean.replace(ending, "")]).join();
   const autoscaler = eventsAbout(events, pod).findLast(({ reason }) =>
     /^(TriggeredScaleUp|Nominated|NotTriggerScaleUp|FailedScaleUp)$/.test(reason ?? ""),
   );
@@ -111,7 +112,7 @@ function judgeMounts(pod: V1Pod, { events }: Observation): Verdict | undefined {
   const event = eventsAbout(events, pod).findLast(({ reason }) => reason !== "Scheduled");
   if (pod.status?.phase !== "Pending" || event?.type !== "Warning" || !/Mount|Attach|SandBox/.test(event.reason ?? ""))
     return undefined;
-  const message = shorten(event.message ?? "");
+  const message = quote(event.message ?? "", undefined).join();
   if (!/not found|non-existent|type check failed/.test(message))
     return waiting(`${describe(pod)} has not started: ${message}`);
   const next = message.includes('"flink-config-')
@@ -134,7 +135,7 @@ function refusedPods({ deployments }: Observation): Verdict[] {
       failing({
         code: "pod-refused",
         summary: "Kubernetes refuses to create a pod.",
-        details: [shorten(message)],
+        details: quote(message, undefined),
         next: "Change podTemplate or resource to fit, or have the quota or policy changed.",
         graceMs: GRACE_MS.brief,
       }),

@@ -2,6 +2,7 @@
 import type { CoreV1Event, V1Deployment, V1ObjectMeta, V1Pod } from "@kubernetes/client-node";
 import type { Checkpoints, ClusterOverview, JobException, JobOverview, SavepointProgress } from "../clients/flinkTypes";
 import type { PodPort } from "../clients/tunnel";
+import type { Secrets } from "./quote";
 
 /** A FlinkDeployment or FlinkSessionJob. */
 export interface OperatorResource {
@@ -13,7 +14,7 @@ export interface OperatorResource {
     observedGeneration?: number;
     lifecycleState?: string;
     jobManagerDeploymentStatus?: string;
-    reconciliationStatus?: { state?: string; lastReconciledSpec?: string };
+    reconciliationStatus?: { state?: string; lastReconciledSpec?: string; reconciliationTimestamp?: number };
     jobStatus?: {
       jobId?: string;
       state?: string;
@@ -61,6 +62,8 @@ export interface Observation {
   flink?: FlinkView;
   /** Why a JobManager that Kubernetes calls ready did not answer. */
   flinkProblem?: Problem;
+  /** The texts above are as they came. None may be shown or stored but through `quote`, with this. */
+  secrets?: Secrets;
 }
 
 export function isLive(pod: V1Pod): boolean {

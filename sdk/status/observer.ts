@@ -11,6 +11,7 @@ import { leaseInformer, type Informer } from "./informer";
 import { LogProbe } from "./logProbe";
 import { isReady, ofComponent, type Observation, type OperatorResource } from "./observation";
 import { intervalAfter } from "./pace";
+import { SecretProbe } from "./secretProbe";
 import { isStalled, turnsFor, type Turns } from "./turns";
 
 export const FLINK_LABELS = `type in (${Object.values(POD_TYPES).join(",")})`;
@@ -30,6 +31,7 @@ export class Observer {
   private readonly sessionJobs?: Informer<OperatorResource>;
   private readonly flink: FlinkProbe;
   private readonly logs: LogProbe;
+  private readonly secrets: SecretProbe;
   private readonly turns: Turns;
   private lastAt = 0;
   private asked?: { question: string; since: number };
@@ -53,6 +55,7 @@ export class Observer {
     }
     this.flink = new FlinkProbe(kubernetes);
     this.logs = new LogProbe(kubernetes);
+    this.secrets = new SecretProbe(kubernetes, place);
     this.turns = turnsFor(kubernetes);
   }
 
@@ -78,7 +81,7 @@ export class Observer {
     const { last } = this;
     const mayLag = question && question.mayLag && !objects.apiProblem;
     if (mayLag && last && isStalled(last) && versionsOf(last) === versionsOf(objects) && !this.turns.take(this))
-      return { ...last, ...objects, now: Date.now() };
+      return this.withSecrets({ ...last, ...objects, now: Date.now() });
     this.turns.leave(this);
     const answer = question && !objects.apiProblem ? await this.askFlink(objects, question) : {};
 
@@ -88,7 +91,11 @@ export class Observer {
     // Only the JobManager's log has the traceback of a Python script.
     const needsLog = lacksTaskManagers || job?.state === "FAILED";
     const logs = isRunning || objects.apiProblem ? {} : await this.logs.read(objects.pods, needsLog);
-    return (this.last = { ...objects, ...answer, logs, now: Date.now() });
+    return (this.last = await this.withSecrets({ ...objects, ...answer, logs, now: Date.now() }));
+  }
+
+  private async withSecrets(observation: Observation): Promise<Observation> {
+    return { ...observation, secrets: await this.secrets.secretsFor(observation) };
   }
 
   private async objects(): Promise<Objects> {

@@ -55,3 +55,14 @@ export function errorOf({ status }: OperatorResource): OperatorError | undefined
   );
   return { type: String(valueAt(json, ["type"])).replace(/.*\./, ""), trace: lines.join("\nCaused by: ") };
 }
+
+/** What a record keeps of an error, to know it again. Its text may quote a secret, which even a digest would help to guess. */
+export function errorMark(error: string | undefined): string | undefined {
+  const type = errorOf({ status: { error } })?.type;
+  return error && `${type || "error"} of ${error.length} characters`;
+}
+
+/** A record in format 1 may hold the error's text instead of its mark. */
+export function hasError({ status }: OperatorResource, mark: string | undefined): boolean {
+  return mark === errorMark(status?.error) || mark === status?.error;
+}

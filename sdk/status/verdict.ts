@@ -14,7 +14,7 @@ export interface Goal {
   hasRun?: boolean;
   /** Whether this launch is known to have ended well. Flink forgets that in time. */
   hasFinished?: boolean;
-  /** The operator's error from before this launch. Its errors do not say which spec they are about. */
+  /** The mark of the operator's error from before this launch. Its errors do not say which spec they are about. */
   staleError?: string;
 }
 
