@@ -6,8 +6,6 @@ import { createRequire } from "node:module";
 import type { Redact } from "../spec/redact";
 import type { Reporter } from "./world";
 
-const ORPHAN_CHECK_MS = 100;
-
 interface Engine {
   client: EngineClient;
   messages: typeof import("@pulumi/pulumi/proto/engine_pb");
@@ -15,8 +13,12 @@ interface Engine {
 
 let engine: Engine | undefined;
 
+export function engineAddress(): string | undefined {
+  return process.argv.slice(2).find((argument) => /^[\w.]+:\d+$/.test(argument));
+}
+
 function connect(): Engine | undefined {
-  const address = process.argv.slice(2).find((argument) => /^[\w.]+:\d+$/.test(argument));
+  const address = engineAddress();
   if (!address) return undefined;
   // From Pulumi's own folder, where its gRPC library is found under any package manager.
   const load = createRequire(require.resolve("@pulumi/pulumi"));
@@ -64,25 +66,4 @@ export function reporterFor(urn: string, redact: Redact): EngineReporter {
     warn: (message) => send("WARNING", message, false),
     flush: () => sent,
   };
-}
-
-const parent = process.ppid;
-
-function isEngineAlive(): boolean {
-  try {
-    process.kill(parent, 0);
-    return process.ppid === parent;
-  } catch {
-    return false;
-  }
-}
-
-/** A provider outlives a killed `pulumi`, and would go on changing the cluster beside the next run. */
-export async function whileEngineLives<T>(work: () => Promise<T>): Promise<T> {
-  const timer = setInterval(() => isEngineAlive() || process.exit(1), ORPHAN_CHECK_MS);
-  try {
-    return await work();
-  } finally {
-    clearInterval(timer);
-  }
 }

@@ -9,7 +9,8 @@ import { rootCause } from "../status/javaErrors";
 import { secretsBehind } from "../status/secretProbe";
 import { formatFault } from "../status/verdict";
 import { ClusterWorld } from "./clusterWorld";
-import { reporterFor, whileEngineLives } from "./engine";
+import { reporterFor } from "./engine";
+import { whileEngineLives } from "./engineWatch";
 import { Failure } from "./failure";
 import { STATE_FORMAT } from "./stateFormat";
 
