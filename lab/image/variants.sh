@@ -17,7 +17,12 @@ variant() {
     java.tar "flink-$version.tar" top.tar "$2.tar"
 }
 
-# Flink with its S3 plugin in opt/, where the official image has it. The newer also has SeaweedFS to be the S3 server.
+# In opt/, where the official image has it.
+add_s3_plugin() {
+  mvn -B -q dependency:copy -Dartifact="org.apache.flink:flink-s3-fs-presto:$1" -DoutputDirectory="$out/top/opt/flink/opt"
+}
+
+# Flink with its S3 plugin. The newer also has SeaweedFS to be the S3 server.
 s3_image() {
   local version=1.18.1
   if [[ $1 == s3 ]]; then
@@ -25,7 +30,7 @@ s3_image() {
     conda_prefix "$PWD/seaweedfs" seaweedfs
     install -D seaweedfs/bin/weed "$out/top/usr/bin/weed"
   fi
-  mvn -B -q dependency:copy -Dartifact="org.apache.flink:flink-s3-fs-presto:$version" -DoutputDirectory="$out/top/opt/flink/opt"
+  add_s3_plugin "$version"
   variant "$version" s3
 }
 
