@@ -56,7 +56,8 @@ export function clusterSpec(configuration: Record<string, string> = {}): object 
       ...configuration,
     },
     podTemplate: { spec: { containers: [container], volumes } },
-    ...SMALL,
+    jobManager: SMALL.jobManager,
+    taskManager: SMALL.taskManager,
   };
 }
 

@@ -116,7 +116,6 @@ clusterDomain: cluster.local
 resolvConf: ""
 cgroupsPerQOS: false
 enforceNodeAllocatable: []
-cpuCFSQuota: false
 oomScoreAdj: 0
 failSwapOn: false
 imageGCHighThresholdPercent: 100

@@ -4,7 +4,7 @@ import { FlinkApplication, FlinkArtifactStore } from "pulumi-flink";
 const config = new pulumi.Config();
 const namespace = config.get("namespace");
 const claimName = config.get("claimName");
-const resource = { cpu: 0.2, memory: "1g" };
+const resources = { requests: { cpu: "200m", memory: "1Gi" }, limits: { cpu: "2", memory: "1Gi" } };
 
 const artifactStore = new FlinkArtifactStore("artifacts", { namespace, image: config.get("storeImage"), size: "1Gi" });
 
@@ -22,6 +22,6 @@ export const { jobId, restoredFrom } = new FlinkApplication("ticks", {
     },
   },
   storage: claimName ? { claimName } : undefined,
-  jobManager: { resource },
-  taskManager: { resource },
+  jobManager: { resources },
+  taskManager: { resources },
 });

@@ -26,6 +26,8 @@ const application = new FlinkApplication(
     job: { jarURI: `local://${jar}`, parallelism: 1 },
     jobManager: { resource },
     taskManager: { resource },
+    // The CPU's limit is otherwise its request, on which Flink takes minutes to start.
+    flinkConfiguration: { "kubernetes.jobmanager.cpu.limit-factor": 10, "kubernetes.taskmanager.cpu.limit-factor": 10 },
   },
   // The chart brings the CRDs, and on destroy the operator must outlive the job to clean up after it.
   { dependsOn: operator },

@@ -6,7 +6,7 @@ import { ObjectStorage } from "./objectStorage";
 const config = new pulumi.Config();
 const namespace = config.get("namespace");
 const [bucket, accessKey, secretKey] = ["flink", "flink", config.requireSecret("secretKey")];
-const resource = { cpu: 0.2, memory: "1g" };
+const resources = { requests: { cpu: "200m", memory: "1Gi" }, limits: { cpu: "2", memory: "1Gi" } };
 
 const image = config.get("storageImage") ?? "chrislusf/seaweedfs:4.18";
 const storage = new ObjectStorage("storage", { namespace, image, bucket, accessKey, secretKey });
@@ -23,8 +23,8 @@ const cluster = new FlinkSessionCluster("shared", {
     "s3.secret-key": secretKey,
   },
   metrics: { prometheus: true },
-  jobManager: { resource },
-  taskManager: { resource },
+  jobManager: { resources },
+  taskManager: { resources },
 });
 
 const counter = new FlinkSessionJob("counter", { cluster, job: { jar: config.require("jar") } });

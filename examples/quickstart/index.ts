@@ -19,15 +19,16 @@ const claim = new k8s.core.v1.PersistentVolumeClaim("state", {
 });
 
 const labels = { "flink-quickstart/volume": "state" };
-const resource = { cpu: 0.2, memory: "1g" };
+// Flink needs little CPU here, except while it starts.
+const resources = { requests: { cpu: "200m", memory: "1Gi" }, limits: { cpu: "2", memory: "1Gi" } };
 
 const application = new FlinkApplication("quickstart", {
   namespace: metadata.name,
   image,
   job: { jarURI: `local://${jar}`, parallelism: 1 },
   storage: { claimName: claim.metadata.name },
-  jobManager: { resource },
-  taskManager: { resource },
+  jobManager: { resources },
+  taskManager: { resources },
   // A ReadWriteOnce volume must be made writable for Flink's user, and attaches to one node only.
   // With a bucket, `storage: { directory: "s3://..." }`, none of this is needed.
   podTemplate: {

@@ -7,14 +7,14 @@ const image = config.get("image") ?? "flink:2.2.1";
 const localJar = config.require("jar");
 const jarInImage = config.get("jarInImage") ?? "/opt/flink/examples/streaming/TopSpeedWindowing.jar";
 
-const resource = { cpu: 0.2, memory: "1g" };
+const resources = { requests: { cpu: "200m", memory: "1Gi" }, limits: { cpu: "2", memory: "1Gi" } };
 
 const cluster = new FlinkSessionCluster("shared", {
   namespace: config.get("namespace"),
   image,
   flinkConfiguration: { "taskmanager.numberOfTaskSlots": "3" },
-  jobManager: { resource },
-  taskManager: { resource },
+  jobManager: { resources },
+  taskManager: { resources },
 });
 
 // 1. As a resource: Pulumi uploads the jar, waits for the job, upgrades it and stops it.

@@ -3,7 +3,7 @@ import { FlinkApplication } from "pulumi-flink";
 
 const config = new pulumi.Config();
 const claimName = config.get("claimName");
-const resource = { cpu: 0.2, memory: "1g" };
+const resources = { requests: { cpu: "200m", memory: "1Gi" }, limits: { cpu: "2", memory: "1Gi" } };
 
 // The official image runs SQL as it is. A connector goes in job.dependencies, by URL or as a local file.
 export const { jobId, restoredFrom } = new FlinkApplication("orders", {
@@ -13,6 +13,6 @@ export const { jobId, restoredFrom } = new FlinkApplication("orders", {
   // A Pulumi secret or a secretKeyRef works here too, for a connector's password.
   env: { ORDERS_PER_SECOND: "10" },
   storage: claimName ? { claimName } : undefined,
-  jobManager: { resource },
-  taskManager: { resource },
+  jobManager: { resources },
+  taskManager: { resources },
 });

@@ -1,10 +1,10 @@
-import { eventually, image, JAR_URI, ok, sandbox, SMALL } from "../support";
+import { CPU_LIMITS, eventually, image, JAR_URI, ok, sandbox, SMALL } from "../support";
 
 const cluster = {
   image: image("2.2"),
   storage: { claimName: "state" },
-  flinkConfiguration: { "taskmanager.numberOfTaskSlots": "2" },
   ...SMALL,
+  flinkConfiguration: { ...CPU_LIMITS, "taskmanager.numberOfTaskSlots": "2" },
 };
 
 const argumentsFor = (namespace: string, job: object) =>

@@ -1,16 +1,8 @@
-import { session, sharedSandbox } from "../support";
-import { Chaos, faultName, type Fault } from "../support/chaos";
+// Upgrades of the exactly-once pipeline, with two of the faults in test/chaos.
+import { JOURNAL, testFaults } from "../support/chaos";
+import { asSessionJob } from "../support/pipeline";
 
-// Two of the faults in test/chaos.
-const FAULTS: Fault[] = [
+testFaults(asSessionJob(JOURNAL), [
   { blow: "kill -9", at: /taking a savepoint/, then: "revert" },
   { blow: "kill -9", at: /submitting the job/, then: "retry" },
-];
-
-let chaos: Chaos;
-sharedSandbox("chaos", {}, (box) => {
-  chaos = new Chaos(box, (args) => session({ job: { args } }, Chaos.JOURNAL), "shared");
-  return chaos.start();
-});
-
-for (const fault of FAULTS) test(faultName(fault), () => chaos.strike(fault));
+]);

@@ -1,10 +1,9 @@
 // Faults and day-2 operations of a session job that the operator manages.
 import { failed, image, localJar, ok, session, sharedSandbox, type Overrides } from "../support";
 import { expectOneCopy, operateSessionJob } from "./sessionJob";
-import { Chaos } from "../support/chaos";
 
 let jarURI: string;
-const CLUSTER = { managedBy: "operator", image: image("1.18"), ...Chaos.JOURNAL };
+const CLUSTER = { managedBy: "operator", image: image("1.18") };
 const program = ({ job, ...rest }: Overrides, cluster: Overrides = {}) =>
   session({ ...rest, job: { jar: undefined, jarURI, ...job } }, { ...CLUSTER, ...cluster });
 
@@ -17,11 +16,6 @@ function up(job: Overrides, { cluster = {}, more = "" } = {}) {
   box.stack.write(program(job, cluster) + more);
   return box.stack.up();
 }
-
-test("pulumi is killed in an upgrade, which is then retried; and in another, which is reverted", async () => {
-  const chaos = new Chaos(box, (args) => program({ job: { args } }), "shared");
-  for (const then of ["retry", "revert"] as const) await chaos.strike({ blow: "kill -9", at: /the operator/, then });
-});
 
 test.each<[string, string, string]>([
   ["main() throws", "fail-main", "asked to fail in main"],

@@ -1,7 +1,11 @@
 import { GOOD, localJar, ok, sandbox } from "../support";
 
 const NAMES = ["a", "b", "c"];
-const cluster = { ...GOOD, mode: "standalone", flinkConfiguration: { "taskmanager.numberOfTaskSlots": 3 } };
+const cluster = {
+  ...GOOD,
+  mode: "standalone",
+  flinkConfiguration: { ...GOOD.flinkConfiguration, "taskmanager.numberOfTaskSlots": 3 },
+};
 
 // Each job must run for 5 s, so the last one queues for longer than its timeout.
 const program = (version: string) => `

@@ -30,7 +30,11 @@ const box = sharedSandbox("package", {}, async ({ stack }) => {
   fs.rmSync(root, { recursive: true, force: true });
   sources.git = await gitUrlOfCheckout(path.join(root, "repository"));
   // Spare slots, so that a job that one case leaves behind does not fail the next.
-  const args = { ...GOOD, mode: "standalone", flinkConfiguration: { "taskmanager.numberOfTaskSlots": 4 } };
+  const args = {
+    ...GOOD,
+    mode: "standalone",
+    flinkConfiguration: { ...GOOD.flinkConfiguration, "taskmanager.numberOfTaskSlots": 4 },
+  };
   stack.write(`new FlinkSessionCluster("shared", { namespace, ...${JSON.stringify(args)} });`);
   ok(await stack.up());
 });

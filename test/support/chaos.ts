@@ -1,12 +1,30 @@
-// Real faults in the middle of an upgrade. What the counter has written is the judge.
+// Real faults in the middle of an upgrade. What the pipeline has written is the judge.
 import * as path from "node:path";
-import { eventually, JOB_MANAGERS, ok, type Sandbox } from ".";
+import { setTimeout as sleep } from "node:timers/promises";
+import { eventually, JOB_MANAGERS, ok, sharedSandbox, type Sandbox } from ".";
 import { runsIn } from "./journal";
 import { restartApiServer } from "./lab";
+import { Orders } from "./orders";
+import type { Deployment } from "./pipeline";
+import { isAlive } from "./processes";
 import type { Update } from "./stack";
 
-export const BLOWS = {
-  "kill -9": (update: Update) => update.kill(),
+/** Pulumi's launcher lets the provider live on, so it must end by itself, or it would act beside the next run. */
+export async function killPulumi(update: Update): Promise<void> {
+  const providers = update.dynamicProviders();
+  expect(providers).not.toEqual([]);
+  await update.kill();
+  await eventually("the provider to end", () => !providers.some(isAlive), 5, 50);
+}
+
+const BLOWS = {
+  "kill -9": killPulumi,
+  "kill -9, and the job runs on": async (update: Update, { kube }: Sandbox, cluster: string) => {
+    const jobs = await kube.runningJobs(cluster);
+    await killPulumi(update);
+    await sleep(10_000);
+    expect(await kube.runningJobs(cluster)).toEqual(jobs);
+  },
   "Ctrl-C twice": async (update: Update) => {
     update.interrupt();
     await update.waitForOutput(/\^C received|cancell?ing/i, 10).catch(() => "it had ended");
@@ -37,31 +55,33 @@ export interface Fault {
   then: "retry" | "revert";
 }
 
-export const faultName = ({ blow, at, then }: Fault) => `${blow} at "${at.source}", then ${then}`;
+const faultName = ({ blow, at, then }: Fault) => `${blow} at "${at.source}", then ${then}`;
 
 /** A restore from a checkpoint repeats what came after that: 2 s of counts, and more on a busy machine. */
 const MOST_REPEATED = 100;
 
-export class Chaos {
-  /** Goes among the arguments of the cluster that runs the counter. */
-  static readonly JOURNAL = { env: { LAB_JOURNAL: "/flink-data/journal" } };
+/** Goes among the arguments of the cluster that runs the pipeline. */
+export const JOURNAL = { env: { LAB_JOURNAL: "/flink-data/journal" } };
+
+class Chaos {
   private version = 0;
 
   constructor(
     private readonly box: Sandbox,
-    private readonly program: (args: string[]) => string,
-    private readonly cluster: string,
+    private readonly orders: Orders,
+    private readonly deployment: Deployment,
   ) {}
 
   private runs = () => runsIn(path.join(this.box.volume, "journal"));
 
   private write(version: number): void {
-    this.box.stack.write(this.program([`v${version}`]));
+    this.box.stack.write(this.deployment.program({ job: { args: this.orders.args({ version }) } }));
   }
 
   async start(): Promise<void> {
     this.write(this.version);
     ok(await this.box.stack.up());
+    await this.orders.verify(this.version);
   }
 
   async strike({ blow, at, then }: Fault): Promise<void> {
@@ -69,16 +89,14 @@ export class Chaos {
     this.write(this.version + 1);
     const update = stack.spawnUp();
     await update.waitForOutput(at);
-    await BLOWS[blow](update, this.box, this.cluster);
+    await BLOWS[blow](update, this.box, this.deployment.cluster);
 
     if (then === "retry") this.version++;
     this.write(this.version);
     const { outputs } = ok(await stack.up());
     expect(outputs.phase).toBe("running");
-    expect(await kube.runningJobs(this.cluster)).toEqual([outputs.jobId]);
-    const now = Date.now();
-    await eventually("the counter to count", () => this.runs().some(({ to }) => to > now), 10);
-    expect(await this.box.counter.args()).toEqual([`v${this.version}`]);
+    expect(await kube.runningJobs(this.deployment.cluster)).toEqual([outputs.jobId]);
+    await this.orders.verify(this.version);
     this.judge(blow.includes("JobManager"));
   }
 
@@ -93,4 +111,15 @@ export class Chaos {
       expect(later.first).toBeGreaterThan(Math.max(1, earlier.last - (mayRepeat ? MOST_REPEATED : 0)));
     }
   }
+}
+
+/** Declares a test for each fault. They strike the same job, one after another. */
+export function testFaults(deployment: Deployment, faults: Fault[], prepare?: (box: Sandbox) => Promise<void>): void {
+  let chaos: Chaos;
+  sharedSandbox("chaos", deployment.needs, async (box) => {
+    await prepare?.(box);
+    chaos = new Chaos(box, await Orders.start(box), deployment);
+    await chaos.start();
+  });
+  for (const fault of faults) test(faultName(fault), () => chaos.strike(fault));
 }

@@ -53,6 +53,24 @@ export class Kube {
     return logs;
   }
 
+  /** As a crash does: Flink gets no signal that it could act on, and so neither says goodbye nor gives up a lease. */
+  async killProcesses(selector: string): Promise<void> {
+    const containers = (await this.pods(selector)).flatMap(({ status }) => status?.containerStatuses ?? []);
+    expect(containers).not.toEqual([]);
+    const ctr = ["--address", `${labEnv.LAB_RUN}/containerd.sock`, "--namespace", "k8s.io"];
+    for (const { containerID = "" } of containers) {
+      await run("ctr", [
+        ...ctr,
+        "tasks",
+        "kill",
+        "--all",
+        "--signal",
+        "KILL",
+        containerID.replace("containerd://", ""),
+      ]);
+    }
+  }
+
   /** The operator's resources. None when its CRDs are not installed. */
   async customResources(): Promise<KubernetesObject[]> {
     const installed = await this.get("crd", "flinkdeployments.flink.apache.org");

@@ -14,7 +14,10 @@ export const labEnv = JSON.parse(
 ) as NodeJS.ProcessEnv & { LAB: string; LAB_RUN: string };
 
 const releases = { "1.17": "1.17.2", "1.18": "1.18.1", "1.20": "1.20.5", "2.2": "2.2.1", "2.3": "2.3.0" };
-const variants = { s3: "2.3.0-s3", "s3-1.18": "1.18.1-s3", python: "2.2.1-python", beam: "1.20.5-beam" };
+const variants = {
+  ...{ s3: "2.3.0-s3", "s3-1.18": "1.18.1-s3", python: "2.2.1-python", beam: "1.20.5-beam" },
+  ...{ pipeline: "2.2.1-pipeline", "pipeline-1.18": "1.18.1-pipeline", "pipeline-s3": "2.3.0-pipeline" },
+};
 export type Flink = keyof typeof releases | keyof typeof variants;
 
 /** What lab/images calls it. */
@@ -22,15 +25,23 @@ const nameOf = (flink: Flink) => releases[flink as keyof typeof releases] ?? fli
 
 export const image = (flink: Flink) => `lab.invalid/flink:${{ ...releases, ...variants }[flink]}`;
 export const STORE_IMAGE = "lab.invalid/nginx:1";
+export const KAFKA_IMAGE = "lab.invalid/kafka:4.1.1";
 export const BEAM_JAR = path.join(labEnv.LAB, "images/beam/pipeline.jar");
 export const BUSYBOX_IMAGE = "lab.invalid/pause:1";
 
 export const JAR_IN_IMAGE = "/opt/flink/examples/counter.jar";
 export const JAR_URI = `local://${JAR_IN_IMAGE}`;
-export const localJar = (flink: Flink) => path.join(labEnv.LAB, "images", nameOf(flink), "counter.jar");
+export const localJar = (flink: Flink, jar = "counter.jar") => path.join(labEnv.LAB, "images", nameOf(flink), jar);
+
+/** Spread into `flinkConfiguration`. Without it a pod gets only the CPU that it requests, and takes minutes to start. */
+export const CPU_LIMITS = {
+  "kubernetes.jobmanager.cpu.limit-factor": "10",
+  "kubernetes.taskmanager.cpu.limit-factor": "10",
+};
 
 /** Spread into a cluster's arguments: what fits on two cores. */
 export const SMALL = {
+  flinkConfiguration: CPU_LIMITS,
   jobManager: { resource: { cpu: 0.2, memory: "1g" } },
   taskManager: { resource: { cpu: 0.2, memory: "1g" } },
 };
@@ -39,7 +50,9 @@ export interface Needs {
   /** The images to load. Default: 2.2. */
   flink?: Flink[];
   /** Other images to load. */
-  images?: "files"[];
+  images?: ("files" | "kafka")[];
+  /** Whether the Kafka broker runs. It is left running. */
+  kafka?: boolean;
   /** Restarts the cluster if it runs another version. Default: K8S_VERSION, else 1.34. */
   kubernetes?: "1.20" | "1.34";
   /** Whether the operator runs; "absent" also deletes its CRDs. Default: false. */
@@ -51,14 +64,17 @@ const script = (name: string, args: string[], env: NodeJS.ProcessEnv = {}) =>
 
 let operatorStarted = false;
 
-export async function prepareLab({ flink = ["2.2"], images = [], kubernetes, operator = false }: Needs): Promise<void> {
+export async function prepareLab(needs: Needs): Promise<void> {
+  const { flink = ["2.2"], images = [], kubernetes, kafka, operator = false } = needs;
   await script("cluster", ["up"], kubernetes && { K8S_VERSION: kubernetes });
   const names = [...flink.map(nameOf), ...images];
   if (names.length > 0) await script("cluster", ["load", ...names]);
+  if (kafka) await script("kafka", ["up"]);
   operatorStarted = operator === true;
   await script("operator", [operator === "absent" ? "remove" : operator ? "up" : "down"]);
 }
 
+export const readTopics = (...topics: string[]) => script("kafka", ["read", ...topics]);
 export const restartApiServer = () => script("cluster", ["restart-api"]);
 
 export async function startOperator(): Promise<void> {

@@ -49,7 +49,8 @@ export function deployment(name: string, { flinkConfiguration = {}, ...spec }: R
           volumes: [{ name: "state", persistentVolumeClaim: { claimName: "state" } }],
         },
       },
-      ...SMALL,
+      jobManager: SMALL.jobManager,
+      taskManager: SMALL.taskManager,
       ...spec,
     },
   };

@@ -1,5 +1,5 @@
 // Programs around the counter job.
-import { image, JAR_URI, localJar, SMALL } from "./lab";
+import { CPU_LIMITS, image, JAR_URI, localJar, SMALL } from "./lab";
 
 export interface Overrides {
   job?: object;
@@ -16,8 +16,13 @@ export const GOOD = { image: image("2.2"), storage: { claimName: "state", checkp
 
 const EXPORTS = "for (const key of ['jobId', 'phase', 'restoredFrom', 'lastSavepoint']) exports[key] = job[key];";
 
+/** However the arguments set `flinkConfiguration`. */
+const withCpuLimits = (args: string) =>
+  `((args) => ({ ...args, flinkConfiguration: { ...${JSON.stringify(CPU_LIMITS)}, ...args.flinkConfiguration } }))(${args})`;
+
 function declare(Class: string, base: object, { code = "", resource = "counter", options = "{}", ...args }: Overrides) {
-  return `new ${Class}("${resource}", { namespace, ...${JSON.stringify({ ...base, ...args })}, ${code} }, ${options})`;
+  const all = `{ namespace, ...${JSON.stringify({ ...base, ...args })}, ${code} }`;
+  return `new ${Class}("${resource}", ${Class === "FlinkSessionJob" ? all : withCpuLimits(all)}, ${options})`;
 }
 
 /** Declares `job`. */

@@ -14,7 +14,7 @@ export const S3 = {
     "s3.access-key": "lab",
     "s3.secret-key": fromSecret("AWS_SECRET_ACCESS_KEY"),
   },
-  // Only for the counter's journal.
+  // Only for the job's journal.
   podTemplate: {
     spec: {
       volumes: [{ name: "journal", persistentVolumeClaim: { claimName: "state" } }],
@@ -31,7 +31,15 @@ export async function startS3({ kube }: Sandbox): Promise<void> {
   const container = {
     name: "seaweedfs",
     image: image("s3"),
-    command: ["weed", "server", "-s3", "-dir=/tmp", "-master.volumeSizeLimitMB=64", "-master.telemetry=false"],
+    command: [
+      "weed",
+      "server",
+      "-s3",
+      "-dir=/tmp",
+      "-master.volumeSizeLimitMB=256",
+      "-volume.max=100",
+      "-master.telemetry=false",
+    ],
     envFrom: [{ secretRef: { name: "s3" } }],
     readinessProbe: { tcpSocket: { port: 8333 }, periodSeconds: 1 },
   };

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import type { EngineEvent, OpMap } from "@pulumi/pulumi/automation";
 import { checkout, labEnv } from "./lab";
-import { descendantsKiller } from "./processes";
+import { descendantsKiller, descendantsOf, type Process } from "./processes";
 import { eventually, run, start, type Exit } from "./shell";
 
 export interface Result {
@@ -20,6 +20,7 @@ export interface Update {
   result: Promise<Result>;
   /** Progress messages count as output. */
   waitForOutput(pattern: RegExp, seconds?: number): Promise<void>;
+  dynamicProviders(): Process[];
   /** One Ctrl-C, which lets the steps under way finish. */
   interrupt(): void;
   /** Kills the CLI and frees the stack's lock. Its plugins live on, as after a crash, unless `plugins` is set. */
@@ -105,8 +106,9 @@ export class Stack {
     this.setProgram("index.ts", program);
   }
 
-  async useExample(name: string, config: Record<string, string>): Promise<void> {
-    const example = path.join(checkout, "examples", name);
+  /** `root` is the checkout whose example it is. */
+  async useExample(name: string, config: Record<string, string>, root = checkout): Promise<void> {
+    const example = path.join(root, "examples", name);
     fs.cpSync(example, this.folder, { recursive: true });
     this.writeTypeScript(fs.readFileSync(path.join(example, "index.ts"), "utf8"));
     await this.setConfig(config);
@@ -186,6 +188,7 @@ export class Stack {
           );
         await eventually(`pulumi to print ${pattern}`, hasPrinted, seconds, 50);
       },
+      dynamicProviders: () => descendantsOf(cli.pid).filter(({ command }) => command.includes("cmd/dynamic-provider")),
       interrupt: () => cli.kill("SIGINT"),
       kill: async ({ signal = "SIGKILL", plugins = false } = {}) => {
         const killPlugins = this.killers.has(killTree) ? descendantsKiller(cli.pid) : () => undefined;
