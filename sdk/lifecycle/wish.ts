@@ -1,5 +1,6 @@
 // What the program asks of a rollout.
 import { configurationOf, stateLocationsIn, upgradeModeOf, type StateLocations } from "../spec/configuration";
+import { withSqlCheckpoints } from "../spec/sqlSettings";
 import { isCluster, isJob, placeOf, type Configuration, type Place, type Spec, type UpgradeMode } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
 
@@ -43,7 +44,7 @@ export function turnsStatelessUnasked(spec: Spec, wish: Wish, last: { upgradeMod
 
 /** `inherited` is the configuration of a session job's cluster. */
 export function wishOf(spec: Spec, revision: string, inherited: Configuration = {}): Wish {
-  const locations = stateLocationsIn({ ...inherited, ...configurationOf(spec) });
+  const locations = stateLocationsIn(withSqlCheckpoints({ ...inherited, ...configurationOf(spec) }, spec));
   const job = isJob(spec) ? spec.job : undefined;
   return {
     place: placeOf(spec),

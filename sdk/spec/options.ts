@@ -34,6 +34,10 @@ export function olderNamesOf(key: string, version: string): string[] {
   return Object.keys(HISTORIES).filter((other) => other !== key && optionOf(other, version)?.key === key);
 }
 
+/** A cluster reads these when it starts, and never from a job. */
+export const READ_AT_CLUSTER_START =
+  /^((job|task)manager\.memory\.(?!managed\.consumer)|taskmanager\.numberOfTaskSlots$|(metrics|traces|events)\.reporters?(\.|$)|containerized\.|env\.java\.|kubernetes\.((job|task)manager|container|pod-template-file)(\.|$))/;
+
 /** Under these, plugins, connectors, the operator and users make up the keys. */
 const OPEN_PREFIXES =
   /^(containerized|(metrics|traces|events)\.reporter|external-resource|kubernetes\.operator|job\.autoscaler|fs\.(s3|gs|oss|azure)\w*|table\.exec\.(hive|iceberg))\./;

@@ -1,4 +1,5 @@
 // Cuts a SQL script into the steps that the runner takes. Flink parses the statements themselves.
+import { keywordsOf, tokensOf, type Token } from "./sqlTokens";
 
 export type SqlStep = { line: number } & (
   | { kind: "set"; key: string; text: string }
@@ -9,90 +10,100 @@ export type SqlStep = { line: number } & (
 
 export interface SqlScript {
   steps: SqlStep[];
-  /** The line of a quote or comment that is never closed. */
+  /** The line of a quote, comment or hint that is never closed. */
   unclosedAt?: number;
 }
+
+/** The script is in the pod's arguments, each of which Linux holds to 128 KiB, and in etcd. */
+export const LONGEST_SCRIPT = 120_000;
 
 /** Stands for an environment variable's value. */
 export const SQL_VARIABLE = /\{\{env\.(\w+)\}\}/g;
 
-const COMMENT = String.raw`(?:--|(?<![:/])//)[^\n\r]*|/\*[^]*?\*/`;
-const QUOTED = "'[^']*'|`[^`]*`|\"[^\"]*\"";
-const TOKEN = new RegExp(`${COMMENT}|${QUOTED}|(?<unclosed>['"\`]|/\\*)|;`, "g");
-const LEADING_COMMENTS = new RegExp(`^(?:\\s+|${COMMENT})*`);
-const COMMENT_OR_QUOTED = new RegExp(`(${COMMENT})|${QUOTED}`, "g");
+const NAME = String.raw`'((?:[^']|'')*)'|([\w.$-]+)`;
+const SET = new RegExp(String.raw`^SET ?(?:${NAME}) ?= ?(?:'((?:[^']|'')*)'|([^\s']+))$`, "i");
+const RESET = new RegExp(String.raw`^RESET ?(?:${NAME})$`, "i");
 
-const NAME = String.raw`'((?:[^']|'')*)'|([\w.-]+)`;
-const SET = new RegExp(String.raw`^SET\s+(?:${NAME})\s*=\s*(?:'((?:[^']|'')*)'|([^\s']+))$`, "i");
-const RESET = new RegExp(String.raw`^RESET\s+(?:${NAME})$`, "i");
-const STARTS_JOB =
-  /^(?:(?:CREATE (?:OR REPLACE )?|REPLACE )TABLE .*\bAS [( ]*(?:SELECT|WITH|VALUES|TABLE)\b|(?:COMPILE AND )?EXECUTE PLAN|UPDATE |DELETE )/;
+/** What only groups inserts, which are one job with or without it. */
+const AROUND_INSERTS = /^(?:(?:EXECUTE )?STATEMENT SET BEGIN |EXECUTE (?=INSERT )|BEGIN STATEMENT SET |END $)/;
+const QUERY = String.raw`(?:\( )*(?:SELECT|WITH|VALUES|TABLE) `;
+const IS_QUERY = new RegExp(`^(?:EXECUTE )?${QUERY}`);
+const AS_QUERY = new RegExp(` AS ${QUERY}`);
+const MAKES_TABLE = /^(?:CREATE (?:OR REPLACE )?|REPLACE )TABLE /;
+const STARTS_JOB = /^(?:(?:COMPILE AND )?EXECUTE PLAN|UPDATE|DELETE) /;
+const EXIT = /^(?:EXIT|QUIT) $/;
 
-/** A plan of several statements, before its end. */
-const OPEN_PLAN = /^(COMPILE|EXPLAIN) .*\bSTATEMENT SET BEGIN\b(?!.*; ?END$)/;
-
-/** In capitals, on one line, without comments and without what is quoted. */
-function keywordsOf(text: string): string {
-  const bare = text.replace(COMMENT_OR_QUOTED, (_, comment) => (comment ? " " : " _ "));
-  return bare.replace(/\s+/g, " ").trim().toUpperCase();
+/** The statement on one line, without comments. */
+function plainTextOf(tokens: Token[]): string {
+  const isJoined = ({ start }: Token, before?: Token): boolean =>
+    !before || before.start + before.text.length === start;
+  return tokens.map((token, index) => (isJoined(token, tokens[index - 1]) ? "" : " ") + token.text).join("");
 }
 
-function stepOf(statement: string, line: number): SqlStep[] {
-  const text = statement
-    .replace(/^(EXECUTE\s+STATEMENT\s+SET\s+BEGIN\b|EXECUTE(?=\s+INSERT\b))/i, "")
-    .replace(LEADING_COMMENTS, "")
-    .trim();
-  const keywords = keywordsOf(text);
-  if (/^(BEGIN STATEMENT SET|END|)$/.test(keywords)) return [];
-
-  const plain = text.replace(COMMENT_OR_QUOTED, (all, comment) => (comment ? " " : all)).trim();
+function settingOf(tokens: Token[], line: number): SqlStep | undefined {
+  const plain = plainTextOf(tokens);
   const [key, value] = ((SET.exec(plain) ?? RESET.exec(plain))?.slice(1) ?? [])
     .filter((group) => group !== undefined)
     .map((group) => group.replaceAll("''", "'"));
-  if (key !== undefined)
-    return [value === undefined ? { kind: "reset", key, line } : { kind: "set", key, text: value, line }];
-  if (/^INSERT /.test(keywords)) return [{ kind: "insert", text, line }];
-  if (STARTS_JOB.test(keywords)) return [{ kind: "job", text, line }];
-  return [{ kind: /^[( ]*(SELECT|WITH|VALUES|TABLE)\b/.test(keywords) ? "query" : "other", text, line }];
+  if (key === undefined) return undefined;
+  return value === undefined ? { kind: "reset", key, line } : { kind: "set", key, text: value, line };
+}
+
+function stepOf(script: string, statement: Token[], end: number): SqlStep[] {
+  const around = AROUND_INSERTS.exec(keywordsOf(statement))?.[0] ?? "";
+  const tokens = statement.slice(around.split(" ").length - 1);
+  if (!tokens[0]) return [];
+  const { start, line } = tokens[0];
+  const [text, keywords] = [script.slice(start, end).trim(), keywordsOf(tokens)];
+  const setting = /^(RE)?SET /.test(keywords) && settingOf(tokens, line);
+  if (setting) return [setting];
+  if (keywords.startsWith("INSERT ")) return [{ kind: "insert", text, line }];
+  if (STARTS_JOB.test(keywords) || (MAKES_TABLE.test(keywords) && AS_QUERY.test(keywords)))
+    return [{ kind: "job", text, line }];
+  return [{ kind: IS_QUERY.test(keywords) ? "query" : "other", text, line }];
+}
+
+/** The keywords of a step that is handed to Flink as it is. */
+export function keywordsIn(step: SqlStep): string {
+  return "key" in step ? "" : keywordsOf(tokensOf(step.text).filter(({ kind }) => kind !== "space"));
 }
 
 export function parseSql(given: string): SqlScript {
   // A checkout on Windows must not be a change.
-  const script = given.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-  const lineAt = (index: number): number => script.slice(0, index).split("\n").length;
+  const script = given.replace(/\r\n?/g, "\n");
   const steps: SqlStep[] = [];
-  let start = 0;
-  const cutAt = (end: number): void => {
-    const skipped = LEADING_COMMENTS.exec(script.slice(start, end))?.[0].length ?? 0;
-    steps.push(...stepOf(script.slice(start + skipped, end), lineAt(start + skipped)));
-    start = end + 1;
-  };
-  for (const token of script.matchAll(TOKEN)) {
-    if (token.groups?.unclosed) return { steps, unclosedAt: lineAt(token.index) };
-    if (token[0] === ";" && !OPEN_PLAN.test(keywordsOf(script.slice(start, token.index)))) cutAt(token.index);
+  let statement: Token[] = [];
+  let isInPlan = false;
+  for (const token of tokensOf(script)) {
+    if (token.kind === "unclosed") return { steps, unclosedAt: token.line };
+    if (token.kind === "space") continue;
+    // A plan of several statements goes on to its END.
+    if (token.text === ";" && (!isInPlan || keywordsOf(statement.slice(-2)) === "; END ")) {
+      steps.push(...stepOf(script, statement, token.start));
+      [statement, isInPlan] = [[], false];
+      continue;
+    }
+    statement.push(token);
+    isInPlan ||=
+      /^(COMPILE|EXPLAIN)$/i.test(statement[0]?.text ?? "") &&
+      keywordsOf(statement.slice(-3)) === "STATEMENT SET BEGIN ";
   }
-  cutAt(script.length);
-  return { steps };
+  steps.push(...stepOf(script, statement, script.length));
+  // It ends the SQL client, and the runner ends there anyway.
+  const last = steps.at(-1);
+  return { steps: last && EXIT.test(keywordsIn(last)) ? steps.slice(0, -1) : steps };
 }
 
 /** Whether a value in this step reaches only a connector, and not the job's plan or configuration, which Flink shows. */
 export function keepsValuesHidden(step: SqlStep, variable: string): boolean {
   if (step.kind !== "other" && step.kind !== "job") return false;
-  const query = step.kind === "job" ? step.text.search(/\bAS[\s(]*(SELECT|WITH|VALUES|TABLE)\b/i) : Infinity;
-  if (step.text.lastIndexOf(variable) > query) return false;
-  const elsewhere = step.text.replace(COMMENT_OR_QUOTED, (all, comment, index: number) =>
-    comment || /'\s*=\s*$/.test(step.text.slice(0, index)) ? "" : all,
-  );
+  const tokens = tokensOf(step.text);
+  const keywords = keywordsOf(tokens);
+  const query = step.kind === "job" ? keywords.slice(0, keywords.search(AS_QUERY)).split(" ").length : Infinity;
+  const isOptionValue = ({ kind }: Token, index: number): boolean =>
+    index < query && kind === "string" && tokens[index - 1]?.text === "=" && tokens[index - 2]?.kind === "string";
   return (
-    /^(CREATE|ALTER|REPLACE) (TEMPORARY |OR REPLACE )?(TABLE|CATALOG|MODEL)\b/.test(keywordsOf(step.text)) &&
-    !elsewhere.includes(variable)
+    /^(CREATE|ALTER|REPLACE) (TEMPORARY |OR REPLACE )?(TABLE|CATALOG|MODEL) /.test(keywords) &&
+    tokens.every((token, index) => !token.text.includes(variable) || isOptionValue(token, index))
   );
-}
-
-/** The steps that destroy what a catalog outside the job holds. */
-export function destructiveSteps({ steps }: SqlScript): SqlStep[] {
-  const keywords = steps.map((step) => (step.kind === "other" ? keywordsOf(step.text) : ""));
-  const hasCatalog = keywords.some((words) => /^(CREATE|USE) CATALOG /.test(words));
-  const destroys = hasCatalog ? /^(TRUNCATE|DROP (TABLE|DATABASE)) / : /^TRUNCATE /;
-  return steps.filter((_, index) => destroys.test(keywords[index] ?? ""));
 }

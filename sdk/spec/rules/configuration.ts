@@ -84,6 +84,7 @@ export const configurationRules: Rule[] = [
     reason: "flink-conf.yaml cuts a value at a hash sign or a line break.",
     fix: "Write the value without them, or use Flink 2.",
     reads: ["flinkVersion", "managedBy"],
+    ignoresScript: true,
     check: (spec) =>
       Object.entries(isCluster(spec) && usesLegacyFile(spec) ? plainConfiguration(spec) : {}).flatMap(([key, value]) =>
         when(/[#\r\n]/.test(value.trim()) && !OPERATOR_KEYS.test(key), {

@@ -12,6 +12,7 @@ import { nameRules } from "./names";
 import { operatorRules } from "./operator";
 import { optionRules } from "./options";
 import { isOmitted, type Rule, type RuleContext } from "./rule";
+import { scriptFaults } from "./script";
 import { settingRules } from "./settings";
 import { shapeRules } from "./shape";
 import { slotRules } from "./slots";
@@ -42,8 +43,8 @@ export const RULES: readonly Rule[] = [
 
 export function checkRule(rule: Rule, spec: Spec, context: RuleContext): Finding[] {
   if (rule.reads.some((read) => isOmitted(context, read))) return [];
-  return rule
-    .check(spec, context)
+  const faults = rule.check(spec, context);
+  return [...faults, ...scriptFaults(rule, spec, context, faults)]
     .filter(({ value, problem, fix }) => !holdsUnknown([value, problem, fix]))
     .map((fault) => ({ ...fault, rule: rule.id, severity: fault.severity ?? rule.severity }));
 }

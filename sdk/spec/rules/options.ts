@@ -167,6 +167,7 @@ export const optionRules: Rule[] = [
     fix: "Use each option's current name, once.",
     reads: ["flinkVersion", "managedBy"],
     hasRemedy: true,
+    ignoresScript: true,
     check: (spec, context) => {
       const isNested = isCluster(spec) && spec.managedBy === "operator" && !spec.flinkVersion.startsWith("1.");
       const overlapping = isNested ? prefixFaults(spec) : [];

@@ -1,5 +1,6 @@
 import { configurationOf } from "../configuration";
 import type { Finding } from "../findings";
+import { withSqlSettings, type SqlSetting } from "../sqlSettings";
 import { overlaps, type Path } from "../tree";
 import { isCluster, type ClusterSpec, type Configuration, type Kind, type Parsed, type Spec } from "../types";
 
@@ -16,6 +17,8 @@ export interface RuleContext {
   isManifest?: boolean;
   /** What the user says that the operator's own configuration holds. */
   operatorConfiguration?: Configuration;
+  /** @internal The settings of a SQL script, while a rule runs with them. */
+  sqlSettings?: readonly SqlSetting[];
 }
 
 /** A severity here is for a case that is less certain than the rule's others. */
@@ -33,6 +36,8 @@ export interface Rule {
   reads: readonly string[];
   /** Whether some of its faults come with edits that are safe to make unasked. */
   hasRemedy?: boolean;
+  /** @internal Whether it is about the cluster's own configuration. Other rules run again with a SQL script's settings. */
+  ignoresScript?: boolean;
   check(spec: Spec, context: RuleContext): Fault[];
 }
 
@@ -59,7 +64,8 @@ export function clusterOf(spec: Spec, context: RuleContext): ClusterSpec | undef
 /** The configuration in force: a job's own, over its cluster's, over the operator's. */
 export function effectiveConfiguration(spec: Spec, context: RuleContext): Configuration {
   const inherited = !isCluster(spec) && context.cluster ? configurationOf(context.cluster) : {};
-  return { ...context.operatorConfiguration, ...inherited, ...configurationOf(spec) };
+  const configuration = { ...context.operatorConfiguration, ...inherited, ...configurationOf(spec) };
+  return context.sqlSettings ? withSqlSettings(configuration, context.sqlSettings) : configuration;
 }
 
 /** Where a fault in a configuration key is. */

@@ -1,13 +1,24 @@
 // A job against the slots and the cluster that it gets.
 import { KEYS } from "../configuration";
 import { holdsUnknown } from "../marks";
+import { READ_AT_CLUSTER_START } from "../options";
 import { parallelismOf, slotsPerTaskManager, taskManagerCount } from "../sizing";
-import { isCluster, isJob, type Configuration, type JobSpec } from "../types";
-import { atKey, clusterOf, effectiveConfiguration, isFalse, when, type Fault, type Rule } from "./rule";
+import { sqlSettingsOf, withSqlSettings } from "../sqlSettings";
+import { isCluster, isJob, type ApplicationSpec, type Configuration, type JobSpec } from "../types";
+import {
+  atKey,
+  clusterOf,
+  effectiveConfiguration,
+  isFalse,
+  when,
+  type Fault,
+  type Rule,
+  type RuleContext,
+} from "./rule";
+import { atSetting, parallelismSetting, PARALLELISM_KEYS } from "./script";
 
 const MOST_KEY_GROUPS = 32_768;
 const SIZING = ["job.parallelism", "taskManager.replicas", "flinkConfiguration", "mode"];
-const READ_AT_CLUSTER_START = /^((job|task)manager\.memory\.(?!managed\.consumer)|taskmanager\.numberOfTaskSlots$)/;
 
 /** Whether the job makes do with fewer slots than its parallelism. */
 function adapts(configuration: Configuration): boolean {
@@ -23,7 +34,37 @@ export function parallelismAt(spec: JobSpec): Pick<Fault, "path" | "value"> & { 
   return { path: ["job", "parallelism"], value: spec.job.parallelism, parallelism: spec.job.parallelism ?? 1 };
 }
 
+/** A standalone application has as many TaskManagers as its arguments ask for, whatever its script says. */
+function scriptSlotFaults(spec: ApplicationSpec, context: RuleContext): Fault[] {
+  const settings = sqlSettingsOf(spec);
+  const configuration = withSqlSettings(effectiveConfiguration(spec, context), settings);
+  if (adapts(configuration) || holdsUnknown(configuration[KEYS.slots])) return [];
+  const slots = taskManagerCount(spec) * slotsPerTaskManager(spec);
+  const [tableKey = ""] = PARALLELISM_KEYS;
+  const ofTables = Number(configuration[tableKey]);
+  const setting = parallelismSetting(settings);
+  const parallelism = ofTables > 0 ? ofTables : Number(setting?.value);
+  const fault = {
+    problem: `The job needs ${parallelism} slots, and its TaskManagers have ${slots}.`,
+    fix: spec.taskManager?.replicas
+      ? "Remove it, and let taskManager.replicas decide."
+      : `Remove it, and write job.parallelism: ${parallelism}.`,
+  };
+  const isInScript = setting && (setting.key === tableKey || !(ofTables > 0));
+  return when(parallelism > slots, isInScript ? atSetting(setting, fault) : { ...atKey(spec, tableKey), ...fault });
+}
+
 export const slotRules: Rule[] = [
+  {
+    id: "sql-parallelism-has-slots",
+    severity: "error",
+    reason: "In standalone mode, a parallelism that a script or a table option sets gets no TaskManagers.",
+    fix: "Set job.parallelism instead.",
+    reads: SIZING,
+    ignoresScript: true,
+    check: (spec, context) =>
+      spec.kind === "application" && spec.mode === "standalone" && spec.job.sql ? scriptSlotFaults(spec, context) : [],
+  },
   {
     id: "parallelism-fits",
     severity: "error",
@@ -71,6 +112,7 @@ export const slotRules: Rule[] = [
     reason: "An application's taskManager.replicas overrides its job.parallelism.",
     fix: "Give only one of the two.",
     reads: SIZING,
+    ignoresScript: true,
     check: (spec, context) => {
       if (spec.kind !== "application" || (spec.taskManager?.replicas ?? 0) < 1 || !spec.job.parallelism) return [];
       const configuration = effectiveConfiguration(spec, context);

@@ -1,30 +1,62 @@
-import { holdsUnknown } from "../marks";
 import { mainContainerOf, podTemplateOf } from "../podTemplates";
 import { nearestName } from "../shapeFindings";
-import { destructiveSteps, keepsValuesHidden, parseSql, SQL_VARIABLE, type SqlScript, type SqlStep } from "../sql";
+import { parallelismOf } from "../sizing";
+import { keepsValuesHidden, LONGEST_SCRIPT, SQL_VARIABLE, type SqlScript, type SqlStep } from "../sql";
+import { catalogChanges } from "../sqlCatalogs";
+import { scriptOf, sqlSettingsOf, withSqlSettings } from "../sqlSettings";
 import { isJob, type ClusterSpec, type Spec } from "../types";
 import { ROLLOUT_KEYS } from "./manager";
-import { clusterOf, when, type Fault, type Rule } from "./rule";
+import { clusterOf, effectiveConfiguration, when, type Fault, type Rule, type RuleContext } from "./rule";
+import { atLine as at, atSetting, isReadBeforeScript, parallelismSetting } from "./script";
+import { statementFaults } from "./sqlStatements";
 
-/** The script is in the pod's arguments, each of which Linux holds to 128 KiB, and in etcd. */
-const LONGEST_SCRIPT = 120_000;
 const PATH = ["job", "sql"];
+const DIALECT = "table.sql-dialect";
 
-function scriptOf(spec: Spec): SqlScript | undefined {
-  const script = isJob(spec) ? spec.job.sql?.script : undefined;
-  return script === undefined || holdsUnknown(script) ? undefined : parseSql(script);
+const stepsOf = (spec: Spec): SqlStep[] => scriptOf(spec)?.steps ?? [];
+
+function mayBeHive(spec: Spec, context: RuleContext): boolean {
+  const dialects = stepsOf(spec).flatMap((step) => (step.kind === "set" && step.key === DIALECT ? step.text : []));
+  return [effectiveConfiguration(spec, context)[DIALECT] ?? "default", ...dialects].some(
+    (dialect) => dialect.toLowerCase() !== "default",
+  );
 }
 
-const at = (line: number | undefined, problem: string, fix: string): Fault => ({
-  path: PATH,
-  problem: `Line ${line} ${problem}`,
-  fix,
-});
+function ignoredSettingFaults(spec: Spec, context: RuleContext): Fault[] {
+  const settings = sqlSettingsOf(spec, context.cluster);
+  const where = spec.kind === "sessionJob" ? "the cluster's flinkConfiguration" : "flinkConfiguration";
+  const parallelism = parallelismSetting(settings);
+  const given =
+    isJob(spec) && spec.job.parallelism && (spec.kind === "application" ? parallelismOf(spec) : spec.job.parallelism);
+  return [
+    ...settings.flatMap((setting) => [
+      ...when(
+        isReadBeforeScript(setting.key),
+        atSetting(setting, {
+          problem: "It has no effect, as the cluster is already running by then.",
+          fix: `Move it to ${where}.`,
+        }),
+      ),
+      ...when(
+        setting.resetAt,
+        at(
+          setting.resetAt,
+          `does not undo the SET of line ${setting.line}, as that comes before the first statement.`,
+          "Remove both, or SET the value that you want.",
+        ),
+      ),
+    ]),
+    ...(parallelism && given && given !== Number(parallelism.value)
+      ? [atSetting(parallelism, { problem: `It overrides job.parallelism (${given}).`, fix: "Remove one of the two." })]
+      : []),
+  ];
+}
 
 function jobFaults({ steps, unclosedAt }: SqlScript): Fault[] {
-  if (unclosedAt) return [at(unclosedAt, "opens a quote or comment that is never closed.", "Close it.")];
+  if (unclosedAt) return [at(unclosedAt, "opens a quote, comment or hint that is never closed.", "Close it.")];
   const ofKind = (kind: SqlStep["kind"]): SqlStep[] => steps.filter((step) => step.kind === kind);
-  const jobs = [...ofKind("job"), ...ofKind("insert").slice(0, 1)].sort((a, b) => a.line - b.line);
+  const inserts = ofKind("insert");
+  const jobs = [...ofKind("job"), ...inserts.slice(0, 1)].sort((a, b) => a.line - b.line);
   return [
     ...ofKind("query").map(({ line }) =>
       at(line, "is a query whose rows go nowhere.", "Write INSERT INTO before it, with a table such as a 'print' one."),
@@ -46,7 +78,7 @@ function jobFaults({ steps, unclosedAt }: SqlScript): Fault[] {
       .slice(steps.findIndex(({ kind }) => kind === "insert"))
       .flatMap((step) =>
         when(
-          "key" in step && ofKind("insert").length > 0,
+          "key" in step && inserts.length > 0,
           at(
             step.line,
             "would count for the inserts before it too, as they are all one job.",
@@ -71,7 +103,8 @@ function variableFaults(step: SqlStep, cluster: ClusterSpec, where: string): Fau
   const main = mainContainerOf(podTemplateOf(cluster, "jobManager"));
   const mayHaveMore = Boolean(main?.envFrom ?? main?.env);
   const env = cluster.env ?? {};
-  return [...("text" in step ? step.text : "").matchAll(SQL_VARIABLE)].flatMap(([variable, name = ""]) => {
+  const variables = [...("text" in step ? step.text : "").matchAll(SQL_VARIABLE)];
+  return [...new Map(variables.map(([variable, name = ""]) => [variable, name]))].flatMap(([variable, name]) => {
     const nearest = nearestName(name, Object.keys(env));
     return [
       ...when(
@@ -112,19 +145,48 @@ export const sqlRules: Rule[] = [
     },
   },
   {
-    id: "sql-can-run-again",
-    severity: "warning",
-    reason: "The whole script runs at every start, while the job carries on from its state.",
-    fix: "Run statements that destroy data once, outside the job.",
+    id: "sql-can-be-read",
+    severity: "error",
+    reason: "Flink rejects stray characters, and a job cannot run the commands of Flink's SQL client.",
+    fix: "Correct or remove what the message names.",
     reads: [],
-    check: (spec) =>
-      destructiveSteps(scriptOf(spec) ?? { steps: [] }).map(({ line }) =>
-        at(
-          line,
-          "destroys data, and runs again at every upgrade, and in an application at every failover.",
-          "Run it once, outside the job.",
-        ),
-      ),
+    ignoresScript: true,
+    check: (spec, context) => {
+      const isHive = mayBeHive(spec, context);
+      return stepsOf(spec).flatMap((step) => statementFaults(step, isHive));
+    },
+  },
+  {
+    id: "sql-can-run-again",
+    severity: "error",
+    reason: "The whole script runs at every start, while the job carries on from its state.",
+    fix: "Run statements that destroy data once, outside the job, and write IF NOT EXISTS.",
+    reads: [],
+    ignoresScript: true,
+    check: (spec, context) => {
+      const configuration = withSqlSettings(
+        effectiveConfiguration(spec, context),
+        sqlSettingsOf(spec, context.cluster),
+      );
+      const again = "runs again at every upgrade, and in an application at every failover";
+      return catalogChanges(stepsOf(spec), configuration["table.builtin-catalog-name"]).map(({ line, effect }) =>
+        effect === "destroys"
+          ? at(line, `destroys data, and ${again}.`, "Run it once, outside the job.")
+          : {
+              ...at(line, `${again}. In a catalog that lasts, it then fails.`, `Add ${effect}.`),
+              severity: "warning",
+            },
+      );
+    },
+  },
+  {
+    id: "sql-settings-take-effect",
+    severity: "warning",
+    reason: "A script cannot change a cluster that already runs, and its parallelism overrides the job's.",
+    fix: "Move the setting to flinkConfiguration or job.parallelism.",
+    reads: [],
+    ignoresScript: true,
+    check: ignoredSettingFaults,
   },
   {
     id: "sql-variables-are-set",

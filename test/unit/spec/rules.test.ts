@@ -5,9 +5,10 @@ import { application, keys, on, OPERATOR } from "./arguments";
 import { JOB_CASES } from "./cases/jobs";
 import { KEY_CASES } from "./cases/keys";
 import { KIND_CASES } from "./cases/kinds";
+import { SQL_CASES } from "./cases/sql";
 import { VALUE_CASES } from "./cases/values";
 
-const CASES = { ...VALUE_CASES, ...KEY_CASES, ...JOB_CASES, ...KIND_CASES };
+const CASES = { ...VALUE_CASES, ...KEY_CASES, ...JOB_CASES, ...KIND_CASES, ...SQL_CASES };
 
 describe.each(Object.entries(CASES))("%s", (id, { fails, passes }) => {
   test.each(fails.map(([{ findings }, text]) => ({ findings, text })))("alone says $text", ({ findings, text }) => {

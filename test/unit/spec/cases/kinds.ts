@@ -1,6 +1,6 @@
 import { UNKNOWN } from "../../../../sdk/spec/marks";
 import { application as app, keys, OPERATOR, sessionJob, type Args } from "../arguments";
-import { main, secret, type Cases } from "./common";
+import { INSERT, main, secret, sql, type Cases } from "./common";
 
 const STORE = { artifactStore: { name: "artifacts" } };
 const ALLOWS_STORE = {
@@ -10,10 +10,8 @@ const ALLOWS_STORE = {
     "kubernetes.operator.user.artifacts.disallow-restricted-hosts": false,
   },
 };
-const INSERT = "INSERT INTO a SELECT * FROM b";
 const job = (fields: Args) => ({ job: { jarURI: undefined, ...fields } });
 const python = (fields: Args) => app({ ...STORE, ...job({ python: fields }) });
-const sql = (script: string, more: Args = {}) => app({ ...job({ sql: { script } }), ...more });
 const beam = (options: Args, args?: string[]) => app({ job: { beam: { options }, args } });
 const prometheus = (value: unknown, more: Args = {}) => app({ metrics: { prometheus: value }, ...more });
 const WITH_PASSWORD = `CREATE TABLE a (n INT) WITH ('password' = 'x{{env.PASSWORD}}'); ${INSERT}`;
@@ -100,13 +98,6 @@ export const KIND_CASES: Record<string, Cases> = {
       sql(`COMPILE PLAN IF NOT EXISTS 'p' FOR STATEMENT SET BEGIN ${INSERT}; ${INSERT};\nEND; EXECUTE PLAN 'p'`),
       sql(`SET table.resources.download-dir=file:///tmp; ${INSERT}`),
     ],
-  },
-  "sql-can-run-again": {
-    fails: [
-      [sql(`USE CATALOG lake;\nDROP TABLE IF EXISTS a; ${INSERT}`), "Line 2 destroys data"],
-      [sql(`TRUNCATE TABLE a; ${INSERT}`), "Line 1"],
-    ],
-    passes: [sql(`DROP TABLE IF EXISTS a; ${INSERT}`), sql(`USE CATALOG lake; DROP TEMPORARY TABLE a; ${INSERT}`)],
   },
   "sql-variables-are-set": {
     fails: [
