@@ -1,6 +1,7 @@
 // What a preview does to each job. Components say so themselves, except of a deletion, for which no code runs.
 import { isComponent } from "../policies/subject";
 import { parseOutlook, type Action, type Outlook } from "../sdk/lifecycle/forecastLine";
+import { redact } from "../sdk/spec/redact";
 import { valueAt } from "../sdk/spec/tree";
 import type { Preview, Step } from "./planInput";
 import { manifestOutlook } from "./planManifests";
@@ -60,7 +61,8 @@ function gravity({ dropsState, interrupts }: Change): number {
 export function planOf(preview: Preview): Plan {
   const steps = preview.steps ?? [];
   const diagnostics = (preview.diagnostics ?? []).map(({ urn, message, severity }) => {
-    const text = (message ?? "").replace(/^(warning|error): /, "").trim();
+    // Other providers' errors quote their resources, and this ends up in a pull request.
+    const text = redact((message ?? "").replace(/^(warning|error): /, "").trim());
     const isOurs = isComponent(typeIn(urn ?? ""));
     return { urn: urn ?? "", text, severity, isOurs, outlook: isOurs ? parseOutlook(text) : undefined };
   });

@@ -2,6 +2,7 @@
 import { isManifest, isRendered, subjectOf } from "../policies/subject";
 import { changedFields, restartingFields } from "../sdk/spec/changes";
 import { upgradeModeOf } from "../sdk/spec/configuration";
+import { redact } from "../sdk/spec/redact";
 import { isJob, type Spec } from "../sdk/spec/types";
 import type { Consequence } from "./planChanges";
 import type { Step } from "./planInput";
@@ -15,7 +16,7 @@ const isSuspended = (spec: Spec): boolean => isJob(spec) && spec.job.state === "
 
 function initialState(spec: Spec): string | undefined {
   if (!isJob(spec)) return undefined;
-  return spec.job.initialSavepointPath ? `savepoint ${spec.job.initialSavepointPath}` : "empty state";
+  return spec.job.initialSavepointPath ? `savepoint ${redact(spec.job.initialSavepointPath)}` : "empty state";
 }
 
 function update(before: Spec, after: Spec): Consequence | undefined {

@@ -6,7 +6,7 @@ import { checkRule } from "../sdk/spec/rules";
 import { valueAt } from "../sdk/spec/tree";
 import { pathInManifest } from "./manifest";
 import { asText, describe } from "./message";
-import { applyEdit, plainCopy } from "./props";
+import { applyRemedy, plainCopy } from "./props";
 import type { PolicyRule } from "./rule";
 import { configSchemaOf, exemptionFor, parseSettings, settingsSchemaOf, type Settings } from "./settings";
 import { Sightings, type Sighting } from "./sightings";
@@ -37,9 +37,9 @@ function findingsOf(rule: PolicyRule, { spec, context }: Subject, settings: Sett
 }
 
 function violationsOf(rule: PolicyRule, { subject, earlierJobs }: Sighting, settings: Settings): Violation[] {
-  const violation = ({ resource, context }: Subject, finding: Finding, prefix = ""): Violation => ({
-    resource,
-    message: prefix + describe(finding, context.isManifest),
+  const violation = (about: Subject, finding: Finding, prefix = ""): Violation => ({
+    resource: about.resource,
+    message: prefix + describe(finding, about, rule.fix),
     isDoubtful: finding.severity !== rule.severity,
   });
   const ofJobs = earlierJobs.flatMap(({ alone, withCluster }) => {
@@ -60,12 +60,15 @@ function advise(report: ReportViolation, message: string): void {
 function remediate(rule: PolicyRule, args: ResourceValidationArgs, settings: () => Settings): object | undefined {
   const resource = isManifest(args.type) ? resourceOf(args) : undefined;
   if (!resource || exemptionFor(resource, settings())) return undefined;
-  const edits = findingsOf(rule, subjectOf(resource), settings())
+  const findings = findingsOf(rule, subjectOf(resource), settings())
     // A key that is written in nested form is not where the edit expects it.
     .filter(({ path, value }) => value === undefined || valueAt(resource.props, pathInManifest(path)) !== undefined)
-    .flatMap(({ remedy }) => remedy ?? []);
-  for (const { path, value } of edits) applyEdit(args.props, { path: pathInManifest(path), value });
-  return edits.length > 0 ? args.props : undefined;
+    .filter(({ remedy }) => remedy?.length);
+  for (const { path, remedy = [] } of findings) {
+    const edits = remedy.map((edit) => ({ ...edit, path: pathInManifest(edit.path) }));
+    applyRemedy(args.props, pathInManifest(path), edits);
+  }
+  return findings.length > 0 ? args.props : undefined;
 }
 
 function policyOf(rule: PolicyRule, sightings: Sightings, isFirst: boolean): ResourceValidationPolicy {

@@ -1,8 +1,8 @@
 // A policy gets a resource's inputs through a proxy that throws when an unknown value is read.
-import { UnknownValueError } from "@pulumi/policy";
+import { Secret, UnknownValueError } from "@pulumi/policy";
 import type { Edit } from "../sdk/spec/findings";
 import { UNKNOWN } from "../sdk/spec/marks";
-import { isPlainObject } from "../sdk/spec/tree";
+import { isPlainObject, valueAt, type Path } from "../sdk/spec/tree";
 
 type Tree = Record<string | number, unknown>;
 
@@ -24,8 +24,14 @@ export function plainCopy(props: unknown): unknown {
   return Object.fromEntries(Object.keys(props).map((key) => [key, plainCopy(read(props, key))]));
 }
 
+/** Only in a remediation can this be told, and only past the proxy, which unwraps what is read. */
+function isSecretAt(props: Tree, path: Path): boolean {
+  const parent = valueAt(props, path.slice(0, -1)) ?? {};
+  return Object.getOwnPropertyDescriptor(parent, path.at(-1) ?? "")?.value instanceof Secret;
+}
+
 /** In place, because only the proxy knows which of the other values are secret. */
-export function applyEdit(props: Tree, { path, value }: Edit): void {
+function applyEdit(props: Tree, { path, value }: Edit): void {
   const parent = path.slice(0, -1).reduce<Tree>((node, key) => {
     node[key] ??= {};
     return node[key] as Tree;
@@ -33,4 +39,13 @@ export function applyEdit(props: Tree, { path, value }: Edit): void {
   const key = path.at(-1) ?? "";
   if (value === undefined) delete parent[key];
   else parent[key] = value;
+}
+
+/** Corrects the value at `source`. If that is a secret and moves to another key, it is one there too. */
+export function applyRemedy(props: Tree, source: Path, edits: Edit[]): void {
+  const isSecret = isSecretAt(props, source);
+  for (const { path, value } of edits) {
+    const needsMark = isSecret && value !== undefined && !isSecretAt(props, path);
+    applyEdit(props, { path, value: needsMark ? new Secret(value) : value });
+  }
 }

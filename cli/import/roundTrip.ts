@@ -1,6 +1,7 @@
 // Renders the arguments, and says where the custom resource would differ from the one that was read.
 import { renderCustomResource } from "../../sdk/render/customResources";
 import { readArguments } from "../../sdk/spec/parse";
+import { redactValue } from "../../sdk/spec/redact";
 import { mapLeaves, type Path } from "../../sdk/spec/tree";
 import type { Kind } from "../../sdk/spec/types";
 import { flatConfiguration, type Arguments } from "./arguments";
@@ -24,7 +25,10 @@ export function reportDifferences(kind: Kind, args: Arguments, given: Arguments,
   for (const key of new Set([...read.keys(), ...rendered.keys()])) {
     const [before, after] = [read.get(key), rendered.get(key)];
     if (textOf(before) === textOf(after) || sent(before) === after) continue;
-    const change = after === undefined ? "leaves it out" : `sets it to ${JSON.stringify(after)}`;
+    const change =
+      after === undefined
+        ? "leaves it out"
+        : `sets it to ${JSON.stringify(redactValue(after, JSON.parse(key) as Path))}`;
     report("note", JSON.parse(key) as Path, `Unlike the manifest, the program's custom resource ${change}.`);
   }
 }

@@ -1,8 +1,8 @@
-// Keeps literal passwords out of the program. What counts as one is for the production pack's rule to say.
-import { noPlainTextSecrets } from "../../policies/rules/noPlainTextSecrets";
+// Keeps literal passwords out of the program.
+import { isReference, plainSecretsOf, type PlainSecret } from "../../sdk/spec/credentials";
 import { MAIN_CONTAINER } from "../../sdk/spec/podTemplates";
 import { listAt, mapLeaves, unlessEmpty, valueAt, withValueAt, type Path } from "../../sdk/spec/tree";
-import { ROLES, type Spec } from "../../sdk/spec/types";
+import { ROLES } from "../../sdk/spec/types";
 import type { Arguments } from "./arguments";
 import { Reference } from "./code";
 import { lonePlaceholder, PLACEHOLDER, type PlaceholderMode } from "./placeholders";
@@ -16,36 +16,21 @@ export interface PodSecret {
   stringData: Record<string, unknown>;
 }
 
-function flagged(args: unknown): Path[] {
-  const context = { given: {}, omitted: [], unread: [] };
-  return noPlainTextSecrets.check(args as Spec, context, { secretNames: [] }).map(({ path }) => path);
+function secretsOf(args: Arguments, mode: PlaceholderMode): PlainSecret[] {
+  // A placeholder that is read from configuration is as secret as the value that will take its place.
+  const texts = mapLeaves(args, (leaf) =>
+    mode === "config" ? textOf(leaf)?.replace(PLACEHOLDER, "x0") : textOf(leaf),
+  );
+  return plainSecretsOf(texts).filter(({ path }) => path[0] !== "name");
 }
 
-function secretPaths(args: Arguments, mode: PlaceholderMode): Path[] {
-  // A placeholder that is read from configuration is as secret as the value that will take its place.
-  const texts = mapLeaves(args, (leaf) => (mode === "config" ? textOf(leaf)?.replace(PLACEHOLDER, "x") : textOf(leaf)));
-  const known = new Set(flagged(texts).map((path) => JSON.stringify(path)));
-  const paths: Path[] = [];
-  mapLeaves(texts, (text, path) => {
-    // Where the rule does not look, a name says little: a field called "secret", or an annotation, points to one.
-    const key = String(path.at(-1));
-    const name = /passw/i.test(key) && (path[0] === "extraSpec" || path.includes("env")) ? key : "";
-    const isSecret = known.has(JSON.stringify(path)) || flagged({ env: { [name]: text } }).length > 0;
-    if (isSecret && path[0] !== "name") paths.push(path);
-  });
-  return paths;
+/** A password may start with "$", and must not then become the name of a key. */
+function keyFor(name: string, text: string): string {
+  const isPlaceholder = isReference(text) || text.startsWith("${");
+  return (isPlaceholder && lonePlaceholder(text)) || camelCase(name) || "secret";
 }
 
 const isVariable = (path: Path): boolean => path.at(-1) === "value" && path.at(-3) === "env" && path[0] !== "extraSpec";
-
-function nameAt(args: Arguments, path: Path): string {
-  if (isVariable(path)) return textOf(valueAt(args, [...path.slice(0, -1), "name"])) ?? "";
-  const key = path.at(-1);
-  if (typeof key !== "number") return key ?? "";
-  const list = listAt(args, path.slice(0, -1));
-  const flag = /^--?([\w.-]+)=/.exec(textOf(list[key]) ?? "") ?? /^--([\w.-]+)$/.exec(textOf(list[key - 1]) ?? "");
-  return flag?.[1] ?? "argument";
-}
 
 /** A role's containers are merged over the common ones by position, so with any of those, no variable may move. */
 function fitsEnv(args: Arguments, path: Path): boolean {
@@ -60,9 +45,9 @@ export function withSecrets(
   report: Report,
 ): { args: Arguments; podSecret?: PodSecret } {
   let podSecret: PodSecret | undefined;
-  const secrets = secretPaths(given, mode).map((path) => {
-    const [name, text] = [nameAt(given, path), textOf(valueAt(given, path)) ?? ""];
-    const key = scope.secretKey(lonePlaceholder(text) ?? (camelCase(name) || "secret"), text);
+  const secrets = secretsOf(given, mode).map(({ path, name }) => {
+    const text = textOf(valueAt(given, path)) ?? "";
+    const key = scope.secretKey(keyFor(name || path.findLast((one) => typeof one === "string") || "", text), text);
     const command = `pulumi config set --secret ${key}`;
     report(
       "note",

@@ -40,12 +40,19 @@ const VARIABLE = String.raw`\$\{(?![^{}]{0,200}:[-=][^}])[^{}]{1,200}\}|\$\([^()
 /** A password may start with "$" too, so without braces the name must be one that a secret's variable would have. */
 const BARE_VARIABLE = /\$(?:[A-Z\d]{1,40}_){0,9}(?:PASSWORD|PASSWD|PASS|PWD|PW|SECRET|TOKEN|KEY|USER|USERNAME)\b/g;
 const SWITCH_OR_MASK = /^(true|false|null|none|\*+|\[(secret|hidden)\])$/i;
+/** Code that fetches a secret, as in a message's advice. */
+const CODE = /^([{[]$|config\.\w+\(|System\.getenv\(|os\.environ)/;
 const FILE = /^(file:\/*)?\/[a-z][a-z\d._-]*\/[\w./-]*$|^[\w./-]+\.(json|pem|key|jks|p12|txt|properties)$/;
 
 /** Whether the value only says where a secret comes from. */
 export function isReference(value: string): boolean {
   const rest = value.replace(new RegExp(VARIABLE, "g"), "").replace(BARE_VARIABLE, "").trim();
-  return rest === "" || (rest !== value.trim() && /^(Bearer|Basic|:)$/.test(rest)) || FILE.test(value.trim());
+  return (
+    rest === "" ||
+    (rest !== value.trim() && /^(Bearer|Basic|:)$/.test(rest)) ||
+    FILE.test(value.trim()) ||
+    CODE.test(value)
+  );
 }
 
 const isLiteral = (value: string): boolean => !isReference(value) && !SWITCH_OR_MASK.test(value.trim());
@@ -70,7 +77,7 @@ const QUOTED = /\\"((?:(?!\\").)*)|"((?:\\.|[^"\\\n])*)|''([^'\s;,)][^'\n]*)''|'
 const WORD = new RegExp(String.raw`((?:(?:Bearer|Basic) )?(?:${VARIABLE}|[^\s"';&])+)`, "dy");
 const REST_OF_LINE = /(.*\S)/dy;
 const BLOCK = /[|>][-+]?\n([ \t]+\S.*(?:\n[ \t]+\S.*)*)/dy;
-const ELEMENT = /([^<]*)/dy;
+const ELEMENT = /([^<]*)<\//dy;
 
 function spanAt(pattern: RegExp, text: string, at: number): Span | undefined {
   pattern.lastIndex = at;
@@ -89,7 +96,12 @@ function valueSpan(text: string, { 0: whole, index, groups }: RegExpExecArray): 
     const isWholeLine = startsLine && link === "=" && !/^[;&\s][ \w.-]{1,80}=/.test(text.slice(word?.[1] ?? at));
     return isWholeLine ? spanAt(REST_OF_LINE, text, at) : word;
   }
-  if (startsLine) return spanAt(BLOCK, text, at) ?? spanAt(REST_OF_LINE, text, at);
+  if (startsLine && link !== ":") {
+    const value = spanAt(BLOCK, text, at) ?? spanAt(REST_OF_LINE, text, at);
+    const rest = value ? text.slice(...value) : "";
+    const isSentence = /[.?]$/.test(rest) && rest.split(" ", 5).length > 4;
+    return isSentence ? undefined : value;
+  }
   // Within a line, "a.token = b.token" is a query, "bad token: expired" a sentence, and "secret: db" a Secret's name.
   const isProse = !word || /^[A-Za-z][a-z]*[.,:]?$/.test(text.slice(...word));
   return link.endsWith(": ") && !isProse && groups?.name !== "secret" ? word : undefined;
@@ -126,8 +138,12 @@ export function nameOfValue(tree: unknown, path: Path): string {
   return key === "secret" && path.at(-2) !== "env" && path.at(-2) !== "options" ? "" : (key ?? "");
 }
 
+/** Flink's keys that list Secrets by name. */
+const NAMES_SECRETS = /^kubernetes\.(secrets|env\.secretKeyRef)\b/;
+
 /** The secrets in a value that is given under this name. */
 export function secretsIn(value: string, name = "", moreNames: readonly string[] = []): string[] {
+  if (NAMES_SECRETS.test(name)) return [];
   const own = value.startsWith("-") && value.includes(`${name}=`) ? value.slice(value.indexOf("=") + 1) : value;
   const isWhole = (isSecretName(name) || moreNames.includes(name)) && isLiteral(own);
   return [...(isWhole ? [own] : []), ...secretSpans(value).map((span) => value.slice(...span))];

@@ -1,3 +1,4 @@
+import { redactAbout, redactValue } from "./redact";
 import { formatPath, type Path } from "./tree";
 
 /** One thing that is wrong with the arguments. */
@@ -22,9 +23,9 @@ export interface Edit {
 const LONGEST_VALUE = 100;
 
 export function formatFinding({ path, value, problem, fix }: Finding): string {
-  const json = value === undefined ? "" : JSON.stringify(value);
+  const json = value === undefined ? "" : JSON.stringify(redactValue(value, path));
   const shown = json.length > LONGEST_VALUE ? `${json.slice(0, LONGEST_VALUE)}…` : json;
-  return `${formatPath(path)}${shown && ` = ${shown}`}: ${problem} ${fix}`;
+  return `${formatPath(path)}${shown && ` = ${shown}`}: ${redactAbout(value, path, `${problem} ${fix}`)}`;
 }
 
 export function formatErrors(subject: string, errors: readonly Finding[]): string {

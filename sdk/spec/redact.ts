@@ -1,6 +1,7 @@
 // Takes secrets out of a text. It must get the text whole: what is left of a secret after a cut may not be known for one.
-import { secretsIn, secretSpans, type Span } from "./credentials";
+import { plainSecretsOf, secretsIn, secretSpans, type Span } from "./credentials";
 import { MASK } from "./marks";
+import { mapLeaves, withValueAt, type Path } from "./tree";
 
 export type Redact = (text: string) => string;
 
@@ -69,3 +70,19 @@ export function redactorOf(secrets: readonly string[], shortestPiece = SHORTEST_
 
 /** For where no secret's value is known. */
 export const redact: Redact = redactorOf([]);
+
+function secretsAt(value: unknown, path: Path): string[] {
+  return plainSecretsOf(withValueAt({}, path, value)).flatMap(({ parts }) => parts);
+}
+
+/** Cleans a message about the argument at this path, which may have been given a secret in plain text. */
+export function redactAbout(value: unknown, path: Path, message: string): string {
+  return redactorOf(secretsAt(value, path))(message);
+}
+
+/** That argument itself, fit to be shown. */
+export function redactValue(value: unknown, path: Path): unknown {
+  const secrets = secretsAt(value, path);
+  const clean = redactorOf(secrets);
+  return mapLeaves(value, (leaf) => (typeof leaf !== "string" ? leaf : secrets.includes(leaf) ? MASK : clean(leaf)));
+}

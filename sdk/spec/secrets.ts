@@ -2,7 +2,8 @@
 import { digest, secretDigest } from "./digest";
 import type { Finding } from "./findings";
 import { holdsUnknown, SecretValue, UNKNOWN } from "./marks";
-import { mapLeaves, type Path } from "./tree";
+import { deliveryAdvice } from "./secretAdvice";
+import { listAt, mapLeaves, valueAt, withValueAt, type Path } from "./tree";
 import type { Kind } from "./types";
 
 export interface SeparatedSecrets {
@@ -16,18 +17,15 @@ export function secretNameOf(name: string): string {
   return `${name}-secrets`;
 }
 
-function refusal(kind: Kind, path: Path): Finding {
-  const where = kind === "sessionJob" ? "the session cluster's env" : "env";
-  const howToRead =
-    path[1] === "sql"
-      ? `Put the secret alone in ${where} and write '{{env.NAME}}' in the script`
-      : `Put it in ${where} and read it with System.getenv()`;
+function refusal(kind: Kind, args: unknown, path: Path): Finding {
+  const otherwise =
+    valueAt(args, path) instanceof SecretValue ? " If it is not secret, wrap it in pulumi.unsecret()." : "";
   return {
     rule: "secret-delivery",
     severity: "error",
     path,
     problem: "It is a secret, and from here it would be written to Kubernetes or to Flink's log in plain text.",
-    fix: `${howToRead}, or wrap it in pulumi.unsecret() if it is not secret.`,
+    fix: deliveryAdvice(kind, args, path) + otherwise,
   };
 }
 
@@ -39,7 +37,7 @@ export function separateSecrets(kind: Kind, name: string, args: unknown): Separa
     const [field, settingName] = path;
     const isSetting = path.length === 2 && (field === "env" || field === "flinkConfiguration");
     if (kind === "sessionJob" || !isSetting) {
-      refused.push(refusal(kind, path));
+      refused.push(refusal(kind, args, path));
       return UNKNOWN;
     }
     const validKey = /^[\w.-]+$/.test(String(settingName)) ? settingName : digest(settingName);
@@ -47,7 +45,12 @@ export function separateSecrets(kind: Kind, name: string, args: unknown): Separa
     values[key] = String(leaf.reveal());
     return { secretKeyRef: { name: secretNameOf(name), key } };
   };
-  return { args: mapLeaves(args, replace), values, refused };
+  const references = listAt(args, ["job", "args"]).flatMap((arg, index) =>
+    valueAt(arg, ["secretKeyRef"]) ? [["job", "args", index]] : [],
+  );
+  refused.push(...references.map((path) => refusal(kind, args, path)));
+  const rest = references.reduce((all, path) => withValueAt(all, path, UNKNOWN), args);
+  return { args: mapLeaves(rest, replace), values, refused };
 }
 
 /** A fingerprint of values that may be secret or unknown. */

@@ -16,6 +16,8 @@ export interface VersionTraits {
   readonly readsIsoDurations: boolean;
   /** Whether a native application may have its main class on the class path instead of in a jar. */
   readonly runsWithoutJar: boolean;
+  /** Flink hides the value of a key that holds one of these, in its log and web UI. */
+  readonly maskedWords: readonly string[];
 }
 
 const v1_17: VersionTraits = {
@@ -26,6 +28,10 @@ const v1_17: VersionTraits = {
   stateBackends: ["hashmap", "rocksdb", "filesystem", "jobmanager"],
   readsIsoDurations: false,
   runsWithoutJar: false,
+  maskedWords: ["password", "secret", "fs.azure.account.key", "apikey", "auth-params", "service-key", "token"].concat(
+    "basic-auth",
+    "jaas.config",
+  ),
 };
 const v1_18: VersionTraits = { ...v1_17, javaOptionsKey: "env.java.opts.all" };
 const v1_19: VersionTraits = {
@@ -33,6 +39,7 @@ const v1_19: VersionTraits = {
   configFile: "config.yaml",
   javaOptionsKey: "env.java.default-opts.all",
   fetchesJars: true,
+  maskedWords: [...v1_18.maskedWords, "http-headers"],
 };
 const v1_20: VersionTraits = { ...v1_19, hasRenamedKeys: true };
 const v2_0: VersionTraits = {
@@ -41,7 +48,8 @@ const v2_0: VersionTraits = {
   readsIsoDurations: true,
   runsWithoutJar: true,
 };
-const v2_3: VersionTraits = { ...v2_0, resultStores: ["job-result-store", "application-result-store"] };
+const v2_1: VersionTraits = { ...v2_0, maskedWords: [...v2_0.maskedWords, "api-key"] };
+const v2_3: VersionTraits = { ...v2_1, resultStores: ["job-result-store", "application-result-store"] };
 
 const TRAITS: Readonly<Record<string, VersionTraits>> = {
   "1.17": v1_17,
@@ -49,8 +57,8 @@ const TRAITS: Readonly<Record<string, VersionTraits>> = {
   "1.19": v1_19,
   "1.20": v1_20,
   "2.0": v2_0,
-  "2.1": v2_0,
-  "2.2": v2_0,
+  "2.1": v2_1,
+  "2.2": v2_1,
   "2.3": v2_3,
 };
 
@@ -107,6 +115,10 @@ export function nearestKnownVersion(version: string): string {
 
 export function traitsOf(version: string): VersionTraits {
   return TRAITS[nearestKnownVersion(version)] ?? v1_17;
+}
+
+export function isMaskedByFlink(key: string, version: string): boolean {
+  return traitsOf(version).maskedWords.some((word) => key.toLowerCase().includes(word));
 }
 
 export function operatorVersionName(version: string): string {

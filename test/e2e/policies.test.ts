@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { stringify } from "yaml";
+import { withValueAt } from "../../sdk/spec/tree";
 import { offlineStack } from "../support/offline";
 import { project } from "../support/project";
 import { ok, type Result, type Stack } from "../support/stack";
@@ -74,6 +75,27 @@ test("a component's secret passes, and one in plain text is found", async () => 
   expect(violations(result)).toEqual(["shared advisory no-plain-text-secrets"]);
   expect(result.output).toContain("env.DB_PASSWORD");
   expect(result.output).not.toMatch(/hunter/);
+});
+
+test("a Pulumi secret in a hand-written resource is in no message, and stays one through a remedy", async () => {
+  const stack = await offlineStack("manifest-secrets");
+  const resource = withKeys({
+    "state.checkpoints.dir": "@DIR",
+    "env.java.opts": "@OPTS",
+    "env.java.opts.jobmanager": "-Xss1m",
+  });
+  const program = declare("orders", withValueAt(resource, ["props", "spec", "image"], "@IMAGE"))
+    .replace('"@DIR"', 'pulumi.secret("/hunter2")')
+    .replace('"@OPTS"', 'pulumi.secret("-Dpin=hunter3")')
+    .replace('"@IMAGE"', 'pulumi.secret("hunter4:latest")');
+  stack.write(`${PROVIDER} ${program}`);
+  const config = { all: "advisory", "keys-do-not-collide": "remediate" };
+  const production = configured(stack, "production", {});
+  const result = ok(await stack.preview("--diff", ...configured(stack, "correctness", config), ...production));
+  expect(result.output).toMatch(/state.checkpoints.dir"\]: It has no scheme/);
+  expect(result.output).toMatch(/spec.image: /);
+  expect(result.output).toContain("env.java.opts.all");
+  expect(result.output + JSON.stringify(result.events)).not.toMatch(/hunter/);
 });
 
 test("an update is blocked before anything is written, and goes through once it is remediated", async () => {

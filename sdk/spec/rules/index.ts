@@ -13,6 +13,7 @@ import { operatorRules } from "./operator";
 import { optionRules } from "./options";
 import { isOmitted, type Rule, type RuleContext } from "./rule";
 import { scriptFaults } from "./script";
+import { secretRules } from "./secrets";
 import { settingRules } from "./settings";
 import { shapeRules } from "./shape";
 import { slotRules } from "./slots";
@@ -28,6 +29,7 @@ export const RULES: readonly Rule[] = [
   ...valueRules,
   ...memoryRules,
   ...configurationRules,
+  ...secretRules,
   ...optionRules,
   ...settingRules,
   ...managerRules,

@@ -165,7 +165,9 @@ test("passwords are in neither the program nor the remarks, and reach the pods a
   );
   const keys = remarks.flatMap((remark) => /--secret (\w+)$/.exec(remark)?.[1] ?? []);
   expect(keys.sort()).toEqual(["apiToken", "dbPassword", "kafkaPassword", "s3SecretKey"]);
-  expect(remarks.filter((one) => one.startsWith("warning"))).toEqual(matching(/job.args\[1\]: .*Put it in env/));
+  expect(remarks.filter((one) => one.startsWith("warning"))).toEqual(
+    matching(/job.args\[1\]: .*add env: . DB_PASSWORD/),
+  );
 });
 
 test("a password in a vendor's field or in a command is a secret too, and an annotation that names one is not", async () => {

@@ -129,3 +129,22 @@ test.each<[Path, unknown]>([
 ])("the live value of %j is not printed", (path, live) => {
   expect(formatDifference({ path, live, wanted: undefined })).toContain("live [hidden], program not set");
 });
+
+test.each<[Path, unknown, unknown, string]>([
+  [["job", "args"], ["db", "hunter2", "1"], ["db", "hunter2", "2"], "They differ from index 2 on."],
+  [["job"], { args: ["hunter2"] }, undefined, "live [hidden]"],
+  [["job", "jarURI"], "https://jars/a.jar?t=hunter2", "https://jars/b.jar?t=hunter2", '"https://jars/b.jar?[secret]"'],
+  [["job", "jarURI"], `https://jars/a.jar?${"hunter2".repeat(99)}`, "https://jars/a.jar?hunter2", "what is not shown"],
+  [["job", "sql"], { script: "SELECT 'hunter2'" }, { script: "SELECT 'hunter2', 1" }, "live [hidden]"],
+  [[...MAIN, "command"], ["login", "hunter2"], ["login"], "from index 1 on"],
+  [key("my.dsn"), "hunter2", undefined, "which kubectl get -o yaml shows"],
+  [key("env.java.opts.all"), "-Dpin=hunter2", "-Dpin=hunter2 -Xss1m", "live [hidden]"],
+  [key("security.ssl.rest.key-password"), "hunter2", undefined, 'live "[secret]"'],
+  [["config.yaml"], `$internal.application.program-args: '["hunter2"]'`, undefined, "program-args: [hidden]"],
+  [["taskmanager-pod-template.yaml"], "      value: hunter2", undefined, "[hidden]"],
+  [key("rest.port"), "8081", "80", 'live "8081", program "80"'],
+])("a difference in %j is told without the secret", (path, live, wanted, told) => {
+  const text = formatDifference({ path, live, wanted });
+  expect(text).toContain(told);
+  expect(text).not.toContain("hunter");
+});

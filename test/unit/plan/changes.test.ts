@@ -2,6 +2,13 @@ import { planOf } from "../../../cli/planChanges";
 import { cluster, deployment, JOB } from "../policies/pack";
 import { deleted, DROP, manifestStep, RESTART, said, urnOf } from "./previews";
 
+test("an error of any provider reaches the pull request without what looks like a secret", () => {
+  const message = 'error: rejected: {"jarURI":"https://jars/a.jar?sig=hunter2","db.password":"hunter2"}';
+  expect(planOf({ diagnostics: [{ message, severity: "error" }] }).errors).toEqual([
+    'rejected: {"jarURI":"https://jars/a.jar?[secret]","db.password":"[secret]"}',
+  ]);
+});
+
 test("each job has one change, the gravest first", () => {
   const diagnostics = [
     said("a::b", "will start from empty state"),

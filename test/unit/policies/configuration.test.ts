@@ -116,7 +116,7 @@ test("a company's pack mixes these rules with its own", () => {
   const policies = policiesOf([...correctnessRules.filter(({ id }) => id === "memory-fits"), own]);
   expect(run({ policies, enforcementLevel: "mandatory" }, [TINY])).toMatchObject([
     { policy: "memory-fits" },
-    { policy: "team-namespace", level: "mandatory", message: 'metadata.namespace = "jobs": Not a team\'s. Move it.' },
+    { policy: "team-namespace", level: "mandatory", message: "metadata.namespace: Not a team's. Move it." },
   ]);
 });
 

@@ -26,7 +26,7 @@ test("valid components and manifests pass both packs, and other resources are le
 test("one rule serves a component and a manifest, each with its own path", () => {
   expect(summary([application(TINY), deployment(TINY)])).toEqual([
     expect.stringMatching(/^mandatory memory-fits jobManager.resource.memory = "500m"/),
-    expect.stringMatching(/^mandatory memory-fits spec.jobManager.resource.memory = "500m"/),
+    expect.stringMatching(/^mandatory memory-fits spec.jobManager.resource.memory: The JobManager/),
   ]);
 });
 
@@ -46,8 +46,8 @@ describe("a manifest", () => {
       deployment({ image: "flink:2.2.1", flinkVersion: undefined, flinkConfiguration: {}, job: undefined }),
       "mandatory supported-flink-version spec.flinkVersion: The operator requires it",
     ],
-    [deployment({ flinkVersion: "2.2" }), 'mandatory supported-flink-version spec.flinkVersion = "2.2"'],
-    [deployment({}, { name: "my_job" }), 'mandatory valid-name metadata.name = "my_job"'],
+    [deployment({ flinkVersion: "2.2" }), "mandatory supported-flink-version spec.flinkVersion: "],
+    [deployment({}, { name: "my_job" }), "mandatory valid-name metadata.name: "],
     [
       deployment({ taskManager: undefined, taskmanager: {} }),
       'mandatory shape spec.taskmanager: There is no such field. Did you mean "taskManager"',

@@ -56,10 +56,7 @@ describe("which objects there are", () => {
     [{ storage: STORAGE }, "taskmanager -D taskmanager.host=$(_POD_IP_ADDRESS)"],
     [{}, "taskmanager"],
     [{ storage: STORAGE, flinkConfiguration: { "taskmanager.network.bind-policy": "name" } }, "taskmanager"],
-    [
-      { storage: STORAGE, flinkConfiguration: { "taskmanager.host": { secretKeyRef: { name: "net", key: "host" } } } },
-      "taskmanager",
-    ],
+    [{ storage: STORAGE, flinkConfiguration: { "taskmanager.host": "worker" } }, "taskmanager"],
   ])("a standalone TaskManager is told its address under HA, unless the program chooses: %j", (args, command) => {
     const container = main(taskManagerPod(rendered({ mode: "standalone", ...args })));
     expect(container.args?.join(" ")).toBe(command);

@@ -26,7 +26,8 @@ export function parsed(args: Args, kind: Kind = "application") {
 /** Throws unless the arguments are valid. */
 export function specOf(args: Args, kind?: Kind): Spec {
   const { spec, findings } = parsed(args, kind);
-  const errors = findings.filter(({ severity }) => severity === "error");
+  // A preview refuses RICH's "s3.access-key", but a stored spec may have it, and must render as it did.
+  const errors = findings.filter(({ severity, path }) => severity === "error" && path[1] !== "s3.access-key");
   if (!spec || errors.length > 0) throw new Error(JSON.stringify(errors));
   return spec;
 }

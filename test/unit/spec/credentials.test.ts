@@ -54,6 +54,8 @@ test.each([
   'failed to fetch anonymous token: Get "https://auth.example.com/token"',
   'secret "orders-db" not found',
   "Basic authentication failed",
+  "<jks-secret>:/tls",
+  "db-secret:5432",
 ])("%j holds none", (text) => expect(secretsIn(text)).toEqual([]));
 
 test.each([
@@ -78,6 +80,7 @@ test("a value is named by its key, its variable or its flag", () => {
       s3: { secret: { key: "one1" } },
       "a.password": { secretKeyRef: { name: "db", key: "pass" } },
     },
+    extraSpec: { flinkConfiguration: { "kubernetes.secrets.db-secret": "/db" } },
     job: { args: ["--user", "app", "--pass", "-two2", "--token=three3", "--use-password", "--verbose"] },
     pod: {
       metadata: { annotations: { "vault.hashicorp.com/agent-inject-secret-db-password": "db/creds" } },

@@ -35,7 +35,7 @@ test.each([
   ["warning", { ...on("1.18"), ...keys({ "execution.checkpointing.num-retained": 2 }) }],
   ["warning", keys({ "pipeline.time-characteristic": "EventTime" })],
   ["error", keys({ "my.dsn": new SecretValue("hunter2") })],
-  ["warning", keys({ "s3.access-key": { secretKeyRef: { name: "s3", key: "id" } } })],
+  ["error", keys({ "s3.access-key": { secretKeyRef: { name: "s3", key: "id" } } })],
   ["warning", keys({ "taskmanager.numberOfSlots": 2 })],
   ["warning", { ...OPERATOR, ...keys({ "high-availability": { type: "kubernetes", storageDir: "/tmp/ha" } }) }],
 ])("only what cannot work is refused: %s for %j", (severity, args) => {

@@ -21,12 +21,33 @@ export const KEY_CASES: Record<string, Cases> = {
     fails: [
       [app(keys({ "state.checkpoints.dir": secret })), "cannot be secret"],
       [sessionJob(keys({ "my.token": { secretKeyRef: { name: "a", key: "b" } } })), "on the session cluster"],
+      [app(keys({ "containerized.taskmanager.env.DB_PASSWORD": secret })), 'Move it to env: { "DB_PASSWORD"'],
+      [app(keys({ "kubernetes.taskmanager.annotations.token": secret })), "cannot be secret"],
     ],
     passes: [app(keys({ "s3.secret-key": secret }))],
   },
   "secret-keys-are-masked": {
-    fails: [[app(keys({ "my.dsn": secret })), "own log"]],
-    passes: [app(keys({ "my.password": secret }))],
+    fails: [
+      [app(keys({ "my.dsn": secret })), "own log"],
+      [app(keys({ "my.dsn": { secretKeyRef: { name: "a", key: "b" } } })), 'System.getenv("MY_DSN")'],
+      [app(keys({ "s3.access-key": { secretKeyRef: { name: "a", key: "b" } } })), "AWS_ACCESS_KEY_ID"],
+      [app(keys({ "env.java.opts.all": secret })), "JVM's options"],
+      [app({ ...on("1.18"), ...keys({ "my.http-headers": secret }) }), "Flink 1.18 shows"],
+      [app({ ...on("2.0"), ...keys({ "my.api-key": secret }) }), "Flink 2.0 shows"],
+    ],
+    passes: [
+      app(keys({ "my.password": secret, "properties.sasl.jaas.config": secret })),
+      app({ ...on("2.1"), ...keys({ "my.api-key": secret, "my.http-headers": secret }) }),
+    ],
+  },
+  "no-secrets-on-command-lines": {
+    fails: [
+      [app({ env: { JAVA_TOOL_OPTIONS: secret } }), "JVM's options"],
+      [app({ env: { PW: secret }, ...keys({ "env.java.opts.all": "-Dpw=${PW}" }) }), "JVM's options"],
+      [app({ env: { PW: secret }, job: { args: ["--pw={{env.PW}}"] } }), "is not filled in"],
+      [app({ managedBy: "operator", mode: "standalone", env: { PW: secret }, job: { args: ["$(PW)"] } }), "would put"],
+    ],
+    passes: [app({ env: { JVM_ARGS: "-Xss1m", PW: secret, A: "a" }, job: { args: ["$(A)", "${env:PW}"] } })],
   },
   "valid-option-values": {
     fails: [
