@@ -84,6 +84,7 @@ export async function blueprintOf(component: pulumi.Resource, draft: Draft): Pro
     cluster: cluster?.spec as SessionClusterSpec | undefined,
     clusterOmitted: cluster?.unknown,
     operatorConfiguration: cluster?.operatorConfiguration,
+    isTransformed: transform !== undefined || Object.keys(cluster?.transformed.changed ?? {}).length > 0,
   });
   const { spec, secrets, omitted, findings: ofSpec } = parsed;
 

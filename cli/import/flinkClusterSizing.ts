@@ -1,7 +1,7 @@
 // How large a FlinkCluster's processes are, and how many. The two operators work that out differently from Apache's.
 import { KEYS } from "../../sdk/spec/configuration";
 import type { Role } from "../../sdk/spec/types";
-import { MEBIBYTE, parseFlinkSize, parseQuantity } from "../../sdk/spec/units";
+import { MEBIBYTE, parseFlinkSize, parseMemory, parseQuantity } from "../../sdk/spec/units";
 import type { Fields } from "./flinkClusterFields";
 import { compact } from "./flinkClusterPods";
 import { textOf } from "./scalars";
@@ -15,9 +15,19 @@ const SPOTIFY_TASK_MANAGERS = 3;
 /** Both have one API group. Only Spotify's has this field, and requires it. */
 const isSpotify = (fields: Fields): boolean => fields.peek("flinkVersion") !== undefined;
 
+/** There "2G" is a Kubernetes quantity, and here it would be 2 GiB. */
+function inBytes(quantities: Quantities): Quantities {
+  const text = textOf(quantities.memory) ?? "";
+  const bytes = parseQuantity(text);
+  return bytes && bytes !== parseMemory(text) ? { ...quantities, memory: String(Math.ceil(bytes)) } : quantities;
+}
+
 function givenResources(fields: Fields, role: Role): { requests: Quantities; limits: Quantities } {
   if (isSpotify(fields) && fields.peek(`${role}.resources`) === undefined) return SPOTIFY_RESOURCES;
-  return { requests: fields.map(`${role}.resources.requests`), limits: fields.map(`${role}.resources.limits`) };
+  return {
+    requests: inBytes(fields.map(`${role}.resources.requests`)),
+    limits: inBytes(fields.map(`${role}.resources.limits`)),
+  };
 }
 
 function most(fields: Fields, role: Role, resource: string): number | undefined {

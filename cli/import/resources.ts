@@ -5,13 +5,22 @@ import { nearestName } from "../../sdk/spec/shapeFindings";
 import { isPlainObject, listAt, mapLeaves, valueAt, type Path } from "../../sdk/spec/tree";
 import type { Document } from "./documents";
 import type { Remark } from "./remarks";
-import { sent, textOf } from "./scalars";
+import { textOf } from "./scalars";
 import { holdsHelmAction, UNRENDERED } from "./templates";
 
 export const API_GROUPS = {
   FlinkDeployment: "flink.apache.org",
   FlinkSessionJob: "flink.apache.org",
   FlinkCluster: "flinkoperator.k8s.io",
+};
+
+const CANARY_LABEL = "flink.apache.org/canary";
+
+/** The operator's other kinds. */
+const WITHOUT_IMPORT: Record<string, string> = {
+  FlinkBlueGreenDeployment:
+    "No component runs two copies of a job. To run one, import its template as a FlinkDeployment.",
+  FlinkStateSnapshot: "To take a savepoint from a program, use FlinkSavepoint.",
 };
 
 export interface Resource extends Document {
@@ -40,6 +49,7 @@ function reasonToSkip(document: Document): string | undefined {
   const [kind, apiVersion] = [textAt(document, "kind"), textAt(document, "apiVersion")];
   if (!isPlainObject(document.value) || kind === undefined) return "It has no kind, so it is not a Kubernetes object.";
   const title = titleOf(document);
+  if (Object.hasOwn(WITHOUT_IMPORT, kind)) return `${title}. ${WITHOUT_IMPORT[kind]}`;
   if (!Object.hasOwn(API_GROUPS, kind)) {
     const intended = nearestName(kind.normalize("NFKC"), Object.keys(API_GROUPS));
     return intended && /^flink/i.test(kind.normalize("NFKC"))
@@ -49,9 +59,13 @@ function reasonToSkip(document: Document): string | undefined {
   const group = API_GROUPS[kind as Resource["kind"]];
   if (apiVersion?.startsWith(`${group}/`) === false) return `${title} is of ${apiVersion}, not of ${group}.`;
   if (textAt(document, "metadata", "annotations", LAUNCH_ANNOTATION)) return `${title} belongs to a Pulumi program.`;
-  const owners = listAt(document.value, ["metadata", "ownerReferences"]);
-  const owner = owners.find((one) => sent(valueAt(one, ["controller"])) === true);
-  return owner ? `${title} is made by a ${textOf(valueAt(owner, ["kind"]))}, which would make it again.` : undefined;
+  if (textAt(document, "metadata", "labels", CANARY_LABEL)?.toLowerCase() === "true")
+    return `${title} is a canary, with which the operator tests itself. It runs nothing.`;
+  if (textAt(document, "metadata", "deletionTimestamp")) return `${title} is being deleted.`;
+  // Not only a controller: the operator marks a blue/green deployment as a mere owner of its two.
+  const [kindOfOwner, owner] = ["kind", "name"].map((key) => textAt(document, "metadata", "ownerReferences", 0, key));
+  const ownerTitle = `${kindOfOwner}${owner === undefined ? "" : ` ${JSON.stringify(owner)}`}`;
+  return kindOfOwner && `${title} belongs to the ${ownerTitle}, and would be changed or deleted with it.`;
 }
 
 /** In quotes, a template is valid YAML. */

@@ -48,7 +48,7 @@ export interface ProcessArgs {
    */
   resource?: Input<ResourceArgs>;
   /**
-   * Requests and limits as in a container. They win over `resource`.
+   * Requests and limits, which win over `resource`. Memory is read as in `resource`: "2048m" and "2G" are both 2 GiB.
    * @default none
    */
   resources?: Input<{ requests?: Quantities; limits?: Quantities }>;

@@ -3,9 +3,9 @@ import type { V1PodTemplateSpec } from "@kubernetes/client-node";
 import { configurationOf, upgradeModeOf } from "../spec/configuration";
 import { digest } from "../spec/digest";
 import { holdsUnknown, UNKNOWN } from "../spec/marks";
-import { podTemplateOf } from "../spec/podTemplates";
+import { mergeByName, podTemplateOf } from "../spec/podTemplates";
 import { cpuOf, hasMemory, limitFactor, processMemory } from "../spec/sizing";
-import { isPlainObject, unlessEmpty } from "../spec/tree";
+import { isPlainObject, unlessEmpty, withoutUndefined } from "../spec/tree";
 import {
   isCluster,
   ROLES,
@@ -19,7 +19,7 @@ import { formatFlinkSize } from "../spec/units";
 import { operatorVersionName } from "../spec/versions";
 import { serviceAccountNameOf } from "./account";
 import { metadata, OPERATOR_API_VERSION, PATCH_FORCE, type CustomResource } from "./objects";
-import { withAdditions } from "./podAdditions";
+import { withAdditions, withMainContainer } from "./podAdditions";
 import { programOf } from "./program";
 
 /** The operator restarts a job when any key changes, also one that Flink does not know. */
@@ -34,6 +34,27 @@ function jobOf(spec: JobSpec): Record<string, unknown> {
   return { ...job, args: unlessEmpty(args), parallelism: parallelism ?? (replicasDecide ? undefined : 1), upgradeMode };
 }
 
+const STORAGE = "ephemeral-storage";
+
+/** `resource.ephemeralStorage` is both request and limit. */
+function hasOwnStorageLimit(spec: ClusterSpec, role: Role): boolean {
+  const { requests, limits } = spec[role]?.resources ?? {};
+  return limits?.[STORAGE] !== undefined && limits[STORAGE] !== requests?.[STORAGE];
+}
+
+/** What `resource` has no field for, such as a GPU, goes to Flink's container, where later operators put it too. */
+function withOtherResources(spec: ClusterSpec, role: Role, template: V1PodTemplateSpec): V1PodTemplateSpec {
+  const isOther = ([name]: [string, string]): boolean =>
+    name === STORAGE ? hasOwnStorageLimit(spec, role) : name !== "cpu" && name !== "memory";
+  const [requests, limits] = (["requests", "limits"] as const).map((bound) =>
+    unlessEmpty(Object.fromEntries(Object.entries(spec[role]?.resources?.[bound] ?? {}).filter(isOther))),
+  );
+  if (!requests && !limits) return template;
+  return withMainContainer(template, (main) =>
+    mergeByName(main, { resources: withoutUndefined({ requests, limits }) }),
+  );
+}
+
 /** Operators through 1.15 have no `resources`, so those become `resource` and limit factors. */
 function resourceOf(spec: ClusterSpec, role: Role): Record<string, unknown> | undefined {
   const { resource, resources } = spec[role] ?? {};
@@ -42,7 +63,9 @@ function resourceOf(spec: ClusterSpec, role: Role): Record<string, unknown> | un
   return unlessEmpty({
     cpu: hasCpu ? cpuOf(spec, role) : undefined,
     memory: memory ? formatFlinkSize(memory) : resource?.memory,
-    ephemeralStorage: resources?.requests?.["ephemeral-storage"] ?? resource?.ephemeralStorage,
+    ephemeralStorage: hasOwnStorageLimit(spec, role)
+      ? undefined
+      : (resources?.requests?.[STORAGE] ?? resource?.ephemeralStorage),
   });
 }
 
@@ -69,7 +92,7 @@ function tidy(template: V1PodTemplateSpec | undefined): object | undefined {
 function podsOf(spec: ClusterSpec): Record<string, unknown> {
   const groups = ROLES.map((role) => {
     const merged = podTemplateOf(spec, role);
-    return { role, merged, extended: withAdditions(spec, role, merged) };
+    return { role, merged, extended: withOtherResources(spec, role, withAdditions(spec, role, merged)) };
   });
   // The operator merges lists by position, which would mix additions into the user's entries. So they are merged here.
   const isExtended = groups.some(({ merged, extended }) => merged !== extended);

@@ -1,6 +1,7 @@
 import type { V1Container, V1Deployment, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { configurationOf, hasHighAvailability } from "../spec/configuration";
 import { taskManagerCount } from "../spec/sizing";
+import { mapSetting } from "../spec/structuredValues";
 import type { ClusterSpec, Role } from "../spec/types";
 import { traitsOf } from "../spec/versions";
 import { configFilesOf, configMapNameOf, POD_TEMPLATE_FILE } from "./configMap";
@@ -17,7 +18,7 @@ import {
   withProtocol,
 } from "./objects";
 import { add, withMainContainer, withPodSpec, type Additions } from "./podAdditions";
-import { mapSetting, wholePod } from "./pods";
+import { wholePod } from "./pods";
 import { programOf } from "./program";
 
 /** Native Flink with HA reads the variable of exactly this name. */

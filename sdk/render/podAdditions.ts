@@ -8,6 +8,7 @@ import type {
   V1VolumeMount,
 } from "@kubernetes/client-node";
 import { STORAGE_MOUNT_PATH } from "../spec/configuration";
+import { pluginsFor } from "../spec/fileSystems";
 import { METRICS_PORT_NAME, prometheusOf } from "../spec/metrics";
 import { imageOf, MAIN_CONTAINER, mainContainerOf } from "../spec/podTemplates";
 import { unlessEmpty } from "../spec/tree";
@@ -69,18 +70,6 @@ function variable(name: string, setting: Setting): V1EnvVar {
   return typeof setting === "string" ? { name, value: literal(setting) } : { name, valueFrom: setting };
 }
 
-const PLUGIN_OF_SCHEME: Record<string, string> = {
-  s3: "s3-fs-presto",
-  s3p: "s3-fs-presto",
-  s3a: "s3-fs-hadoop",
-  gs: "gs-fs-hadoop",
-  oss: "oss-fs-hadoop",
-  abfs: "azure-fs-hadoop",
-  abfss: "azure-fs-hadoop",
-  wasb: "azure-fs-hadoop",
-  wasbs: "azure-fs-hadoop",
-};
-
 // A plugin marked "?" is only implied: the image may bring its own for that scheme, which must then not get a rival.
 // Flink refuses a plugin folder without a jar, hence the empty one.
 const COPY_PLUGINS = `set -e
@@ -129,7 +118,7 @@ function pluginAdditions(spec: ClusterSpec, template: V1PodTemplateSpec, helper:
   const schemes = [spec.storage?.directory ?? "", ...fetchedUris(spec, template)].map((uri) => uri.split(":")[0] ?? "");
   const isServed = (scheme: string): boolean =>
     scheme === "s3" && (listed.includes("s3-fs-hadoop") || schemes.includes("s3a"));
-  const needed = schemes.flatMap((scheme) => (isServed(scheme) ? [] : (PLUGIN_OF_SCHEME[scheme] ?? [])));
+  const needed = schemes.flatMap((scheme) => (isServed(scheme) ? [] : pluginsFor(scheme).slice(0, 1)));
   const implied = [...new Set(needed)].filter((plugin) => !listed.includes(plugin));
   if (listed.length + implied.length === 0) return [];
 

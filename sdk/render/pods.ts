@@ -2,7 +2,7 @@
 import type { V1EnvVar, V1PodTemplateSpec, V1SecurityContext, V1Toleration } from "@kubernetes/client-node";
 import { configurationOf } from "../spec/configuration";
 import { imageOf, mainContainerOf, podTemplateOf } from "../spec/podTemplates";
-import { parseList, parseMap } from "../spec/structuredValues";
+import { mapSetting, parseList, parseMap, withPrefix } from "../spec/structuredValues";
 import { unlessEmpty } from "../spec/tree";
 import type { ClusterSpec, Configuration, Role } from "../spec/types";
 import { serviceAccountNameOf } from "./account";
@@ -25,16 +25,6 @@ function restricted(template: V1PodTemplateSpec): V1SecurityContext | undefined 
     ...(!seccompProfile && { seccompProfile: { type: "RuntimeDefault" } }),
     ...own,
   };
-}
-
-function withPrefix(configuration: Configuration, prefix: string): Configuration {
-  const entries = Object.entries(configuration).filter(([key]) => key.startsWith(prefix));
-  return Object.fromEntries(entries.map(([key, value]) => [key.slice(prefix.length), value]));
-}
-
-/** A map-valued key, which Flink takes as one value or as one key per entry. */
-export function mapSetting(configuration: Configuration, key: string): Configuration {
-  return { ...parseMap(configuration[key]), ...withPrefix(configuration, `${key}.`) };
 }
 
 /** For a map that becomes a list, so that reordering keys in the program restarts nothing. */

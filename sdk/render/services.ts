@@ -2,10 +2,10 @@ import type { V1Ingress, V1Service, V1ServicePort } from "@kubernetes/client-nod
 import { configurationOf } from "../spec/configuration";
 import { ingressAddress } from "../spec/ingress";
 import { unlessEmpty } from "../spec/tree";
+import { mapSetting } from "../spec/structuredValues";
 import type { ClusterSpec } from "../spec/types";
 import { portOf } from "./flinkConfiguration";
 import { metadata, podSelector, restPortOf, SKIP_AWAIT, withProtocol } from "./objects";
-import { mapSetting } from "./pods";
 
 /** How TaskManagers find the JobManager without HA. */
 export function renderInternalService(spec: ClusterSpec): V1Service {

@@ -1,10 +1,16 @@
 // Each Flink version's configuration keys, from the table that scripts/flink-options.js writes.
-import { distance } from "fastest-levenshtein";
 import table from "./flinkOptions.json";
-import { compareVersions } from "./versions";
+import operatorTable from "./operatorOptions.json";
+import type { Configuration } from "./types";
+import { compareVersions, nearestKnownVersion } from "./versions";
 
 /** For each key, what it is from a version on: a type, "=" and its current name, or null once it is gone. */
 const HISTORIES: Readonly<Record<string, Readonly<Record<string, string | null>>>> = table;
+
+export const FLINK_KEYS: readonly string[] = Object.keys(HISTORIES);
+
+/** The types of the keys that operators from 1.6 on read. */
+export const OPERATOR_TYPES: ReadonlyMap<string, string> = new Map(Object.entries(operatorTable));
 
 export interface Option {
   /** The option's current name, which is another than the one asked for if that is an older one. */
@@ -30,36 +36,39 @@ export function lifeOf(key: string): { since: string; removedIn?: string } | und
   return first && last && { since: first[0], removedIn: last[1] === null ? last[0] : undefined };
 }
 
+const OLDER_NAMES = FLINK_KEYS.filter((key) => historyOf(key).some(([, meaning]) => meaning?.startsWith("=")));
+const olderNames = new Map<string, string[]>();
+
 export function olderNamesOf(key: string, version: string): string[] {
-  return Object.keys(HISTORIES).filter((other) => other !== key && optionOf(other, version)?.key === key);
+  const id = `${key} ${version}`;
+  if (!olderNames.has(id)) {
+    olderNames.set(
+      id,
+      OLDER_NAMES.filter((other) => other !== key && optionOf(other, version)?.key === key),
+    );
+  }
+  return olderNames.get(id) ?? [];
+}
+
+/** The entry that Flink reads for an option: the one under its current name, or else under an older one. */
+export function entryOf(
+  configuration: Configuration,
+  name: string,
+  version: string,
+): { key: string; value: string } | undefined {
+  const known = nearestKnownVersion(version);
+  const current = optionOf(name, known)?.key;
+  const key = current && [current, ...olderNamesOf(current, known)].find((one) => configuration[one]?.trim());
+  return key ? { key, value: configuration[key]?.trim() ?? "" } : undefined;
 }
 
 /** A cluster reads these when it starts, and never from a job. */
 export const READ_AT_CLUSTER_START =
   /^((job|task)manager\.memory\.(?!managed\.consumer)|taskmanager\.numberOfTaskSlots$|(metrics|traces|events)\.reporters?(\.|$)|containerized\.|env\.java\.|kubernetes\.((job|task)manager|container|pod-template-file)(\.|$))/;
 
-/** Under these, plugins, connectors, the operator and users make up the keys. */
-const OPEN_PREFIXES =
-  /^(containerized|(metrics|traces|events)\.reporter|external-resource|kubernetes\.operator|job\.autoscaler|fs\.(s3|gs|oss|azure)\w*|table\.exec\.(hive|iceberg))\./;
-
-function isEntryOfMap(key: string): boolean {
-  const parts = key.split(".");
-  return parts.some((_, length) => historyOf(parts.slice(0, length).join(".")).some(([, type]) => type === "map"));
-}
-
-const firstPart = (key: string): string => key.split(".", 1)[0] ?? "";
-
-/** The real key that an unknown one is a slip of. A key that is near none is someone else's, and gets no answer. */
-export function intendedKey(key: string, version: string): string | undefined {
-  if (lifeOf(key) || OPEN_PREFIXES.test(key) || isEntryOfMap(key)) return undefined;
-  const given = key.toLowerCase();
-  const near = Object.keys(HISTORIES).flatMap((real) => {
-    // Outside Flink's own prefixes, only the smallest slips count.
-    const allowed =
-      firstPart(given) === firstPart(real) ? Math.min(4, key.length / 6) : Math.min(2, (key.length - 4) / 6);
-    if (Math.abs(real.length - key.length) > allowed) return [];
-    const steps = distance(given, real.toLowerCase());
-    return steps <= allowed && optionOf(real, version) ? [{ real, steps }] : [];
-  });
-  return near.sort((a, b) => a.steps - b.steps)[0]?.real;
+/** Flink takes a map as one value, or as one key for each entry. */
+export function isEntryOfMap(key: string): boolean {
+  const isMap = (name: string): boolean =>
+    OPERATOR_TYPES.get(name) === "map" || historyOf(name).some(([, type]) => type === "map");
+  return [...key.matchAll(/\./g)].some(({ index }) => isMap(key.slice(0, index)));
 }

@@ -23,6 +23,8 @@ export interface ParseContext {
   clusterOmitted?: readonly Path[];
   /** That cluster's `operatorConfiguration`. */
   operatorConfiguration?: Record<string, string>;
+  /** Whether the resource or its cluster has a `transform`. */
+  isTransformed?: boolean;
 }
 
 export interface ParseResult {
@@ -133,6 +135,7 @@ export function readArguments(
   const context: RuleContext = {
     given: parsed,
     cluster: from.cluster,
+    isTransformed: from.isTransformed,
     unread: [...refused, ...findings],
     operatorConfiguration: spec.managedBy === "operator" ? operatorConfiguration : {},
     omitted: [

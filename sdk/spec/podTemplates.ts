@@ -11,30 +11,32 @@ const nameOf = (item: unknown): unknown => valueAt(item, ["name"]);
 function mergeLists(base: unknown[], over: unknown[], byName: boolean): unknown[] {
   if (byName && [...base, ...over].every((item) => nameOf(item) !== undefined)) {
     const merged = new Map(base.map((item) => [nameOf(item), item]));
-    for (const item of over) merged.set(nameOf(item), merge(merged.get(nameOf(item)), item, byName));
+    for (const item of over) merged.set(nameOf(item), mergeTemplates(merged.get(nameOf(item)), item, byName));
     return [...merged.values()];
   }
   // By position, only objects merge: a string or number that the base list has at that position stays.
-  const merged = base.map((item, index) => (isPlainObject(item) ? merge(item, over[index] ?? {}, byName) : item));
+  const merged = base.map((item, index) =>
+    isPlainObject(item) ? mergeTemplates(item, over[index] ?? {}, byName) : item,
+  );
   return [...merged, ...over.slice(base.length)];
 }
 
-function merge(base: unknown, over: unknown, byName: boolean): unknown {
+export function mergeTemplates(base: unknown, over: unknown, byName: boolean): unknown {
   if (Array.isArray(base) && Array.isArray(over)) return mergeLists(base, over, byName);
   if (!isPlainObject(base) || !isPlainObject(over)) return over;
-  const merged = Object.entries(over).map(([key, value]) => [key, merge(base[key], value, byName)]);
+  const merged = Object.entries(over).map(([key, value]) => [key, mergeTemplates(base[key], value, byName)]);
   return { ...base, ...Object.fromEntries(merged) };
 }
 
 /** Lists of named items merge by name. */
 export function mergeByName<T>(base: T, over: unknown): T {
-  return merge(base, over, true) as T;
+  return mergeTemplates(base, over, true) as T;
 }
 
 /** The user's common template with the role's own merged over it. */
 export function podTemplateOf(spec: ClusterSpec, role: Role): V1PodTemplateSpec {
   const byName = configurationOf(spec)[KEYS.mergeByName]?.toLowerCase() === "true";
-  return merge(spec.podTemplate ?? {}, spec[role]?.podTemplate ?? {}, byName) as V1PodTemplateSpec;
+  return mergeTemplates(spec.podTemplate ?? {}, spec[role]?.podTemplate ?? {}, byName) as V1PodTemplateSpec;
 }
 
 export function mainContainerOf(template: V1PodTemplateSpec | undefined): V1Container | undefined {

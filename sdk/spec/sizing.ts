@@ -44,10 +44,9 @@ export function hasMemory(spec: ClusterSpec, role: Role): boolean {
 /** The size in the role's own arguments, as Flink writes it. One that cannot be read counts as unknown. */
 function givenMemory(spec: ClusterSpec, role: Role): string | undefined {
   const { resource, resources } = spec[role] ?? {};
-  const quantity = resources?.requests?.memory ?? resources?.limits?.memory;
-  const bytes = quantity ? parseQuantity(quantity) : parseMemory(resource?.memory ?? "");
-  if (bytes) return formatFlinkSize(Math.floor(bytes));
-  return (quantity ?? resource?.memory) === undefined ? undefined : UNKNOWN;
+  const size = resources?.requests?.memory ?? resources?.limits?.memory ?? resource?.memory;
+  const bytes = parseMemory(size ?? "");
+  return bytes ? formatFlinkSize(bytes) : size === undefined ? undefined : UNKNOWN;
 }
 
 /** The configuration that Flink divides a process's memory by. */
@@ -75,9 +74,14 @@ export function cpuOf(spec: ClusterSpec, role: Role): number {
   return parseQuantity(String(given)) ?? (role === "jobManager" ? 1 : slotsPerTaskManager(spec));
 }
 
+/** Cores or bytes of a request or limit. */
+export function amountOf(resource: "cpu" | "memory", text = ""): number | undefined {
+  return resource === "memory" ? parseMemory(text) : parseQuantity(text);
+}
+
 /** How many times its request a container's limit is. */
 export function limitFactor(spec: ClusterSpec, role: Role, resource: "cpu" | "memory"): number {
   const { requests, limits } = spec[role]?.resources ?? {};
-  const ratio = Number(parseQuantity(limits?.[resource] ?? "")) / Number(parseQuantity(requests?.[resource] ?? ""));
+  const ratio = Number(amountOf(resource, limits?.[resource])) / Number(amountOf(resource, requests?.[resource]));
   return ratio || Number(configurationOf(spec)[`kubernetes.${role.toLowerCase()}.${resource}.limit-factor`]) || 1;
 }

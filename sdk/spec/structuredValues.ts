@@ -1,6 +1,7 @@
 // Flink's syntax for lists and maps inside one configuration value.
 import { SecretValue } from "./marks";
 import { isPlainObject } from "./tree";
+import type { Configuration } from "./types";
 
 export function formatList(items: readonly string[]): string {
   return items.map((item) => (/[;'"]|^\s|\s$|^$/.test(item) ? `'${item.replaceAll("'", "''")}'` : item)).join(";");
@@ -24,6 +25,16 @@ export function parseMap(text: string | undefined): Record<string, string> {
     return [key, value.join(":")];
   });
   return Object.fromEntries(entries);
+}
+
+export function withPrefix(configuration: Configuration, prefix: string): Configuration {
+  const entries = Object.entries(configuration).filter(([key]) => key.startsWith(prefix));
+  return Object.fromEntries(entries.map(([key, value]) => [key.slice(prefix.length), value]));
+}
+
+/** A map-valued key, which Flink takes as one value or as one key per entry. */
+export function mapSetting(configuration: Configuration, key: string): Configuration {
+  return { ...parseMap(configuration[key]), ...withPrefix(configuration, `${key}.`) };
 }
 
 /** Nested configuration as dotted keys, with lists in Flink's syntax. */

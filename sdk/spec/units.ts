@@ -15,15 +15,21 @@ export function parseDuration(text: string): number | undefined {
   return unit ? Number(match[1]) * unit[1] : undefined;
 }
 
-/** Whether Flink can read it, which takes more units than this library's own arguments do. */
-export function isFlinkDuration(text: string, readsIso: boolean): boolean {
-  const isTiny = /^\d+\s*(µs|ns|(micro|nano)(second)?s?)$/i.test(text);
-  return parseDuration(text) !== undefined || isTiny || (readsIso && /^P(\d+D)?(T[\d.HMS]+)?$/i.test(text));
+const ISO_DURATION = /^\+?P(?=.)(?:(\d+)D)?(?:T(?=.)(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d{0,9})?)S)?)?$/i;
+
+/** Whole milliseconds of a value that Flink reads, which takes more units than this library's own arguments do. */
+export function parseFlinkDuration(text: string, readsIso = true): number | undefined {
+  const [, amount, unit = ""] = /^(\d+)\s*(µs|ns|(?:micro|nano)(?:second)?s?)$/i.exec(text) ?? [];
+  if (amount) return Math.floor(Number(amount) / (/^n/i.test(unit) ? 1e6 : 1e3));
+  const iso = readsIso ? ISO_DURATION.exec(text) : null;
+  if (!iso) return parseDuration(text);
+  const units = [86_400_000, 3_600_000, 60_000, 1000];
+  return Math.floor(units.reduce((sum, milliseconds, index) => sum + milliseconds * Number(iso[index + 1] ?? 0), 0));
 }
 
 /** A number as Java reads it. */
 export function parseJavaNumber(text: string): number | undefined {
-  const match = /^([+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|Infinity))[fFdD]?$/.exec(text.trim());
+  const match = /^([+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|Infinity))[fFdD]?$/.exec(text.trim());
   return match ? Number(match[1]) : undefined;
 }
 
@@ -52,7 +58,7 @@ export function parseFlinkSize(text: string): number | undefined {
 
 /** The number in a Kubernetes quantity, such as "1.5Gi" or "200m". */
 export function parseQuantity(text: string): number | undefined {
-  const match = /^(\d+\.?\d*|\.\d+)(?:([eE][+-]?\d+)|(m|k|[MGTP])|([KMGTP])i)?$/.exec(text.trim());
+  const match = /^(\d+(?:\.\d*)?|\.\d+)(?:([eE][+-]?\d+)|(m|k|[MGTP])|([KMGTP])i)?$/.exec(text.trim());
   if (!match) return undefined;
   const [, number = "", exponent = "", decimal, binary] = match;
   if (binary) return Number(number) * 1024 ** ("KMGTP".indexOf(binary) + 1);
@@ -60,7 +66,7 @@ export function parseQuantity(text: string): number | undefined {
   return Number(number + exponent) * 1000 ** (decimal ? "kMGTP".indexOf(decimal) + 1 : 0);
 }
 
-/** Bytes of `resource.memory`. As in the operator, Flink's units come first, so "1g" is binary and "1.5g" decimal. */
+/** Bytes of the memory in `resource` or `resources`. As in the operator, Flink's units come first, so "1g" is binary and "1.5g" decimal. */
 export function parseMemory(text: string): number | undefined {
   const quantity = text.replace(/\s/g, "").toUpperCase().replace(/B$/, "").replace(/I$/, "i").replace(/K$/, "k");
   const bytes = parseFlinkSize(text) ?? parseQuantity(quantity);

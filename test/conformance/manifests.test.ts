@@ -18,7 +18,7 @@ const EXPECTED: Record<string, string[]> = {
   "Kelvinoppong flink-deployment": ["high-availability", "pinned-image", OLD],
   "Kelvinoppong flink-job": ["jar-can-be-reached", "stateful-job-has-directories", "state-outlives-the-pod"],
   "awslabs autoscaler-example": ["parallelism-takes-effect", OLD],
-  "awslabs flink-sample-job": ["parallelism-takes-effect", "checkpoints-enabled", OLD],
+  "awslabs flink-sample-job": ["keys-are-spelt-right", "parallelism-takes-effect", "checkpoints-enabled", OLD],
   "decodableco custom-job-ha": [SECRET, "protected-rest"],
   "decodableco logging-job": [...UNPROTECTED, "protected-rest"],
   "decodableco pyflink-hello-world": [...UNPROTECTED, "pinned-image", OLD],

@@ -1,6 +1,5 @@
 // Whether the directories that hold state can be written, and outlive a pod.
 import { hasHighAvailability, KEYS, spellingsOf, STORAGE_MOUNT_PATH, upgradeModeOf } from "../configuration";
-import { isOfficialImage } from "../images";
 import { holdsUnknown } from "../marks";
 import { mainContainerOf, podTemplateOf } from "../podTemplates";
 import { listAt, valueAt } from "../tree";
@@ -21,7 +20,7 @@ interface Directory {
   value: string;
 }
 
-function directoriesIn(configuration: Configuration): Directory[] {
+export function directoriesIn(configuration: Configuration): Directory[] {
   const options = [KEYS.checkpointDirectory, KEYS.savepointDirectory];
   return [...options, ...(hasHighAvailability(configuration) ? [KEYS.haDirectory] : [])].flatMap((option) => {
     const key = spellingsOf(option).find((spelling) => configuration[spelling]);
@@ -30,7 +29,7 @@ function directoriesIn(configuration: Configuration): Directory[] {
 }
 
 /** Where the user wrote a directory. A session job may have it from its cluster. */
-function placeOf(spec: Spec, { key, value }: Directory): Pick<Fault, "path" | "value"> {
+export function placeOf(spec: Spec, { key, value }: Directory): Pick<Fault, "path" | "value"> {
   if (spec.flinkConfiguration?.[key] !== undefined) return { path: ["flinkConfiguration", key], value };
   if (isCluster(spec)) return { path: ["storage", "directory"], value: spec.storage?.directory ?? value };
   return { path: ["job", "upgradeMode"], value: upgradeModeOf(spec) };
@@ -56,18 +55,6 @@ function transientHolder(cluster: ClusterSpec, role: Role, path: string): string
   const isTransient = volume && Object.keys(volume).every((field) => /^(name|emptyDir|ephemeral)$/.test(field));
   return isTransient ? `the volume "${volume.name}"` : undefined;
 }
-
-const PLUGINS: [RegExp, string][] = [
-  [/^s3p?:/, "s3-fs-presto"],
-  [/^s3a:/, "s3-fs-hadoop"],
-  [/^gs:/, "gs-fs-hadoop"],
-  [/^oss:/, "oss-fs-hadoop"],
-  [/^(abfs|wasb)s?:/, "azure-fs-hadoop"],
-];
-
-/** Any sign that the pods get jars, or settings that cannot be seen here. */
-const MAY_ADD_PLUGINS =
-  /ENABLE_BUILT_IN_PLUGINS|FLINK_PLUGINS_DIR|CLASSPATH|\/opt\/flink\/(plugins|lib)|envFrom|postStart/;
 
 export const directoryRules: Rule[] = [
   {
@@ -124,32 +111,6 @@ export const directoryRules: Rule[] = [
       });
       // Directories that come from one argument are one mistake.
       return faults.filter(({ path }, index) => faults.findIndex((one) => String(one.path) === String(path)) === index);
-    },
-  },
-  {
-    id: "file-system-has-its-plugin",
-    severity: "error",
-    reason: "Flink's official image cannot reach an object store until its plugin is turned on.",
-    fix: "List it in plugins, or in a manifest set ENABLE_BUILT_IN_PLUGINS.",
-    reads: [...WHOLE_CONFIGURATION, ...POD_TEMPLATES, "env", "plugins", "image"],
-    check: (spec, context) => {
-      if (!isCluster(spec) || !isOfficialImage(spec.image ?? "") || spec.storage?.directory || spec.plugins) return [];
-      const configuration = effectiveConfiguration(spec, context);
-      const pods = [spec.env, spec.podTemplate, ...ROLES.map((role) => spec[role]?.podTemplate)];
-      if (holdsUnknown(pods) || MAY_ADD_PLUGINS.test(JSON.stringify([pods, configuration]))) return [];
-      const faults = directoriesIn(configuration).flatMap((directory) => {
-        const plugin = PLUGINS.find(([scheme]) => scheme.test(directory.value))?.[1];
-        return when(plugin, {
-          ...placeOf(spec, directory),
-          problem: `The image "${spec.image}" has no file system for this scheme turned on.`,
-          fix: context.isManifest
-            ? `Set ENABLE_BUILT_IN_PLUGINS to "flink-${plugin}-<version>.jar" in the pod template.`
-            : `Add plugins: ["${plugin}"].`,
-          // A savepoint directory alone is not used until a savepoint is taken.
-          ...(directory.option === KEYS.savepointDirectory && { severity: "warning" }),
-        });
-      });
-      return faults.slice(0, 1);
     },
   },
 ];

@@ -3,6 +3,8 @@ import { holdsUnknown } from "../marks";
 import type { Spec } from "../types";
 import { configurationRules } from "./configuration";
 import { directoryRules } from "./directories";
+import { fileSystemRules } from "./fileSystems";
+import { ignoredKeyRules } from "./ignoredKeys";
 import { jobRules } from "./job";
 import { kindRules } from "./kinds";
 import { managerRules } from "./manager";
@@ -11,6 +13,8 @@ import { metricsRules } from "./metrics";
 import { nameRules } from "./names";
 import { operatorRules } from "./operator";
 import { optionRules } from "./options";
+import { podRules } from "./pods";
+import { rangeRules } from "./ranges";
 import { isOmitted, type Rule, type RuleContext } from "./rule";
 import { scriptFaults } from "./script";
 import { secretRules } from "./secrets";
@@ -31,7 +35,10 @@ export const RULES: readonly Rule[] = [
   ...configurationRules,
   ...secretRules,
   ...optionRules,
+  ...rangeRules,
+  ...ignoredKeyRules,
   ...settingRules,
+  ...podRules,
   ...managerRules,
   ...operatorRules,
   ...jobRules,
@@ -41,6 +48,7 @@ export const RULES: readonly Rule[] = [
   ...slotRules,
   ...stateRules,
   ...directoryRules,
+  ...fileSystemRules,
 ];
 
 export function checkRule(rule: Rule, spec: Spec, context: RuleContext): Finding[] {

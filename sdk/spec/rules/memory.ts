@@ -1,8 +1,8 @@
 import { planMemory, smallestProcessSize } from "../memory";
-import { hasMemory, memoryConfigurationOf } from "../sizing";
+import { amountOf, hasMemory, memoryConfigurationOf } from "../sizing";
 import { valueAt, type Path } from "../tree";
 import { isCluster, ROLES, type ClusterSpec, type Role } from "../types";
-import { formatFlinkSize, MEBIBYTE, parseQuantity } from "../units";
+import { formatFlinkSize, MEBIBYTE, parseFlinkSize, parseQuantity } from "../units";
 import { nearestKnownVersion } from "../versions";
 import { isOmitted, OPERATOR_DEFAULTS, when, type Fault, type Rule, type RuleContext } from "./rule";
 
@@ -57,6 +57,25 @@ export const memoryRules: Rule[] = [
     check: (spec, context) => (isCluster(spec) ? ROLES.flatMap((role) => memoryFaults(spec, role, context)) : []),
   },
   {
+    id: "memory-units-are-clear",
+    severity: "warning",
+    reason:
+      'In resources, "4G" is 4 GiB as it is to Flink and the operator, and not the 4 GB that it is in a container.',
+    fix: 'Write "4Gi", or the number of bytes.',
+    reads: [],
+    check: (spec, { isManifest }) =>
+      (isCluster(spec) && !isManifest ? ROLES : []).flatMap((role) =>
+        ["requests", "limits"].flatMap((bound) => {
+          const path = [role, "resources", bound, "memory"];
+          const value = valueAt(spec, path);
+          if (typeof value !== "string" || !/\d[kMGT]$/.test(value) || !parseFlinkSize(value)) return [];
+          const [binary, bytes] = [`${value.toUpperCase()}i`, parseQuantity(value)];
+          const problem = `It is read as ${binary}, as the operator does, and not as ${bytes} bytes. A job that runs with that smaller size restarts, with its state.`;
+          return [{ path, value, problem, fix: `Write "${binary}" to say so, or "${bytes}" for that size.` }];
+        }),
+      ),
+  },
+  {
     id: "limits-cover-requests",
     severity: "error",
     reason: "Kubernetes and Flink refuse a limit below its request.",
@@ -64,14 +83,14 @@ export const memoryRules: Rule[] = [
     reads: [],
     check: (spec) => {
       if (!isCluster(spec)) return [];
-      const pairs = ROLES.flatMap((role) => ["cpu", "memory"].map((resource) => [role, resource] as const));
+      const pairs = ROLES.flatMap((role) => (["cpu", "memory"] as const).map((resource) => [role, resource] as const));
       return pairs.flatMap(([role, resource]) => {
         const { requests, limits } = spec[role]?.resources ?? {};
         const [request, limit] = [requests?.[resource] ?? "", limits?.[resource] ?? ""];
         const key = `kubernetes.${role.toLowerCase()}.${resource}.limit-factor`;
         const factor = spec.flinkConfiguration?.[key];
         return [
-          ...when(Number(parseQuantity(limit)) < Number(parseQuantity(request)), {
+          ...when(Number(amountOf(resource, limit)) < Number(amountOf(resource, request)), {
             path: [role, "resources", "limits", resource],
             value: limit,
             problem: `It is below the request of "${request}".`,

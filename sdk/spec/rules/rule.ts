@@ -15,6 +15,8 @@ export interface RuleContext {
   unread: readonly Finding[];
   /** Whether this is a hand-written custom resource, to which this library adds no defaults. */
   isManifest?: boolean;
+  /** Whether a transform may change the objects, and so mend what looks like a fault in a pod. */
+  isTransformed?: boolean;
   /** What the user says that the operator's own configuration holds. */
   operatorConfiguration?: Configuration;
   /** @internal The settings of a SQL script, while a rule runs with them. */

@@ -1,5 +1,6 @@
 // Values that have their option's type, and that Flink still refuses.
 import { KEYS, plainConfiguration, spellingsOf } from "../configuration";
+import { isOfficialImage } from "../images";
 import { nearestName } from "../shapeFindings";
 import { isCluster } from "../types";
 import { KNOWN_VERSIONS, traitsOf } from "../versions";
@@ -36,6 +37,16 @@ export const settingRules: Rule[] = [
             ];
           }
           const available = version && names === ALL_STATE_BACKENDS ? traitsOf(version).stateBackends : names;
+          // Flink takes any other value for a class's name, and its own image has none without a package.
+          if (!nearest && /^[\w-]+$/.test(value) && isOfficialImage(clusterOf(spec, context)?.image ?? "")) {
+            return [
+              {
+                ...atKey(spec, key),
+                problem: "Flink has none of this name.",
+                fix: `Use one of ${available.join(", ")}.`,
+              },
+            ];
+          }
           return when(nearest && !available.includes(nearest), {
             ...atKey(spec, key),
             problem: `Flink ${version} does not have this state backend.`,

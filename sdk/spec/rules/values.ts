@@ -53,7 +53,7 @@ export const valueRules: Rule[] = [
     check: (spec) => [
       ...invalid(
         spec,
-        inBothRoles("resource", "memory"),
+        [...inBothRoles("resource", "memory"), ...inResources("memory")],
         parseMemory,
         "It is not a memory size.",
         'Write it like "2048m", "2g" or "1.5Gi".',
@@ -67,7 +67,7 @@ export const valueRules: Rule[] = [
       ),
       ...invalid(
         spec,
-        [...inBothRoles("resource", "ephemeralStorage"), ...inResources("memory")],
+        inBothRoles("resource", "ephemeralStorage"),
         parseQuantity,
         "It is not a Kubernetes quantity.",
         'Write it like "2Gi".',
@@ -139,14 +139,21 @@ export const valueRules: Rule[] = [
     reads: [...POD_TEMPLATES, "flinkConfiguration", OPERATOR_DEFAULTS],
     check: (spec) => {
       if (!isCluster(spec)) return [];
-      const lacking = ROLES.flatMap((role) => podTemplateOf(spec, role).spec?.containers ?? [])
-        .filter(({ name, image }) => name !== MAIN_CONTAINER && !image)
-        .map(({ name }) => name);
-      return POD_TEMPLATES.flatMap((template) => {
-        const list = [...template.split("."), "spec", "containers"];
+      const lacking = new Set(
+        ROLES.map((role) => podTemplateOf(spec, role).spec)
+          .flatMap((pod) => [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])])
+          .filter(({ name, image }) => name !== MAIN_CONTAINER && !image)
+          .map(({ name }) => name),
+      );
+      const lists = POD_TEMPLATES.flatMap((template) =>
+        ["containers", "initContainers"].map((field) => [...template.split("."), "spec", field]),
+      );
+      return lists.flatMap((list) => {
         const names = listAt(spec, list).map((_, index) => [...list, index, "name"]);
-        const fix = `If it is meant to be Flink's container, name it "${MAIN_CONTAINER}".`;
-        return invalid(spec, names, (name) => !lacking.includes(name), "This container has no image.", fix);
+        const fix = list.includes("containers")
+          ? `If it is meant to be Flink's container, name it "${MAIN_CONTAINER}".`
+          : "Give it one.";
+        return invalid(spec, names, (name) => !lacking.has(name), "This container has no image.", fix);
       });
     },
   },

@@ -1,3 +1,4 @@
+import { PLUGINS_VARIABLE } from "../fileSystems";
 import { isOfficialImage, isOfficialOrMirrored, parseImage } from "../images";
 import { holdsUnknown } from "../marks";
 import { mainContainerOf } from "../podTemplates";
@@ -13,8 +14,6 @@ import {
   versionOfImage,
 } from "../versions";
 import { isOmitted, when, type Fault, type Rule, type RuleContext } from "./rule";
-
-const PLUGINS_VARIABLE = "ENABLE_BUILT_IN_PLUGINS";
 
 function missingVersionFaults(spec: ClusterSpec, context: RuleContext): Fault[] {
   const path = ["flinkVersion"];
@@ -124,6 +123,8 @@ export const versionRules: Rule[] = [
       return pluginLists(spec).flatMap((at) => {
         const releases = typeof at.value === "string" ? (at.value.match(/\d+\.\d+\.\d+(?=\.jar)/g) ?? []) : [];
         const other = release && releases.find((one) => !`${one}.`.startsWith(`${release}.`));
+        if (typeof at.value === "string" && at.value.includes(","))
+          return [{ ...at, problem: "The image does not split it at a comma.", fix: 'Put ";" between the jars.' }];
         return when(other, {
           ...at,
           problem: `It names a jar of Flink ${other}, and the image has Flink ${release}.`,

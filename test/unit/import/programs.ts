@@ -83,7 +83,7 @@ export async function imported(text: string, options: Partial<Options> = {}, con
     program: written.program,
     remarks: [read, found, written].flatMap(({ remarks }) => remarks.map(formatRemark)),
     constructed,
-    args: constructed.at(-1)!.args,
+    args: constructed.at(-1)?.args ?? {},
   };
 }
 

@@ -95,17 +95,23 @@ test("lists are opened, and whatever is not imported is listed", () => {
     "{ kind: ConfigMap, metadata: { name: b } }",
     "{ apiVersion: example.com/v1, kind: FlinkCluster }",
     "{ kind: flinkdeployment }",
-    resource("c, ownerReferences: [{ kind: FlinkBlueGreenDeployment, controller: true }]"),
+    resource("c, ownerReferences: [{ kind: FlinkBlueGreenDeployment, controller: false, name: x }]"),
+    resource("f, labels: { flink.apache.org/canary: True }"),
+    resource("g, deletionTimestamp: 2026-01-02T03:04:05Z"),
+    "{ kind: FlinkBlueGreenDeployment }",
     resource("d, annotations: { pulumi-flink/launch: x }"),
     resource("a"),
   ];
   const { resources, remarks } = found(`kind: List\nitems:\n- ${items.join("\n- ")}\n---\n[${resource("e")}, text]`);
-  expect(resources.map(({ locate }) => locate([]))).toEqual(["in.yaml:3", "in.yaml:11"]);
+  expect(resources.map(({ locate }) => locate([]))).toEqual(["in.yaml:3", "in.yaml:14"]);
   expect(remarks.map(({ text }) => text)).toEqual([
     'ConfigMap "b"',
     "FlinkCluster is of example.com/v1, not of flinkoperator.k8s.io.",
     'flinkdeployment. Did you mean the kind "FlinkDeployment"?',
-    'FlinkDeployment "c" is made by a FlinkBlueGreenDeployment, which would make it again.',
+    'FlinkDeployment "c" belongs to the FlinkBlueGreenDeployment "x", and would be changed or deleted with it.',
+    expect.stringContaining('"f" is a canary'),
+    'FlinkDeployment "g" is being deleted.',
+    expect.stringContaining("import its template as a FlinkDeployment"),
     'FlinkDeployment "d" belongs to a Pulumi program.',
     'FlinkDeployment "a" is also at in.yaml:3.',
     "It has no kind, so it is not a Kubernetes object.",

@@ -1,14 +1,24 @@
 import { formatFinding } from "../../../sdk/spec/findings";
 import { SecretValue } from "../../../sdk/spec/marks";
 import { RULES } from "../../../sdk/spec/rules";
-import { application, keys, on, OPERATOR } from "./arguments";
+import { application, keys, on, OPERATOR, parse } from "./arguments";
 import { JOB_CASES } from "./cases/jobs";
 import { KEY_CASES } from "./cases/keys";
 import { KIND_CASES } from "./cases/kinds";
+import { POD_CASES } from "./cases/pods";
+import { SETTING_CASES } from "./cases/settings";
 import { SQL_CASES } from "./cases/sql";
 import { VALUE_CASES } from "./cases/values";
 
-const CASES = { ...VALUE_CASES, ...KEY_CASES, ...JOB_CASES, ...KIND_CASES, ...SQL_CASES };
+const CASES = {
+  ...VALUE_CASES,
+  ...KEY_CASES,
+  ...JOB_CASES,
+  ...KIND_CASES,
+  ...SQL_CASES,
+  ...SETTING_CASES,
+  ...POD_CASES,
+};
 
 describe.each(Object.entries(CASES))("%s", (id, { fails, passes }) => {
   test.each(fails.map(([{ findings }, text]) => ({ findings, text })))("alone says $text", ({ findings, text }) => {
@@ -37,7 +47,25 @@ test.each([
   ["error", keys({ "my.dsn": new SecretValue("hunter2") })],
   ["error", keys({ "s3.access-key": { secretKeyRef: { name: "s3", key: "id" } } })],
   ["warning", keys({ "taskmanager.numberOfSlots": 2 })],
+  ["error", keys({ "kubernetes.taskmanager.annotations": "role:arn:aws" })],
+  ["warning", keys({ "kubernetes.jobmanager.annotations": "role:arn:aws" })],
+  ["warning", keys({ "taskmanager.registration.timeout": "never" })],
   ["warning", { ...OPERATOR, ...keys({ "high-availability": { type: "kubernetes", storageDir: "/tmp/ha" } }) }],
 ])("only what cannot work is refused: %s for %j", (severity, args) => {
   expect(application(args).findings.map((finding) => finding.severity)).toEqual([severity]);
+});
+
+test.each([
+  {
+    podTemplate: {
+      spec: { containers: [{ name: "flink-main-container", volumeMounts: [{ name: "a", mountPath: "/a" }] }] },
+    },
+  },
+  { storage: { directory: "hdfs://names/flink" } },
+])("what a transform may mend is only a warning beside one: %j", (args) => {
+  const severities = [false, true].map((isTransformed) => {
+    const { findings } = parse("sessionCluster", { image: "flink:2.2.1", ...args }, { isTransformed });
+    return findings.map(({ severity }) => severity);
+  });
+  expect(severities).toEqual([["error"], ["warning"]]);
 });

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import RELEASES from "../../../scripts/flink-releases.json";
 import { isOfficialImage, parseImage } from "../../../sdk/spec/images";
-import { intendedKey, lifeOf, optionOf } from "../../../sdk/spec/options";
+import { intendedKey } from "../../../sdk/spec/keySlips";
+import { lifeOf, optionOf } from "../../../sdk/spec/options";
 import { processMemory } from "../../../sdk/spec/sizing";
 import { formatList, parseList, parseMap } from "../../../sdk/spec/structuredValues";
 import type { ClusterSpec } from "../../../sdk/spec/types";

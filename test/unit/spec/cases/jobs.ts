@@ -1,6 +1,6 @@
 import type { ParseResult } from "../../../../sdk/spec/parse";
 import { application as app, keys, on, OPERATOR, sessionCluster, sessionJob, STORAGE } from "../arguments";
-import { HA, main, mounted, official, ON_DISK, STANDALONE, type Cases } from "./common";
+import { HA, mounted, ON_DISK, STANDALONE, type Cases } from "./common";
 
 const NOT_RETAINED = keys({ "execution.checkpointing.externalized-checkpoint-retention": "DELETE_ON_CANCELLATION" });
 
@@ -178,14 +178,6 @@ export const JOB_CASES: Record<string, Cases> = {
       app({ ...ON_DISK, ...mounted({ persistentVolumeClaim: { claimName: "c" } }) }),
       app({ ...ON_DISK, ...mounted({ hostPath: { path: "/mnt" } }) }),
       sessionJob({}, { storage: { claimName: "state" } }),
-    ],
-  },
-  "file-system-has-its-plugin": {
-    fails: [[app({ ...official("2.2"), ...keys(HA) }), 'plugins: ["s3-fs-presto"]']],
-    passes: [
-      app({ ...official("2.2"), ...STORAGE }),
-      app({ ...official("2.2"), ...keys(HA), plugins: ["s3-fs-hadoop"] }),
-      app({ ...official("2.2"), ...keys(HA), ...main({ envFrom: [{ configMapRef: { name: "flink" } }] }) }),
     ],
   },
 };

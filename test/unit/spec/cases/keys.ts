@@ -1,5 +1,5 @@
 import { application as app, keys, on, OPERATOR, sessionJob } from "../arguments";
-import { autoscaled, HA, secret, type Cases } from "./common";
+import { autoscaled, HA, official, secret, type Cases } from "./common";
 
 export const KEY_CASES: Record<string, Cases> = {
   "no-forbidden-keys": {
@@ -57,6 +57,17 @@ export const KEY_CASES: Record<string, Cases> = {
       [app(keys({ "execution.checkpointing.mode": "exactly-once" })), 'Did you mean "EXACTLY_ONCE"'],
       [app(keys({ "state.backend.incremental": "yes" })), "true or false"],
       [app(keys({ "taskmanager.numberOfTaskSlots": 1.5 })), "whole number"],
+      [app(keys({ "restart-strategy.failure-rate.delay": "PT", "restart-strategy.type": "none" })), "a duration"],
+      [app(keys({ "execution.checkpointing.num-retained": "2147483648" })), "at most 2147483647"],
+      [app(keys({ "kubernetes.taskmanager.annotations": "role:arn:aws" })), "Quote that value"],
+      [app(keys({ "pipeline.global-job-parameters": "topics:a,b" })), "not a key and a value"],
+      [app(keys({ "kubernetes.taskmanager.labels": "team=a" })), "not a key and a value"],
+      [app(keys({ "kubernetes.taskmanager.labels": "a:1,a:2" })), "a key twice"],
+      [app(keys({ "kubernetes.taskmanager.tolerations": "key:a,operator:Exists;key" })), "not a key and a value"],
+      [app(keys({ "pipeline.classpaths": "'file:///a.jar;file:///b.jar" })), "a quote is not closed"],
+      [app({ ...on("1.18"), ...keys({ "pipeline.global-job-parameters": "url: http://a" }) }), "holds a colon"],
+      [app(keys({ "taskmanager.registration.timeout": "5 mins" })), "without a limit"],
+      [autoscaled({ "metrics.window": "3 mins" }), "a duration"],
       [app({ ...on("1.18"), ...keys({ "heartbeat.timeout": "50 s" }) }), "whole number"],
       [app({ ...on("1.20"), ...keys({ "execution.checkpointing.timeout": "PT5M" }) }), "a duration"],
     ],
@@ -68,6 +79,12 @@ export const KEY_CASES: Record<string, Cases> = {
           "execution.checkpointing.mode": "exactly_once",
         }),
       ),
+      app(
+        keys({ "kubernetes.taskmanager.annotations": "role:'arn:aws',b:c", "taskmanager.registration.timeout": "Inf" }),
+      ),
+      app(
+        keys({ "pipeline.global-job-parameters": "{url: 'http://a', b: c}", "pipeline.classpaths": "['file:///a']" }),
+      ),
       app(keys({ "execution.checkpointing.min-pause": "500000 micros", "rest.port": "${PORT}", "web.timeout": "" })),
       app({ ...OPERATOR, ...on("1.16"), ...keys({ "execution.checkpointing.mode": "unheard-of" }) }),
     ],
@@ -77,6 +94,18 @@ export const KEY_CASES: Record<string, Cases> = {
       [app(keys({ "taskmanager.numberOfSlots": 2 })), '"taskmanager.numberOfTaskSlots"'],
       [app(keys({ "execution.checkpoint.interval": "1 min" })), '"execution.checkpointing.interval"'],
       [app(keys({ "high-availability.storagedir": "x" })), '"high-availability.storageDir"'],
+      ...[
+        ["execution.restart-strategy.type", "restart-strategy.type"],
+        ["flink.taskmanager.numberOfTaskSlots", "taskmanager.numberOfTaskSlots"],
+        ["execution.state.checkpoints.dir", "state.checkpoints.dir"],
+        ["checkpointing.interval", "execution.checkpointing.interval"],
+        ["table.state.ttl", "table.exec.state.ttl"],
+        ["state.checkpointing.interval", "execution.checkpointing.interval"],
+        ["TASKMANAGER_MEMORY_MANAGED_FRACTION", "taskmanager.memory.managed.fraction"],
+        ["-Dpipeline.name", "pipeline.name"],
+        ["job.autoscaler.enable", "job.autoscaler.enabled"],
+        ["kubernetes.operator.periodic.savepoints.interval", "kubernetes.operator.periodic.savepoint.interval"],
+      ].map(([key, real]): Cases["fails"][number] => [app({ ...OPERATOR, ...keys({ [key]: "1" }) }), `"${real}"`]),
       [sessionJob(keys({ "paralellism.default": 2 })), '"parallelism.default"'],
     ],
     passes: [
@@ -87,11 +116,15 @@ export const KEY_CASES: Record<string, Cases> = {
           "kafka.topic": "x",
           "test.port": 1,
           "app.name": "x",
+          "myapp.rest.port": 1,
+          "flink.hadoop.fs.defaultFS": "x",
+          "kafka.client.timeout": "x",
+          "state.backend.gemini": "x",
         }),
       ),
       app(
         keys({
-          "metrics.reporter.prom.port": 9249,
+          "metrics.reporter.prom": { port: 9249, "factory.class": "a.B" },
           "kubernetes.jobmanager.labels.a": "x",
           "containerized.master.env.A": "x",
         }),
@@ -134,6 +167,7 @@ export const KEY_CASES: Record<string, Cases> = {
       [app(keys({ "state.backend": "filesystem" })), 'Use "hashmap"'],
       [app({ ...on("1.20"), ...keys({ "state.backend.type": "forst" }) }), "Flink 1.20 does not have"],
       [app(keys({ "state.backend.type": "rockdb" })), '"rocksdb"'],
+      [app({ ...official("2.2"), ...keys({ "state.backend.type": "memory" }) }), "one of hashmap, rocksdb, forst"],
       [app(keys({ "high-availability.type": "kubernets" })), '"kubernetes"'],
     ],
     passes: [

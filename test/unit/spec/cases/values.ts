@@ -72,6 +72,14 @@ export const VALUE_CASES: Record<string, Cases> = {
     ],
     passes: [app({ jobManager: memory("1.5Gi"), taskManager: { resource: { cpu: "500m", ephemeralStorage: "2G" } } })],
   },
+  "memory-units-are-clear": {
+    fails: [
+      [app({ taskManager: { resources: { requests: { memory: "4G" } } } }), 'Write "4Gi" to say so, or "4000000000"'],
+    ],
+    passes: ["4Gi", "4096m", "4g", "4 gb", "4000000000", "1.5G"].map((size) =>
+      app({ taskManager: { resources: { requests: { memory: size }, limits: { memory: "4Gi" } } } }),
+    ),
+  },
   "positive-counts": {
     fails: [
       [app({ job: { parallelism: 0 } }), "at least 1"],
@@ -108,7 +116,7 @@ export const VALUE_CASES: Record<string, Cases> = {
     fails: [
       [app({ jobManager: memory("576m") }), 'at least "577m"'],
       [app({ taskManager: memory("981m") }), 'at least "982m"'],
-      [app({ taskManager: { resources: { requests: { memory: "900M" } } } }), "taskManager.resources.requests.memory"],
+      [app({ taskManager: { resources: { requests: { memory: "900m" } } } }), "taskManager.resources.requests.memory"],
       [app(keys({ "taskmanager.memory.managed.fraction": 0.85 })), "taskmanager.memory.managed.fraction"],
       [app({ taskManager: memory("4g"), ...keys({ "taskmanager.memory.flink.size": "1g" }) }), 'need about "1472m"'],
       [app(keys({ "jobmanager.memory.jvm-overhead.min": "2g" })), "is above jvm-overhead.max"],
@@ -129,6 +137,6 @@ export const VALUE_CASES: Record<string, Cases> = {
       [app({ jobManager: { resources: { requests: { cpu: 1 }, limits: { cpu: "500m" } } } }), "below the request"],
       [app(keys({ "kubernetes.taskmanager.memory.limit-factor": 0.5 })), "Use 1 or more"],
     ],
-    passes: [app({ jobManager: { resources: { requests: { memory: "2G" }, limits: { memory: "2Gi" } } } })],
+    passes: [app({ jobManager: { resources: { requests: { memory: "2g" }, limits: { memory: "2Gi" } } } })],
   },
 };

@@ -1,0 +1,18 @@
+// The file systems that come with Flink's image, each as a plugin that has to be turned on.
+
+/** For each scheme, the plugins that serve it. The first is the one that is added unasked. */
+const PLUGINS = new Map([
+  ["s3", ["s3-fs-presto", "s3-fs-hadoop", "s3-fs-native"]],
+  ["s3p", ["s3-fs-presto"]],
+  ["s3a", ["s3-fs-hadoop", "s3-fs-native"]],
+  ["gs", ["gs-fs-hadoop"]],
+  ["oss", ["oss-fs-hadoop"]],
+  ...["abfs", "abfss", "wasb", "wasbs"].map((scheme): [string, string[]] => [scheme, ["azure-fs-hadoop"]]),
+]);
+
+export const pluginsFor = (scheme: string): string[] => PLUGINS.get(scheme) ?? [];
+
+export const schemeOf = (uri: string): string | undefined => /^([a-z][a-z\d+.-]*):\//i.exec(uri.trim())?.[1];
+
+/** The image's entry point turns on the jars that this variable names. */
+export const PLUGINS_VARIABLE = "ENABLE_BUILT_IN_PLUGINS";
