@@ -1,8 +1,9 @@
 // From a manifest of the Apache operator to a component's arguments.
 import { pathInManifest, readManifest, type ManifestKind } from "../../policies/manifest";
+import type { Edit } from "../../sdk/spec/findings";
 import { nearestName, NO_SUCH_FIELD } from "../../sdk/spec/shapeFindings";
 import { flattenConfiguration } from "../../sdk/spec/structuredValues";
-import { isPlainObject, mapLeaves, withoutUndefined, withValueAt, type Path } from "../../sdk/spec/tree";
+import { isPlainObject, mapLeaves, withEdits, withoutUndefined, withValueAt, type Path } from "../../sdk/spec/tree";
 import type { Kind } from "../../sdk/spec/types";
 import type { Report } from "./remarks";
 import { sent, textOf, Unquoted } from "./scalars";
@@ -57,12 +58,12 @@ export function argumentsOf(
   report: Report,
 ): { kind: Kind; args: Arguments } {
   const { kind, args: read } = readManifest(manifestKind, manifest);
-  let extraSpec: Arguments | undefined;
+  const extras: Edit[] = [];
   const moveToExtraSpec = (path: Path, value: unknown, fields: string[]): void => {
     const intended = nearestName(String(path.at(-1)), fields);
     if (intended) report("warning", path, `${NO_SUCH_FIELD} Did you mean "${intended}"?`);
     else report("note", path, "The Apache operator has no such field, so it is taken for a vendor's (extraSpec).");
-    extraSpec = withValueAt(extraSpec ?? {}, path, mapLeaves(value, sent));
+    extras.push({ path, value: mapLeaves(value, sent) });
   };
 
   const ofSpec = Object.keys(read).filter((key) => key !== "managedBy" && pathInManifest([key])[0] === "spec");
@@ -74,13 +75,14 @@ export function argumentsOf(
     if (!isPlainObject(value)) return convert(value, shape);
     // extraSpec cannot reach into a list, and a pod passes any field on by itself.
     const canMove = path.length > 0 && !shape.isOfPod && path.every((key) => typeof key === "string");
-    const moved = canMove ? unknownFields(value, shape) : [];
+    const moved = new Set(canMove ? unknownFields(value, shape) : []);
     for (const key of moved) moveToExtraSpec([...path, key], value[key], [...(shape.fields?.keys() ?? [])]);
-    return Object.fromEntries(Object.entries(value).filter(([key]) => !moved.includes(key)));
+    return Object.fromEntries(Object.entries(value).filter(([key]) => !moved.has(key)));
   }) as Arguments;
 
   const hasEmptyArgs = isPlainObject(args.job) && Array.isArray(args.job.args) && args.job.args.length === 0;
   const short = hasEmptyArgs ? withValueAt(args, ["job", "args"], undefined) : args;
+  const extraSpec = withEdits(undefined, extras);
   return {
     kind,
     args: withoutUndefined({ ...short, mode: args.mode === "native" ? undefined : args.mode, extraSpec }),

@@ -77,7 +77,7 @@ async function readFiles(files: string[]): Promise<Source> {
 }
 
 function say(remarks: Remark[]): void {
-  for (const line of new Set(remarks.map(formatRemark))) process.stderr.write(`${printable(line)}\n`);
+  process.stderr.write([...new Set(remarks.map(formatRemark))].map((line) => `${printable(line)}\n`).join(""));
 }
 
 export async function run(args: string[]): Promise<number> {

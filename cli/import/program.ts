@@ -30,17 +30,20 @@ function inOrder(args: Arguments): Arguments {
   return Object.fromEntries(keys.map((key) => [key, args[key]]));
 }
 
-function runsOn(job: Component, cluster: Component): boolean {
-  return (
-    cluster.kind === "sessionCluster" && job.deploymentName === cluster.name && job.namespace === cluster.namespace
-  );
+function groupedBy(components: Component[], keyOf: (one: Component) => unknown[]): (key: unknown[]) => Component[] {
+  const groups = new Map<string, Component[]>();
+  for (const one of components) {
+    const key = JSON.stringify(keyOf(one));
+    if (!groups.get(key)?.push(one)) groups.set(key, [one]);
+  }
+  return (key) => groups.get(JSON.stringify(key)) ?? [];
 }
 
 /** The name in Pulumi is the one in Kubernetes, unless two namespaces have it. */
 function pulumiNames(components: Component[]): Map<Component, string> {
   const names = new Names();
-  const isShared = (one: Component): boolean =>
-    components.some((other) => other !== one && other.kind === one.kind && other.name === one.name);
+  const namesakes = groupedBy(components, ({ kind, name }) => [kind, name]);
+  const isShared = ({ kind, name }: Component): boolean => namesakes([kind, name]).length > 1;
   for (const one of components) if (!isShared(one)) names.claim(one.name);
   const qualified = ({ namespace, name }: Component): string => names.claim(namespace ? `${namespace}-${name}` : name);
   return new Map(components.map((one) => [one, isShared(one) ? qualified(one) : one.name]));
@@ -94,11 +97,12 @@ export function writeProgram(resources: Resource[], options: Options): { program
   const components = [...given.filter(({ kind }) => kind !== "sessionJob"), ...jobs];
   const names = pulumiNames(components);
 
+  const jobsOn = groupedBy(jobs, ({ namespace, deploymentName }) => [namespace, deploymentName]);
   const hosts = new Map<Component, Host>();
   const statements = components.flatMap((component) => {
     const host = hosts.get(component);
     const checked = reportFaults(component, host?.checked);
-    const guests = jobs.filter((job) => runsOn(job, component));
+    const guests = component.kind === "sessionCluster" ? jobsOn([component.namespace, component.name]) : [];
     const stem = component.name.replace(/-?cluster$/, "");
     const variable = guests.length > 0 ? scope.variable(camelCase(`${stem} cluster`)) : undefined;
     if (variable) for (const job of guests) hosts.set(job, { variable, checked });

@@ -20,6 +20,8 @@ export function formatRemark({ level, where, text }: Remark): string {
   return `${level}: ${where}: ${text}`;
 }
 
+const NUMERIC = new Intl.Collator("en", { numeric: true });
+
 export function byLine(a: Remark, b: Remark): number {
-  return a.where.localeCompare(b.where, "en", { numeric: true });
+  return NUMERIC.compare(a.where, b.where);
 }

@@ -14,12 +14,13 @@ export function camelCase(text: string): string {
 
 /** Hands out each name once. */
 export class Names {
-  private readonly taken = new Set<string>();
+  /** Each name that is taken, with the last number that was tried after it. */
+  private readonly taken = new Map<string, number>();
 
   claim(wanted: string): string {
-    let name = wanted;
-    for (let number = 2; this.taken.has(name); number++) name = `${wanted}${number}`;
-    this.taken.add(name);
+    let [name, number] = [wanted, this.taken.get(wanted) ?? 1];
+    while (this.taken.has(name)) name = `${wanted}${++number}`;
+    this.taken.set(name, 1).set(wanted, number);
     return name;
   }
 }

@@ -1,7 +1,8 @@
 // Keeps literal passwords out of the program.
 import { isReference, plainSecretsOf, type PlainSecret } from "../../sdk/spec/credentials";
+import type { Edit } from "../../sdk/spec/findings";
 import { MAIN_CONTAINER } from "../../sdk/spec/podTemplates";
-import { listAt, mapLeaves, unlessEmpty, valueAt, withValueAt, type Path } from "../../sdk/spec/tree";
+import { listAt, mapLeaves, unlessEmpty, valueAt, withEdits, withValueAt, type Path } from "../../sdk/spec/tree";
 import { ROLES } from "../../sdk/spec/types";
 import type { Arguments } from "./arguments";
 import { Reference } from "./code";
@@ -44,7 +45,6 @@ export function withSecrets(
   { mode, scope }: { mode: PlaceholderMode; scope: Scope },
   report: Report,
 ): { args: Arguments; podSecret?: PodSecret } {
-  let podSecret: PodSecret | undefined;
   const secrets = secretsOf(given, mode).map(({ path, name }) => {
     const text = textOf(valueAt(given, path)) ?? "";
     const key = scope.secretKey(keyFor(name || path.findLast((one) => typeof one === "string") || "", text), text);
@@ -57,22 +57,32 @@ export function withSecrets(
     return { path, name, key, secret: scope.read("requireSecret", key) };
   });
 
-  let args = given;
-  // From the end, so that taking a variable out of a list moves none that is still to come.
-  for (const { path, name, key, secret } of secrets.toReversed()) {
+  const edits: Edit[] = [];
+  const env: [string, unknown][] = [];
+  const stringData: [string, unknown][] = [];
+  let secretVariable: string | undefined;
+  let list: Path | undefined;
+  for (const { path, name, key, secret } of secrets) {
     const variable = path.slice(0, -1);
-    if (!isVariable(path)) args = withValueAt(args, path, secret);
+    if (!isVariable(path)) edits.push({ path, value: secret });
     else if (fitsEnv(given, path)) {
-      const list = variable.slice(0, -1);
-      args = withValueAt(args, variable, undefined);
-      args = withValueAt(args, list, unlessEmpty(listAt(args, list)));
-      args = { ...args, env: { [name]: secret, ...(args.env as Arguments | undefined) } };
+      list = variable.slice(0, -1);
+      edits.push({ path: variable });
+      env.push([name, secret]);
     } else {
-      podSecret ??= { variable: scope.variable(camelCase(`${String(given.name)} env secret`)), stringData: {} };
-      podSecret.stringData = { [key]: secret, ...podSecret.stringData };
-      const secretKeyRef = { name: new Reference(`${podSecret.variable}.metadata.name`), key };
-      args = withValueAt(args, variable, { name, valueFrom: { secretKeyRef } });
+      secretVariable ??= scope.variable(camelCase(`${String(given.name)} env secret`));
+      stringData.push([key, secret]);
+      const secretKeyRef = { name: new Reference(`${secretVariable}.metadata.name`), key };
+      edits.push({ path: variable, value: { name, valueFrom: { secretKeyRef } } });
     }
   }
-  return { args, podSecret };
+  let args = withEdits(given, edits);
+  if (list) {
+    args = withValueAt(args, list, unlessEmpty(listAt(args, list)));
+    args = { ...args, env: { ...Object.fromEntries(env), ...(args.env as Arguments | undefined) } };
+  }
+  return {
+    args,
+    podSecret: secretVariable ? { variable: secretVariable, stringData: Object.fromEntries(stringData) } : undefined,
+  };
 }

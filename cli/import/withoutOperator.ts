@@ -3,7 +3,7 @@ import { spellingsOf } from "../../sdk/spec/configuration";
 import { readArguments } from "../../sdk/spec/parse";
 import { checkRule } from "../../sdk/spec/rules";
 import { managerRules } from "../../sdk/spec/rules/manager";
-import { isPlainObject, mapLeaves, unlessEmpty, valueAt, withValueAt } from "../../sdk/spec/tree";
+import { isPlainObject, mapLeaves, unlessEmpty, valueAt, withEdits, withValueAt } from "../../sdk/spec/tree";
 import type { Kind } from "../../sdk/spec/types";
 import type { Arguments } from "./arguments";
 import type { Report } from "./remarks";
@@ -19,8 +19,12 @@ export function withoutOperator(kind: Kind, given: Arguments, report: Report): A
   if (extraSpec) mapLeaves(extraSpec, (_leaf, path) => report("warning", path, NO_EQUIVALENT));
 
   const { spec, context } = readArguments(kind, args, { name: String(args.name), namespace: "default" });
-  for (const { path, value, problem } of managerRules.flatMap((rule) => checkRule(rule, spec, context))) {
-    args = withValueAt(args, path, undefined);
+  const faults = managerRules.flatMap((rule) => checkRule(rule, spec, context));
+  args = withEdits(
+    args,
+    faults.map(({ path }) => ({ path })),
+  );
+  for (const { path, value, problem } of faults) {
     const namesState = spellingsOf("execution.state-recovery.path").includes(String(path[1]));
     if (namesState && isPlainObject(args.job) && valueAt(args, FIRST_SAVEPOINT) === undefined) {
       args = withValueAt(args, FIRST_SAVEPOINT, value);

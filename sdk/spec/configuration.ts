@@ -36,10 +36,16 @@ export function spellFor(spec: ClusterSpec, key: string): string {
   return hasCurrentName ? key : (RENAMED_KEYS[key] ?? key);
 }
 
-/** The user's own keys, without those whose value comes from a Secret. */
-export function plainConfiguration(spec: Spec): Configuration {
-  const entries = Object.entries(spec.flinkConfiguration ?? {});
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+const plainConfigurations = new WeakMap<object, Configuration>();
+
+/** The user's own keys, without those whose value comes from a Secret. Every rule asks, so the answer is kept. */
+export function plainConfiguration({ flinkConfiguration = {} }: Spec): Readonly<Configuration> {
+  const isPlain = (entry: [string, unknown]): entry is [string, string] => typeof entry[1] === "string";
+  const plain =
+    plainConfigurations.get(flinkConfiguration) ??
+    Object.fromEntries(Object.entries(flinkConfiguration).filter(isPlain));
+  plainConfigurations.set(flinkConfiguration, plain);
+  return plain;
 }
 
 /** Adds each default that the user has not set under any of its names. */

@@ -8,7 +8,7 @@ import { SCHEMAS } from "./schema";
 import { fingerprint, separateSecrets } from "./secrets";
 import { NO_SUCH_FIELD, shapeFindings } from "./shapeFindings";
 import { flattenConfiguration } from "./structuredValues";
-import { withoutNulls, isPlainObject, overlaps, valueAt, withValueAt, type Path } from "./tree";
+import { withoutNulls, isPlainObject, overlapsAny, valueAt, withEdits, withValueAt, type Path } from "./tree";
 import type { ClusterSpec, Kind, Parsed, Spec } from "./types";
 import { NEWEST_VERSION, parseVersion, versionOfImage } from "./versions";
 
@@ -60,22 +60,22 @@ function normalize(given: Record<string, unknown>, name: string): Record<string,
 
 /** Parses what can be parsed, leaving out what cannot, so that the rules still see the rest. */
 function parseShape(kind: Kind, given: unknown): { parsed: Parsed<Kind>; findings: Finding[]; omitted: Path[] } {
-  const findings: Finding[] = [];
-  const omitted: Path[] = [];
+  let findings: Finding[] = [];
+  let omitted: Path[] = [];
   for (let args = given; ;) {
     const result = SCHEMAS[kind].safeParse(args);
     if (result.success) return { parsed: result.data, findings, omitted };
 
     const faults = shapeFindings(SCHEMAS[kind], args, result.error.issues, HANDLED_BY_COMPONENTS);
-    const isNew = (fault: Finding): boolean => !omitted.some((path) => overlaps(path, fault.path));
-    findings.push(...faults.filter(isNew).flatMap(unlessUnknown));
-    for (const { path, value } of faults.toReversed()) {
+    const isOmitted = overlapsAny(omitted);
+    findings = findings.concat(faults.filter(({ path }) => !isOmitted(path)).flatMap(unlessUnknown));
+    const removals = faults.toReversed().map(({ path, value }) => {
       // A required field cannot be left out, so the object that needs it goes instead.
       const removed = value === undefined && path.length > 1 ? path.slice(0, -1) : path;
-      const isJobOfJob = kind !== "sessionCluster" && String(removed) === "job";
-      omitted.push(removed);
-      args = withValueAt(args, removed, isJobOfJob ? {} : undefined);
-    }
+      return { path: removed, value: kind !== "sessionCluster" && String(removed) === "job" ? {} : undefined };
+    });
+    omitted = omitted.concat(removals.map(({ path }) => path));
+    args = withEdits(args, removals);
   }
 }
 

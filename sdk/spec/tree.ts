@@ -28,6 +28,25 @@ export function withValueAt<T>(tree: T, [key, ...rest]: Path, value: unknown): T
   return (child === undefined ? others : { ...tree, [key]: child }) as T;
 }
 
+/** Many `withValueAt` in one pass. Each path is one of the tree as it is given, and an outer edit wins over an inner. */
+export function withEdits<T>(tree: T, edits: readonly { path: Path; value?: unknown }[]): T {
+  const whole = edits.findLast(({ path }) => path.length === 0);
+  if (whole || edits.length === 0) return (whole ? whole.value : tree) as T;
+  const byKey = new Map<string, { path: Path; value?: unknown }[]>();
+  for (const { path, value } of edits) {
+    const own = byKey.get(String(path[0])) ?? [];
+    byKey.set(String(path[0]), own);
+    own.push({ path: path.slice(1), value });
+  }
+  const children = new Map<string, unknown>(Object.entries(tree ?? {}));
+  for (const [key, own] of byKey) {
+    const child = withEdits(children.get(key), own);
+    if (child === undefined) children.delete(key);
+    else children.set(key, child);
+  }
+  return (Array.isArray(tree) ? [...children.values()] : Object.fromEntries(children)) as T;
+}
+
 /** A copy of the tree with each value that is neither an array nor a plain object replaced. */
 export function mapLeaves(tree: unknown, replace: (leaf: unknown, path: Path) => unknown, path: Path = []): unknown {
   if (Array.isArray(tree)) return tree.map((item, index) => mapLeaves(item, replace, [...path, index]));
@@ -47,6 +66,13 @@ export function unlessEmpty<T extends object>(value: T | undefined): T | undefin
 
 export function overlaps(a: Path, b: Path): boolean {
   return a.slice(0, b.length).every((key, index) => key === b[index]);
+}
+
+/** A test for whether a path overlaps any of these, in a time that does not grow with their number. */
+export function overlapsAny(paths: readonly Path[]): (path: Path) => boolean {
+  const startsOf = (path: Path): string[] => [...path, ""].map((_, length) => JSON.stringify(path.slice(0, length)));
+  const [whole, starts] = [new Set(paths.map((path) => JSON.stringify(path))), new Set(paths.flatMap(startsOf))];
+  return (path) => starts.has(JSON.stringify(path)) || startsOf(path).some((start) => whole.has(start));
 }
 
 /** The path as one would write it in a program: `job.args[0]`, `flinkConfiguration["state.backend"]`. */

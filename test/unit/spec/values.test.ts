@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import RELEASES from "../../../scripts/flink-releases.json";
 import { isOfficialImage, parseImage } from "../../../sdk/spec/images";
+import { withEdits } from "../../../sdk/spec/tree";
 import { intendedKey } from "../../../sdk/spec/keySlips";
 import { lifeOf, optionOf } from "../../../sdk/spec/options";
 import { processMemory } from "../../../sdk/spec/sizing";
@@ -121,4 +122,17 @@ test.each([
   [{ taskManager: memory(UNKNOWN) }, NaN],
 ])("with %j a TaskManager has %d MiB", (args, expected) => {
   expect(Number(processMemory(application(args).spec as ClusterSpec, "taskManager")) / MEBIBYTE).toBe(expected);
+});
+
+test("edits that are made at once all refer to the tree as it was given", () => {
+  const tree = { list: ["a", "b", "c"], map: { d: 1 }, gone: { e: 1 } };
+  const edits = [
+    { path: ["list", 0] },
+    { path: ["list", 2], value: "C" },
+    { path: ["gone"] },
+    { path: ["gone", "e"], value: 2 },
+    { path: ["new", "f"], value: 3 },
+  ];
+  expect(withEdits(tree, edits)).toEqual({ list: ["b", "C"], map: { d: 1 }, new: { f: 3 } });
+  expect(tree.list).toEqual(["a", "b", "c"]);
 });
