@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { messageOf } from "../sdk/clients/errors";
+import { decodeText, NotText } from "../sdk/clients/text";
 import { EXIT_ERROR, UsageError } from "./command";
 import { planOf, type Change } from "./planChanges";
 import { readPreview } from "./planInput";
@@ -26,10 +27,11 @@ const GATES: Record<string, (change: Change) => boolean> = {
   restart: ({ dropsState, interrupts }) => dropsState || interrupts,
 };
 
-async function readInput(file = "-"): Promise<Buffer> {
+async function readInput(file = "-"): Promise<string> {
   if (file === "-" && process.stdin.isTTY) throw new UsageError("Give a file, or pipe in pulumi preview --json.");
-  return (file === "-" ? buffer(process.stdin) : readFile(file)).catch((error: unknown) => {
-    throw new Error(`${file} cannot be read: ${messageOf(error)}`);
+  return (file === "-" ? buffer(process.stdin) : readFile(file)).then(decodeText).catch((error: unknown) => {
+    const fix = error instanceof NotText ? ` ${error.fix}` : "";
+    throw new Error(`${file === "-" ? "The input" : file} cannot be read: ${messageOf(error)}${fix}`);
   });
 }
 

@@ -1,7 +1,5 @@
 // Reads what `pulumi preview --json` printed, as shells and CI systems save it.
 import { z } from "zod";
-import { messageOf } from "../sdk/clients/errors";
-import { encodingOf } from "./encoding";
 
 const properties = z.record(z.string(), z.unknown()).nullish();
 const state = z.object({ inputs: properties, outputs: properties, retainOnDelete: z.boolean().nullish() }).nullish();
@@ -22,27 +20,29 @@ export type Preview = z.output<typeof preview>;
 
 const HOW = "Give the output of: pulumi preview --json";
 
-/** The document without the lines that npm, or Pulumi's standard error, put around it. */
-function documentIn(text: string): string {
-  const start = text.search(/^\s*\{/m);
-  const ends = [...text.matchAll(/\}\s*$/gm)];
-  return start < 0 ? text : text.slice(start, (ends.at(-1)?.index ?? text.length) + 1);
+/** Why it is no JSON. The parser's own message quotes the text, which may hold a secret. */
+function causeOf(text: string): string {
+  if (text === "") return `The input is empty, so Pulumi probably failed before the preview. ${HOW}`;
+  if (text.startsWith('{"sequence":'))
+    return `The input is a stream of events. ${HOW}, without PULUMI_ENABLE_STREAMING_JSON_PREVIEW.`;
+  const cause = !text.startsWith("{")
+    ? "it starts with other text"
+    : text.endsWith("}")
+      ? "it is cut off, or has other text or a second document in it"
+      : "it is cut off, or ends with other text";
+  return `The input is not one whole JSON document: ${cause}. ${HOW}, without 2>&1, and from an npm script with npm run --silent.`;
 }
 
 function parseJson(text: string): unknown {
-  if (text.trim() === "") throw new Error(`The input is empty, so Pulumi probably failed before the preview. ${HOW}`);
-  if (/^\{"sequence":/m.test(text)) {
-    throw new Error(`The input is a stream of events. ${HOW}, without PULUMI_ENABLE_STREAMING_JSON_PREVIEW.`);
-  }
   try {
-    return JSON.parse(documentIn(text));
+    return JSON.parse(text);
   } catch (error) {
-    throw new Error(`The input is not one whole JSON document: ${messageOf(error)}\n${HOW}`, { cause: error });
+    throw new Error(causeOf(text.trim()), { cause: error });
   }
 }
 
-export function readPreview(bytes: Buffer): Preview {
-  const { data, error } = preview.safeParse(parseJson(new TextDecoder(encodingOf(bytes)).decode(bytes)));
+export function readPreview(text: string): Preview {
+  const { data, error } = preview.safeParse(parseJson(text));
   // Taking other JSON for a preview without changes would let anything through --fail-on.
   if (data && (data.steps ?? data.diagnostics ?? data.changeSummary)) return data;
   const issue = error?.issues[0];

@@ -3,9 +3,11 @@ import { readFile, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { contentOf, entriesOfFolder, mainClassOf } from "../sdk/clients/archives";
 import { holdsClass, isZip, sha256Of } from "../sdk/clients/jars";
+import { decodeText, NotText } from "../sdk/clients/text";
 import { fileArgumentsOf, isUri, type FileArgument, type LocalFile } from "../sdk/spec/files";
 import type { Finding } from "../sdk/spec/findings";
 import { holdsUnknown, SecretValue, UNKNOWN } from "../sdk/spec/marks";
+import { LONGEST_SCRIPT } from "../sdk/spec/sql";
 import { valueAt, withValueAt, type Path } from "../sdk/spec/tree";
 
 type Arguments = Record<string, unknown>;
@@ -44,21 +46,23 @@ async function describe(path: string, { content, path: at }: FileArgument, args:
   return { path, sha256: await sha256Of(path), ...more };
 }
 
-async function textOf(path: string): Promise<string> {
-  const bytes = await readFile(path);
-  // As PowerShell writes files.
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw new Unfit("It is not UTF-8 text.", "Save it as UTF-8.");
+/** Even in UTF-16, a larger file holds more than a script may. */
+const LARGEST_SCRIPT_FILE = 2 * LONGEST_SCRIPT + 2;
+
+async function scriptIn(path: string): Promise<string> {
+  const found = await stat(path);
+  if (!found.isFile()) throw new Unfit("It is not a regular file.", "Name a file.");
+  if (found.size > LARGEST_SCRIPT_FILE) {
+    const problem = `It has ${found.size} bytes, and at most ${LONGEST_SCRIPT} fit in a pod's arguments.`;
+    throw new Unfit(problem, "Move table definitions to a catalog, or split the job.");
   }
+  return decodeText(await readFile(path));
 }
 
 function findingOf(error: unknown, at: Path, path: unknown): Finding {
   const code = String(valueAt(error, ["code"]));
   const { message: problem, fix } =
-    error instanceof Unfit
+    error instanceof Unfit || error instanceof NotText
       ? error
       : code === "ENOENT"
         ? new Unfit(
@@ -112,7 +116,7 @@ export async function withLocalFiles(
     args = withValueAt(args, at, file ?? { path: UNKNOWN, sha256: UNKNOWN });
   }
   if (valueAt(given, SQL_FILE) && valueAt(given, SQL_SCRIPT) === undefined) {
-    args = withValueAt(withValueAt(args, SQL_FILE, undefined), SQL_SCRIPT, (await read(SQL_FILE, textOf)) ?? UNKNOWN);
+    args = withValueAt(withValueAt(args, SQL_FILE, undefined), SQL_SCRIPT, (await read(SQL_FILE, scriptIn)) ?? UNKNOWN);
   }
   return { args, findings: [...findings, ...(await beamFindings(args))] };
 }

@@ -1,9 +1,9 @@
 // Reads a file or standard input as text.
 import { createReadStream } from "node:fs";
 import { messageOf } from "../../sdk/clients/errors";
+import { decodeText, NotText } from "../../sdk/clients/text";
 import { valueAt } from "../../sdk/spec/tree";
 import { UsageError } from "../command";
-import { encodingOf } from "../encoding";
 import { MOST_BYTES, MOST_MEBIBYTES } from "./limits";
 
 export interface Input {
@@ -27,22 +27,13 @@ async function readBytes(stream: AsyncIterable<Buffer>): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-function decode(bytes: Buffer): string {
-  try {
-    const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-    if (!text.includes("\0")) return text;
-  } catch {
-    // Refused below, like text that decodes and is binary all the same.
-  }
-  throw new Error("It is neither UTF-8 nor UTF-16 text. Save it as UTF-8.");
-}
-
 export async function readInput(file: string): Promise<Input> {
   if (file === "-" && process.stdin.isTTY) throw new UsageError("Pipe manifests in, or name their files.");
   const name = file === "-" ? "<stdin>" : file;
   try {
-    return { name, text: decode(await readBytes(file === "-" ? process.stdin : createReadStream(file))) };
+    return { name, text: await decodeText(await readBytes(file === "-" ? process.stdin : createReadStream(file))) };
   } catch (error) {
-    throw new Error(`${name}: ${READ_FAULTS[String(valueAt(error, ["code"]))] ?? messageOf(error)}`, { cause: error });
+    const cause = READ_FAULTS[String(valueAt(error, ["code"]))] ?? messageOf(error);
+    throw new Error(`${name}: ${cause}${error instanceof NotText ? ` ${error.fix}` : ""}`, { cause: error });
   }
 }

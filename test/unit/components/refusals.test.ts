@@ -87,6 +87,16 @@ test("a SQL file in another encoding is refused, and not misread", async () => {
   await expect(withJob({ sql: { file: file("a.sql", "INSERT INTO a SELECT 'é'") } })).rejects.toThrow("not UTF-8");
 });
 
+test("a SQL file may hold the replacement character itself", async () => {
+  const script = "INSERT INTO a SELECT REPLACE(b, '\ufffd', '') FROM c";
+  const { spec } = await withJob({ sql: { file: file("a.sql", Buffer.from(script).toString("latin1")) } });
+  expect(spec).toMatchObject({ job: { sql: { script } } });
+});
+
+test("a SQL file that is far too large is refused unread", async () => {
+  await expect(withJob({ sql: { file: file("a.sql", "\xff".repeat(300_000)) } })).rejects.toThrow("at most 120000");
+});
+
 test("a store's faults come all at once", async () => {
   await run(() => []);
   const args = { name: "My_Store", size: "big", claimname: "a", image: pulumi.secret("hunter2") };

@@ -79,6 +79,7 @@ test("standard input is read, and its text cannot steer the terminal", async () 
 
 test.each([
   ["Latin-1", Buffer.from(TEXT, "latin1"), "Save it as UTF-8"],
+  ["UTF-16 that has no mark", Buffer.from(TEXT, "utf16le"), "without a byte order mark. Save it as UTF-8"],
   ["too much", Buffer.alloc(8 * 1024 ** 2 + 1, "#"), "larger than 8 MiB"],
   ["nothing", "", "There is no FlinkDeployment"],
   ["no spec", "kind: FlinkDeployment\nspec:\nimage: flink", 'has no fields under "spec"'],

@@ -50,7 +50,7 @@ test.each([
   ["UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
   ["big-endian UTF-16", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
   ["one line", JSON.stringify(JSON.parse(TEXT))],
-  ["other output around it", `\n> shop@1.0.0 preview\n\n${TEXT}\nwarning: A new version of Pulumi is available.\n`],
+  ["300,000 blank lines", "\n".repeat(300_000) + TEXT],
 ])("a file with %s reads the same", async (_name, input) => {
   expect(await plan(input)).toEqual({ code: 0, stderr: "", stdout: expect.stringContaining("| `bücher` |") });
 });
@@ -58,7 +58,11 @@ test.each([
 test.each([
   ["", [], "The input is empty"],
   ["Previewing update (dev):", [], "not one whole JSON document"],
-  [TEXT.slice(0, -20), [], "not one whole JSON document"],
+  [TEXT.slice(0, -20), [], "it is cut off"],
+  [`\n> shop@1.0.0 preview\n\n${TEXT}`, [], "it starts with other text"],
+  [`${TEXT}\nwarning: A new version of Pulumi is available.\n`, [], "ends with other text"],
+  [Buffer.from(TEXT, "utf16le"), [], "UTF-16 without a byte order mark. Save it as UTF-8."],
+  [Buffer.from(TEXT, "latin1"), [], "Line 5 is not UTF-8 text."],
   [`${TEXT}\n${TEXT}`, [], "not one whole JSON document"],
   ['{"sequence":0,"preludeEvent":{}}\n{"sequence":1}', [], "a stream of events"],
   ['{"version":3,"deployment":{}}', [], "not a preview"],
