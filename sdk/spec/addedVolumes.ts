@@ -1,7 +1,9 @@
 // The volumes that Flink, the operator and this library add to a pod, beside those of the user's template.
 import { configurationOf, STORAGE_MOUNT_PATH } from "./configuration";
+import { isHttp, isJarFetchedForFlink, localFilesOf } from "./files";
+import { pluginsFor, schemeOf } from "./fileSystems";
 import { mapSetting } from "./structuredValues";
-import type { ClusterSpec, Role } from "./types";
+import type { ApplicationSpec, ClusterSpec, Role } from "./types";
 
 export interface AddedVolume {
   name: string;
@@ -9,6 +11,24 @@ export interface AddedVolume {
   mountPath: string;
   /** What it is for, as the subject of a sentence. */
   holds: string;
+}
+
+function volumesOfJob(spec: ApplicationSpec): AddedVolume[] {
+  const { sql, jarURI = "" } = spec.job;
+  const isFetchedHere = isJarFetchedForFlink(spec);
+  const hasFiles = sql ?? (isFetchedHere || localFilesOf(spec).some(({ path }) => path[1] !== "dependencies"));
+  const isFetchedByFlink = spec.managedBy === "pulumi" && isHttp(jarURI) && !isFetchedHere;
+  return [
+    ...(hasFiles ? [{ name: "flink-files", mountPath: "/opt/flink/files", holds: "The job's code" }] : []),
+    ...(isFetchedByFlink
+      ? [{ name: "user-artifacts-volume", mountPath: "/opt/flink/artifacts", holds: "The job's jar" }]
+      : []),
+  ];
+}
+
+function pluginsOf({ plugins = [], storage }: ClusterSpec): string[] {
+  const serving = pluginsFor(schemeOf(storage?.directory ?? "") ?? "");
+  return plugins.some((plugin) => serving.includes(plugin)) ? plugins : [...plugins, ...serving.slice(0, 1)];
 }
 
 /** Those that are there for certain. */
@@ -30,7 +50,8 @@ export function addedVolumesOf(spec: ClusterSpec, role: Role): AddedVolume[] {
         holds: "The TaskManagers' pod template",
       },
     spec.storage?.claimName && { name: "flink-data", mountPath: STORAGE_MOUNT_PATH, holds: "storage.claimName" },
-    ...(spec.plugins ?? []).map((plugin) => ({
+    ...(spec.kind === "application" && role === "jobManager" ? volumesOfJob(spec) : []),
+    ...pluginsOf(spec).map((plugin) => ({
       name: "flink-plugins",
       mountPath: `/opt/flink/plugins/${plugin}`,
       holds: `The plugin "${plugin}"`,

@@ -1,8 +1,8 @@
 // Merges pod templates as the operator does.
 import type { V1Container, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { configurationOf, KEYS, lookUp } from "./configuration";
-import { isPlainObject, valueAt } from "./tree";
-import type { ClusterSpec, Role } from "./types";
+import { isPlainObject, listAt, valueAt, type Path } from "./tree";
+import { ROLES, type ClusterSpec, type Role } from "./types";
 
 export const MAIN_CONTAINER = "flink-main-container";
 
@@ -50,4 +50,15 @@ export function imageOf(spec: ClusterSpec, role: Role): string {
     mainContainerOf(podTemplateOf(spec, role))?.image ??
     `flink:${spec.flinkVersion}`
   );
+}
+
+/** Each place that gives Flink's container a variable of this name. */
+export function variablePaths(spec: ClusterSpec, name: string): Path[] {
+  const inTemplates = [["podTemplate"], ...ROLES.map((role) => [role, "podTemplate"])].flatMap((path) => {
+    const main = mainContainerOf(valueAt(spec, path) as ClusterSpec["podTemplate"]);
+    const container = listAt(spec, [...path, "spec", "containers"]).indexOf(main);
+    const index = listAt(main, ["env"]).findIndex((variable) => nameOf(variable) === name);
+    return index < 0 ? [] : [[...path, "spec", "containers", container, "env", index, "value"]];
+  });
+  return [...(spec.env?.[name] === undefined ? [] : [["env", name]]), ...inTemplates];
 }

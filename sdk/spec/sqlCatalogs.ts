@@ -1,6 +1,6 @@
 // What a script does to catalogs that outlast the job. It does so again at every start.
 import type { SqlStep } from "./sql";
-import { keywordsOf, tokensOf, unquoted, type Token } from "./sqlTokens";
+import { keywordsOf, optionsIn, tokensOf, unquoted, type Token } from "./sqlTokens";
 
 export interface CatalogChange {
   line: number;
@@ -16,11 +16,6 @@ const HEAD =
 function nameOf(tokens: Token[]): string[] {
   const end = tokens.findIndex(({ text }, index) => index % 2 === 1 && text !== ".");
   return tokens.slice(0, end < 0 ? undefined : end).flatMap((token, index) => (index % 2 ? [] : unquoted(token)));
-}
-
-function isInMemory(options: Token[]): boolean {
-  const texts = options.map(unquoted);
-  return texts.some((text, index) => text === "type" && texts[index + 2] === "generic_in_memory");
 }
 
 function effectOf(verb: string, object: string, guard: string, rest: string): CatalogChange["effect"] | undefined {
@@ -51,7 +46,7 @@ export function catalogChanges(steps: readonly SqlStep[], builtInCatalog = "defa
     const [first = current] = name;
     if (verb === "USE" && (object === "CATALOG " || name.length === 2)) current = first;
     if (verb === "CREATE" && object === "CATALOG ") {
-      if (isInMemory(rest)) inMemory.add(first);
+      if (optionsIn(rest).get("type") === "generic_in_memory") inMemory.add(first);
       else inMemory.delete(first);
     }
     if (object === "" || object === "CATALOG ") return [];

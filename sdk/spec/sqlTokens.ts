@@ -63,3 +63,12 @@ export function unquoted({ kind, text }: Token): string {
   const quote = kind === "name" ? "`" : "'";
   return text.startsWith(quote) ? text.slice(1, -1).replaceAll(quote + quote, quote) : text;
 }
+
+/** Each 'key' = 'value' among the tokens. */
+export function optionsIn(tokens: readonly Token[]): Map<string, string> {
+  const pairs = tokens.flatMap((key, index): [string, string][] => {
+    const [equals, value] = [tokens[index + 1], tokens[index + 2]];
+    return key.kind === "string" && equals?.text === "=" && value ? [[unquoted(key), unquoted(value)]] : [];
+  });
+  return new Map(pairs);
+}

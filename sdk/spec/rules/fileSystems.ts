@@ -6,6 +6,8 @@ import { isOfficialImage } from "../images";
 import { holdsUnknown } from "../marks";
 import { entryOf } from "../options";
 import { imageOf, mainContainerOf, podTemplateOf } from "../podTemplates";
+import { scriptOf } from "../sqlSettings";
+import { optionsIn, tokensOf } from "../sqlTokens";
 import { parseList } from "../structuredValues";
 import { listAt, valueAt } from "../tree";
 import { isJob, ROLES, type ClusterSpec, type Configuration, type Role, type Spec } from "../types";
@@ -26,6 +28,8 @@ import {
 interface Use extends Pick<Fault, "path" | "value" | "severity"> {
   uri: string;
   roles: readonly Role[];
+  /** In the job's script. */
+  line?: number;
 }
 
 /** Any sign that the pods get jars, or settings that cannot be seen here. */
@@ -71,6 +75,15 @@ function fetchedFiles(spec: Spec): Use[] {
   return [...jar, ...fileArgumentsOf(spec)].flatMap(({ path, value }) =>
     typeof value === "string" && isInFileSystem(value) ? [{ path, value, uri: value, roles: JOB_MANAGER }] : [],
   );
+}
+
+/** The folders of a script's file tables, which its inserts may not use. */
+function tablesOf(spec: Spec): Use[] {
+  return (scriptOf(spec)?.steps ?? []).flatMap((step): Use[] => {
+    const options = "key" in step ? undefined : optionsIn(tokensOf(step.text));
+    const uri = options?.get("connector") === "filesystem" && options.get("path");
+    return uri ? [{ path: ["job", "sql"], line: step.line, uri, roles: ROLES, severity: "warning" }] : [];
+  });
 }
 
 /** Each is read once, and may have been by now. */
@@ -137,9 +150,12 @@ function fileSystemFaults(spec: Spec, cluster: ClusterSpec, context: RuleContext
     ...usesInConfiguration(spec, configuration, cluster.flinkVersion),
     ...fetchedFiles(spec),
     ...statesToRestore(spec),
+    ...tablesOf(spec),
   ];
   const faults = new Map<string, Fault>();
-  for (const { uri, roles, ...at } of uses.sort((a, b) => Number(Boolean(a.severity)) - Number(Boolean(b.severity)))) {
+  for (const { uri, roles, line, ...at } of uses.sort(
+    (a, b) => Number(Boolean(a.severity)) - Number(Boolean(b.severity)),
+  )) {
     const scheme = schemeOf(uri);
     if (!scheme || scheme === "file" || faults.has(scheme)) continue;
     const serving = pluginsFor(scheme);
@@ -147,16 +163,17 @@ function fileSystemFaults(spec: Spec, cluster: ClusterSpec, context: RuleContext
     if (lacking.length === 0) continue;
     const pods = lacking.length < roles.length ? ` in the ${lacking.join()} pods` : "";
     const isMiscased = /^file$/i.test(scheme) || pluginsFor(scheme.toLowerCase()).length > 0;
+    const image = `${line ? `Line ${line} names a folder, and ` : ""}Flink's image`;
     faults.set(scheme, {
       ...at,
       ...(context.isTransformed && { severity: "warning" }),
       ...(serving[0]
         ? {
-            problem: `Flink's image has no file system for "${scheme}:" turned on${pods}.`,
+            problem: `${image} has no file system for "${scheme}:" turned on${pods}.`,
             fix: fixFor(serving[0], cluster, spec, context),
           }
         : {
-            problem: `Flink's image has no file system for "${scheme}:", and no Hadoop that could bring one.`,
+            problem: `${image} has no file system for "${scheme}:", and no Hadoop that could bring one.`,
             fix: isMiscased
               ? `Write "${scheme.toLowerCase()}:".`
               : "Use an image that has its jars, or mount them and set HADOOP_CLASSPATH. Or use s3:, gs:, abfs: or oss:.",

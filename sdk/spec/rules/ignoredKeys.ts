@@ -1,7 +1,9 @@
 // Keys that are spelt right, and that nothing will act on.
 import { plainConfiguration } from "../configuration";
+import { isOfficialImage } from "../images";
 import { holdsUnknown } from "../marks";
 import { entryOf } from "../options";
+import { variablePaths } from "../podTemplates";
 import { isReactive, parallelismOf, processMemory } from "../sizing";
 import { isCluster, ROLES, type ClusterSpec, type Configuration, type Spec } from "../types";
 import { formatFlinkSize, parseFlinkSize } from "../units";
@@ -97,6 +99,16 @@ function replacedFaults(spec: ClusterSpec, context: RuleContext): Fault[] {
   ];
 }
 
+/** The image's entry point would write this variable into the configuration file, which is mounted read-only. */
+function propertiesFaults(spec: ClusterSpec): Fault[] {
+  return (isOfficialImage(spec.image ?? "") ? variablePaths(spec, "FLINK_PROPERTIES") : []).map((path) => ({
+    path,
+    problem:
+      "FLINK_PROPERTIES has no effect, as the image cannot write to a configuration that comes from a ConfigMap.",
+    fix: "Move its keys to flinkConfiguration.",
+  }));
+}
+
 export const ignoredKeyRules: Rule[] = [
   {
     id: "reporters-are-loaded",
@@ -120,12 +132,12 @@ export const ignoredKeyRules: Rule[] = [
   {
     id: "keys-take-effect",
     severity: "warning",
-    reason: "An argument replaces some keys, and the operator reads others only from its own configuration.",
+    reason: "Some keys are replaced by an argument, or are read only from another place than where they are given.",
     fix: "Give the value where the message says.",
     reads: ["flinkConfiguration", "managedBy"],
     ignoresScript: true,
     check: (spec, context) => [
-      ...(isCluster(spec) ? replacedFaults(spec, context) : []),
+      ...(isCluster(spec) ? [...replacedFaults(spec, context), ...propertiesFaults(spec)] : []),
       ...Object.keys(spec.managedBy === "operator" ? (spec.flinkConfiguration ?? {}) : {}).flatMap((key) =>
         when(OF_THE_OPERATOR.test(key) && !key.endsWith("savepoint.trigger.grace-period"), {
           path: ["flinkConfiguration", key],

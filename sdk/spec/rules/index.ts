@@ -9,6 +9,7 @@ import { jobRules } from "./job";
 import { kindRules } from "./kinds";
 import { managerRules } from "./manager";
 import { memoryRules } from "./memory";
+import { mergingRules } from "./merging";
 import { metricsRules } from "./metrics";
 import { nameRules } from "./names";
 import { operatorRules } from "./operator";
@@ -39,6 +40,7 @@ export const RULES: readonly Rule[] = [
   ...ignoredKeyRules,
   ...settingRules,
   ...podRules,
+  ...mergingRules,
   ...managerRules,
   ...operatorRules,
   ...jobRules,

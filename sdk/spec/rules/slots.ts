@@ -58,7 +58,7 @@ export const slotRules: Rule[] = [
   {
     id: "sql-parallelism-has-slots",
     severity: "error",
-    reason: "In standalone mode, a parallelism that a script or a table option sets gets no TaskManagers.",
+    reason: "In standalone mode, a parallelism that a script or a table.exec key sets gets no TaskManagers.",
     fix: "Set job.parallelism instead.",
     reads: SIZING,
     ignoresScript: true,

@@ -1,9 +1,9 @@
 import { PLUGINS_VARIABLE } from "../fileSystems";
 import { isOfficialImage, isOfficialOrMirrored, parseImage } from "../images";
 import { holdsUnknown } from "../marks";
-import { mainContainerOf } from "../podTemplates";
-import { listAt, valueAt } from "../tree";
-import { isCluster, ROLES, type ClusterSpec, type Parsed } from "../types";
+import { variablePaths } from "../podTemplates";
+import { valueAt } from "../tree";
+import { isCluster, type ClusterSpec, type Parsed } from "../types";
 import {
   compareVersions,
   nearestKnownVersion,
@@ -29,17 +29,6 @@ function missingVersionFaults(spec: ClusterSpec, context: RuleContext): Fault[] 
     problem: 'It is required, unless the image is named "flink" and its tag starts with the version.',
     fix: 'Set it to the version of Flink in the image, such as "1.20" or "2.2".',
   });
-}
-
-/** Each place that sets the variable through which the official image turns on plugins. */
-function pluginLists(spec: ClusterSpec): Pick<Fault, "path" | "value">[] {
-  const inTemplates = [["podTemplate"], ...ROLES.map((role) => [role, "podTemplate"])].flatMap((path) => {
-    const main = mainContainerOf(valueAt(spec, path) as ClusterSpec["podTemplate"]);
-    const container = listAt(spec, [...path, "spec", "containers"]).indexOf(main);
-    const index = listAt(main, ["env"]).findIndex((variable) => valueAt(variable, ["name"]) === PLUGINS_VARIABLE);
-    return index < 0 ? [] : [[...path, "spec", "containers", container, "env", index, "value"]];
-  });
-  return [["env", PLUGINS_VARIABLE], ...inTemplates].map((path) => ({ path, value: valueAt(spec, path) }));
 }
 
 export const versionRules: Rule[] = [
@@ -120,7 +109,8 @@ export const versionRules: Rule[] = [
     check: (spec) => {
       if (!isCluster(spec) || !isOfficialImage(spec.image ?? "")) return [];
       const release = /^\d+\.\d+(\.\d+)?/.exec(parseImage(spec.image ?? "").tag ?? "")?.[0];
-      return pluginLists(spec).flatMap((at) => {
+      return variablePaths(spec, PLUGINS_VARIABLE).flatMap((path) => {
+        const at = { path, value: valueAt(spec, path) };
         const releases = typeof at.value === "string" ? (at.value.match(/\d+\.\d+\.\d+(?=\.jar)/g) ?? []) : [];
         const other = release && releases.find((one) => !`${one}.`.startsWith(`${release}.`));
         if (typeof at.value === "string" && at.value.includes(","))

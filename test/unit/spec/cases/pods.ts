@@ -1,6 +1,6 @@
 import { UNKNOWN } from "../../../../sdk/spec/marks";
-import { application as app, keys, OPERATOR } from "../arguments";
-import { main, STANDALONE, type Cases } from "./common";
+import { application as app, keys, OPERATOR, STORAGE } from "../arguments";
+import { INSERT, main, sql, STANDALONE, type Cases } from "./common";
 
 const BY_NAME = { "kubernetes.operator.pod-template.merge-arrays-by-name": true };
 const mount = (name: string, mountPath = `/${name}`, more = {}) => ({ name, mountPath, ...more });
@@ -21,6 +21,8 @@ export const POD_CASES: Record<string, Cases> = {
       [app(mounting(mount("data", "/opt/flink/pod-template"))), "pod template is mounted"],
       [app({ storage: { claimName: "state" }, ...mounting(mount("data", "/flink-data")) }), "storage.claimName"],
       [app({ ...keys({ "kubernetes.secrets": "tls:/tls" }), ...mounting(mount("data", "/tls")) }), 'The Secret "tls"'],
+      [app({ ...STORAGE, ...mounting(mount("data", "/opt/flink/plugins/s3-fs-presto")) }), 'The plugin "s3-fs-presto"'],
+      [sql(INSERT, mounting(mount("data", "/opt/flink/files"))), "The job's code"],
       [app(mounting(mount("data"), mount("data"))), "volumeMounts[1].mountPath"],
       [app(mounting(mount("data", "/a", { subPath: "/a" }))), "inside the volume"],
       [app(volume("flink-config-volume", { configMap: { name: "a" } })), "a volume of this name already"],

@@ -60,6 +60,7 @@ export const SETTING_CASES: Record<string, Cases> = {
   },
   "keys-take-effect": {
     fails: [
+      [app({ ...FLINK, env: { FLINK_PROPERTIES: "rest.port: 80" } }), "Move its keys"],
       [app(keys({ "parallelism.default": 4 })), "job.parallelism makes it 1"],
       [app({ taskManager: memory("2g"), ...keys({ "taskmanager.memory.process.size": "4g" }) }), 'makes it "2048m"'],
       [app({ ...OPERATOR, ...keys({ "kubernetes.operator.reconcile.interval": "5 s" }) }), "its own configuration"],
@@ -72,6 +73,10 @@ export const SETTING_CASES: Record<string, Cases> = {
   "file-system-has-its-plugin": {
     fails: [
       [app({ ...FLINK, ...keys(HA) }), 'plugins: ["s3-fs-presto"]'],
+      [
+        sql(`CREATE TABLE a WITH ('connector' = 'filesystem', 'path' = 'gs://b/a') AS SELECT 1`, FLINK),
+        "Line 1 names a folder",
+      ],
       [checkpointsAt("hdfs://names/c"), "no Hadoop"],
       [checkpointsAt("cosn://b/c", { plugins: ["s3-fs-hadoop"] }), "no Hadoop"],
       [checkpointsAt("S3://b/c", { plugins: ["s3-fs-hadoop"] }), 'Write "s3:"'],
