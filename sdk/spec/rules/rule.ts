@@ -38,7 +38,7 @@ export interface Rule {
   reads: readonly string[];
   /** Whether some of its faults come with edits that are safe to make unasked. */
   hasRemedy?: boolean;
-  /** @internal Whether it is about the cluster's own configuration. Other rules run again with a SQL script's settings. */
+  /** @internal Whether it runs only once. Other rules run again, with a SQL script's settings as arguments. */
   ignoresScript?: boolean;
   check(spec: Spec, context: RuleContext): Fault[];
 }

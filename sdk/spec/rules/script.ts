@@ -40,19 +40,36 @@ function asArguments(spec: JobSpec, settings: SqlSetting[]): JobSpec {
     : { ...spec, flinkConfiguration, job };
 }
 
-/** The faults that a rule finds only with the script's settings. `known` are those that it finds without. */
-export function scriptFaults(rule: Rule, spec: Spec, context: RuleContext, known: readonly Fault[]): Fault[] {
-  if (rule.ignoresScript || !isJob(spec)) return [];
+interface Overlay {
+  spec: JobSpec;
+  settings: SqlSetting[];
+  /** The setting that each argument stands for. */
+  places: Map<string, SqlSetting | undefined>;
+}
+
+function overlayOf(spec: JobSpec, context: RuleContext): Overlay {
   const settings = sqlSettingsOf(spec, context.cluster).filter(
     ({ key }) => !isReadBeforeScript(key) && !ROLLOUT_KEYS.test(key),
   );
-  if (settings.length === 0) return [];
   const places = new Map<string, SqlSetting | undefined>([
     ...settings.map((setting) => [formatPath(["flinkConfiguration", setting.key]), setting] as const),
     ["job.parallelism", parallelismSetting(settings)],
   ]);
+  return { spec: asArguments(spec, settings), settings, places };
+}
+
+/** The same for every rule. */
+const overlays = new WeakMap<Spec, Overlay>();
+
+/** The faults that a rule finds only with the script's settings. `known` are those that it finds without. */
+export function scriptFaults(rule: Rule, spec: Spec, context: RuleContext, known: readonly Fault[]): Fault[] {
+  if (rule.ignoresScript || !isJob(spec) || !spec.job.sql) return [];
+  const overlay = overlays.get(spec) ?? overlayOf(spec, context);
+  overlays.set(spec, overlay);
+  const { settings, places } = overlay;
+  if (settings.length === 0) return [];
   const said = new Set(known.map(({ path }) => formatPath(path)));
-  return rule.check(asArguments(spec, settings), { ...context, sqlSettings: settings }).flatMap((fault) => {
+  return rule.check(overlay.spec, { ...context, sqlSettings: settings }).flatMap((fault) => {
     const setting = places.get(formatPath(fault.path));
     if (setting) return holdsUnknown(fault.value) ? [] : [atSetting(setting, fault)];
     return said.has(formatPath(fault.path))

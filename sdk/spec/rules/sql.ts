@@ -99,9 +99,8 @@ function jobFaults({ steps, unclosedAt }: SqlScript): Fault[] {
   ];
 }
 
-function variableFaults(step: SqlStep, cluster: ClusterSpec, where: string): Fault[] {
-  const main = mainContainerOf(podTemplateOf(cluster, "jobManager"));
-  const mayHaveMore = Boolean(main?.envFrom ?? main?.env);
+/** `mayHaveMore` says that the pod template gives variables too. */
+function variableFaults(step: SqlStep, cluster: ClusterSpec, where: string, mayHaveMore: boolean): Fault[] {
   const env = cluster.env ?? {};
   const variables = [...("text" in step ? step.text : "").matchAll(SQL_VARIABLE)];
   return [...new Map(variables.map(([variable, name = ""]) => [variable, name]))].flatMap(([variable, name]) => {
@@ -194,10 +193,13 @@ export const sqlRules: Rule[] = [
     reason: "A script fails on a variable that is not set, and Flink shows every value but a connector's options.",
     fix: "Add the variable to the cluster's env, and keep secrets to the options of tables and catalogs.",
     reads: ["env", "podTemplate", "jobManager.podTemplate"],
+    ignoresScript: true,
     check: (spec, context) => {
       const cluster = clusterOf(spec, context);
       const where = cluster === spec ? "env" : "the session cluster's env";
-      return (cluster && scriptOf(spec)?.steps.flatMap((step) => variableFaults(step, cluster, where))) ?? [];
+      if (!cluster) return [];
+      const main = mainContainerOf(podTemplateOf(cluster, "jobManager"));
+      return stepsOf(spec).flatMap((step) => variableFaults(step, cluster, where, Boolean(main?.envFrom ?? main?.env)));
     },
   },
 ];

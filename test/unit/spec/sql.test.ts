@@ -141,6 +141,15 @@ test.each([
   expect(sql(`${statement}; ${INSERT}`).findings).toMatchObject([{ rule: "sql-can-run-again", severity }]);
 });
 
+test("ten times as many settings take about ten times as long, not a hundred", () => {
+  const [few, lots] = [700, 7000].map((count) => {
+    const start = process.cpuUsage();
+    sql(Array.from({ length: count }, (_, index) => `SET a${index}=b;`).join("") + INSERT);
+    return process.cpuUsage(start).user;
+  });
+  expect(lots).toBeLessThan(30 * few + 500_000);
+}, 120_000);
+
 test("a script with a Pulumi secret in it is refused with the way that works", () => {
   const { findings } = application({ job: { jarURI: undefined, sql: { script: new SecretValue("hunter2") } } });
   expect(findings.map(formatFinding)).toEqual([expect.stringContaining("write '{{env.NAME}}' in the script")]);
