@@ -60,6 +60,7 @@ const isLiteral = (value: string): boolean => !isReference(value) && !SWITCH_OR_
 /** Secrets that are known by their form. The secret is the first group. */
 const FORMS = [
   /:\/\/[^/\s:@"']{0,200}:([^/\s"']{1,2000})@/dg,
+  /\bs3[anp]?:\/\/\w{1,128}:([\w/+=%]{1,200})@/dg,
   /\bhttps?:\/\/([\w-]{16,200})@/dg,
   /[?&](?:sig|signature|key|x-(?:amz|goog)-(?:signature|credential))=([^\s&"']+)/dgi,
   /\bjdbc:oracle:\w{1,9}:\w{1,200}\/([^\s@]{1,200})@/dg,

@@ -35,10 +35,13 @@ function errorFault(resource: OperatorResource, goal: Goal, { flink, secrets }: 
   const error = errorOf(resource);
   if (!error) return undefined;
   // An error from before the apply stays until the operator's next pass. If it outlasts that, it has been repeated.
-  const leastGraceMs = hasError(resource, goal.staleError) ? GRACE_MS.operator : 0;
+  const isStale = hasError(resource, goal.staleError);
+  const leastGraceMs = isStale ? GRACE_MS.operator : 0;
   const isRefusal = error.type === "ValidationException";
   // A refusal is about the spec alone, so it can quote no Secret.
-  const details = rootCause(error.trace, isRefusal && secrets ? { redact: secrets.redact } : secrets);
+  const unread = isRefusal ? undefined : isStale ? secrets?.unreadForEarlier : secrets?.unread;
+  const ofError = secrets && { ...secrets, unread };
+  const details = rootCause(error.trace, ofError);
   if (isRefusal) {
     const next =
       fixForRefusedJar(error.trace) ?? "Correct the argument that it names. What ran before has not been touched.";
@@ -79,7 +82,7 @@ function errorFault(resource: OperatorResource, goal: Goal, { flink, secrets }: 
   const hasFailed = resource.status?.jobStatus?.state === "FAILED" && isCurrent(resource);
   const fault = faultFromTrace(
     error.trace,
-    secrets,
+    ofError,
     hasFailed ? "The job failed." : "The operator cannot deploy the job.",
   );
   return { ...fault, graceMs: hasFailed ? leastGraceMs : graceMs };

@@ -7,6 +7,8 @@ export interface Secrets {
   redact: Redact;
   /** Set if some are not known: says why a job's own words are left out, and how to read them. */
   unread?: string;
+  /** The same for words of earlier pods, which the operator's status keeps. Set also if a Secret has ever changed. */
+  unreadForEarlier?: string;
 }
 
 /** Picks the lines that explain something. */

@@ -7,7 +7,7 @@ import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
 import { plainSecretsOf } from "../spec/credentials";
 import { redact, redactorOf } from "../spec/redact";
 import type { Place } from "../spec/types";
-import type { Observation } from "./observation";
+import { timeOf, type Observation } from "./observation";
 import type { Secrets } from "./quote";
 import { firstStartOf, isOutdated, usesIn, valuesOf, type SecretUse } from "./secretUses";
 
@@ -51,7 +51,7 @@ export class SecretProbe {
   async secretsFor(observation: Observation): Promise<Secrets> {
     if (observation.apiProblem || !hasTextToClean(observation))
       return { redact, unread: unread("a Secret that has not been read", this.place, observation) };
-    const key = JSON.stringify([observation.pods.map((pod) => [pod.metadata?.uid, firstStartOf(pod)])]);
+    const key = JSON.stringify(observation.pods.map((pod) => [pod.metadata?.uid, firstStartOf(pod)]));
     if (this.last?.key !== key || Date.now() - this.last.at >= READ_INTERVAL_MS)
       this.last = { key, at: Date.now(), secrets: await this.read(observation) };
     return this.last.secrets;
@@ -70,17 +70,22 @@ export class SecretProbe {
 
     const values = plainSecretsOf([specs, templates]).flatMap(({ parts }) => parts);
     let why = templates ? undefined : "a Secret of the TaskManagers, whose template cannot be read";
+    let whyForEarlier: string | undefined;
+    const createdAt = timeOf(resource?.metadata?.creationTimestamp) || undefined;
     for (const name of new Set(uses.map((use) => use.name))) {
       const own = uses.filter((use) => use.name === name);
       try {
         const secret = await this.kubernetes.get<V1Secret>(named(TYPES.secret, this.place.namespace, name));
         values.push(...own.flatMap((use) => valuesOf(use, secret)));
         if (own.some((use) => isOutdated(use, secret))) why ??= `what Secret "${name}" held when the pods started`;
+        if (own.some((use) => isOutdated({ ...use, since: createdAt }, secret)))
+          whyForEarlier ??= `what Secret "${name}" held for earlier pods`;
       } catch (error) {
         why ??= `Secret "${name}", which ${hasStatus(error, 403) ? "this user may not get" : "cannot be read"}`;
       }
     }
-    return { redact: redactorOf([...new Set(values)]), unread: why && unread(why, this.place, holders) };
+    const [now, earlier] = [why, why ?? whyForEarlier].map((reason) => reason && unread(reason, this.place, holders));
+    return { redact: redactorOf([...new Set(values)]), unread: now, unreadForEarlier: earlier };
   }
 
   /** Native TaskManagers come and go, and only a file of the JobManager's says what they are given. */

@@ -42,6 +42,10 @@ test.each([
   "<name>fs.s3a.secret.key</name>\n  <value>hunter2</value>",
 ])("the secret in %j is found, and no more", (text) => expect([...new Set(secretsIn(text))]).toEqual(["hunter2"]));
 
+test("the key in an S3 address may hold slashes", () => {
+  expect(secretsIn("s3://AKIA1:a/b+c@bucket/job.jar")).toEqual(["a/b+c"]);
+});
+
 test.each([
   "abfss://jars@shop.dfs.core.windows.net/job.jar",
   "postgres://app:${DB_PASSWORD}@db/orders",

@@ -5,6 +5,8 @@ import { Kubernetes } from "../../../sdk/clients/kubernetes";
 import { operate } from "../../../sdk/lifecycle/operation";
 import { flinkStatus } from "../../../sdk/listing/flinkStatus";
 import { errorMark, hasError } from "../../../sdk/status/operatorStatus";
+import { glance } from "../../../sdk/status/wait";
+import { operatorGoal } from "../support/observations";
 import { PATIENCE_MS } from "../support/eventually";
 import { answer, useApiServer } from "../support/fakeApiServer";
 import { containerIn, customResource, deployment, exception, job, jobManagerWith } from "../support/liveObjects";
@@ -76,6 +78,19 @@ test("the operator's error is cleaned, though the operator has cut it and no pod
   const spec = { job: {}, podTemplate: { spec: { containers: [VARIABLE] } } };
   api().put(customResource({ spec, status: operatorStatus({ error, reconciliation: "UPGRADING" }) }), secret());
   expect((await cause()).details).toEqual(["DeploymentFailedException: bad key [secret]"]);
+});
+
+test("an error from before an update may quote what a Secret held before it, though the new pods have the new value", async () => {
+  const error = operatorError("DeploymentFailedException", `bad key ${MARKER}`);
+  const resource = customResource({ status: operatorStatus({ error, reconciliation: "UPGRADING" }) });
+  Object.assign(resource.metadata, { creationTimestamp: new Date(NOW - 900_000).toISOString() });
+  api().put(resource, jobManager(), secret("another", { creationTimestamp: new Date(NOW - 90_000).toISOString() }));
+  const kubernetes = new Kubernetes({ kubeconfig: api().kubeconfig() });
+  const { verdict } = await glance(kubernetes, operatorGoal({ staleError: errorMark(error) }));
+  expect(verdict.fault.details).toEqual([
+    "DeploymentFailedException",
+    expect.stringContaining("held for earlier pods"),
+  ]);
 });
 
 describe("where a secret is not known, only the type and place are shown, and how to get the rest", () => {
