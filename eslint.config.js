@@ -8,6 +8,7 @@ const layers = [
   "components",
   "sdk/listing",
   "sdk/lifecycle",
+  "sdk/storage",
   "sdk/status",
   "sdk/clients",
   "sdk/render",

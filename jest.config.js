@@ -12,7 +12,17 @@ const shared = {
 const suite = (name) => ({ ...shared, displayName: name, testMatch: [`<rootDir>/test/${name}/**/*.test.ts`] });
 
 module.exports = {
-  projects: ["unit", "conformance", "flink", "e2e", "matrix", "faults", "chaos", "pipeline", "released", "package"].map(
-    suite,
-  ),
+  projects: [
+    "unit",
+    "conformance",
+    "flink",
+    "e2e",
+    "matrix",
+    "faults",
+    "chaos",
+    "pipeline",
+    "released",
+    "state",
+    "package",
+  ].map(suite),
 };

@@ -14,6 +14,7 @@ const ACTIONS: Record<Change["action"], string> = {
   suspend: "is suspended",
   "stay-suspended": "stays suspended",
   "turn-stateless": "turns stateless",
+  "allow-non-restored": "may drop the state of operators that are gone",
   resume: "resumes",
   stop: "stops",
   abandon: "runs on, unmanaged",

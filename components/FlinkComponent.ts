@@ -8,6 +8,7 @@ import type { JobComponentArgs } from "./args/job";
 import { formerUrnsOf } from "./aliases";
 import { blueprintOf, type Blueprint } from "./blueprint";
 import { registerChildren, type Children } from "./children";
+import { declareAliases, declareCluster, declaredClusterOf, declareJob } from "./declared";
 import { FlinkArtifactStore } from "./FlinkArtifactStore";
 import { FlinkRolloutGroup } from "./FlinkRolloutGroup";
 import { maskSecrets, outputOf } from "./inputs";
@@ -63,6 +64,10 @@ export abstract class FlinkComponent extends pulumi.ComponentResource {
     const type = `flink:index:${CLASS_NAMES[kind]}`;
     super(type, name, maskSecrets(dataOf(args)), options);
     const { transform, rolloutGroup } = args ?? {};
+    if (kind === "sessionCluster") declareCluster(args?.name ?? name, this);
+    else declareJob(name);
+    const aliased = formerUrnsOf(type, name, options);
+    if (options.aliases) declareAliases(aliased);
     const expand = async (): Promise<Expansion> => {
       const host = await on?.expansion;
       const cluster = host?.spec as SessionClusterSpec | undefined;
@@ -71,8 +76,9 @@ export abstract class FlinkComponent extends pulumi.ComponentResource {
       const draft = { kind, name, args: dataOf(args), transform, cluster: host, findings, hasDependencies };
       const blueprint = await blueprintOf(this, draft);
       const { retainOnDelete } = options;
-      const formerUrns = await formerUrnsOf(type, name, options);
-      const parent = { component: this, name, formerUrns, retainOnDelete, cluster: host, queue: rolloutGroup?.queue };
+      const formerUrns = await aliased;
+      const named = host ?? (await declaredClusterOf(blueprint.spec, blueprint.settings.provider));
+      const parent = { component: this, name, formerUrns, retainOnDelete, cluster: named, queue: rolloutGroup?.queue };
       return { ...blueprint, ...(await registerChildren(parent, blueprint)), cluster };
     };
     this.expansion = expand();

@@ -8,15 +8,10 @@ import { PATCH_FORCE, type Objects } from "../sdk/render/objects";
 import { withValueAt } from "../sdk/spec/tree";
 import type { Place } from "../sdk/spec/types";
 import type { DynamicChild } from "./dynamicChildren";
-import { internalsOf } from "./inputs";
+import { knownValueOf } from "./inputs";
 
 export interface Inheritance extends Partial<Adopted> {
   restAddress?: string;
-}
-
-async function knownValueOf<T>(output: pulumi.Output<T>): Promise<T | undefined> {
-  const value = await internalsOf(output).promise(true);
-  return pulumi.isUnknown(value) ? undefined : (value as T);
 }
 
 /** An object that is still marked for import could never be replaced, so the mark lasts only until the adoption is done. */

@@ -1,6 +1,7 @@
 // Pulumi derives children's aliases from their parent's only while the state has no resource under the parent's new
 // URN. An update that refused a rename has left one there, so the children are given their aliases outright.
 import * as pulumi from "@pulumi/pulumi";
+import { resourceNameIn } from "../sdk/lifecycle/renames";
 import { internalsOf } from "./inputs";
 
 async function urnOf(
@@ -25,5 +26,5 @@ export async function formerUrnsOf(type: string, name: string, options: pulumi.R
 
 /** For the child whose name is the component's and this suffix. */
 export function childAliases(formerUrns: readonly string[], suffix = ""): pulumi.Alias[] {
-  return formerUrns.map((parent) => ({ parent, name: parent.split("::").slice(3).join("::") + suffix }));
+  return formerUrns.map((parent) => ({ parent, name: resourceNameIn(parent) + suffix }));
 }

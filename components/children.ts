@@ -1,10 +1,13 @@
 // The order of a component's children: Claim, then account and Secret, Rollout, the other objects, and Job.
 import * as pulumi from "@pulumi/pulumi";
 import { holdingOf } from "../sdk/lifecycle/holding";
+import { programKeyOf } from "../sdk/lifecycle/renames";
 import { STATE_FORMAT } from "../sdk/lifecycle/stateFormat";
+import { restoresOf } from "../sdk/lifecycle/wish";
 import { revisionOf } from "../sdk/render";
 import type { LaunchParameters } from "../sdk/render/launch";
 import { partsOf, PREREQUISITES, type Objects, type Part } from "../sdk/render/objects";
+import { digest } from "../sdk/spec/digest";
 import { holdsUnknown, UNKNOWN } from "../sdk/spec/marks";
 import { taskManagerCount } from "../sdk/spec/sizing";
 import { unlessEmpty, withValueAt } from "../sdk/spec/tree";
@@ -12,9 +15,11 @@ import { isCluster, isJob, placeOf, type Spec } from "../sdk/spec/types";
 import { inheritanceOf, withInheritance, type Inheritance } from "./adoption";
 import { childAliases } from "./aliases";
 import type { Blueprint } from "./blueprint";
+import { declaredJobs } from "./declared";
 import { registerDynamic, type DynamicChild } from "./dynamicChildren";
-import { internalsOf } from "./inputs";
-import { generationIn, objectInputs, registerObjects } from "./kubernetesChildren";
+import { internalsOf, outputOf } from "./inputs";
+import { generationIn, objectInputs, registerObjects, workloadsIn } from "./kubernetesChildren";
+import { isStayingInPlace } from "./moves";
 import { launchWithoutRollout } from "./renderOnly";
 import { engineQueue, type RolloutQueue } from "./rolloutQueue";
 
@@ -36,7 +41,14 @@ export interface Parent {
 
 /** Registers the objects in stages, each after the last. Returns the resources of the last stage. */
 function registerStages(
-  { component, name, formerUrns, retainOnDelete, inheritance = {} }: Parent & { inheritance?: Inheritance },
+  {
+    component,
+    name,
+    formerUrns,
+    retainOnDelete,
+    inheritance = {},
+    staysInPlace,
+  }: Parent & { inheritance?: Inheritance; staysInPlace?: boolean },
   blueprint: Blueprint,
   objects: Objects,
   stages: ((part: Part) => boolean)[],
@@ -46,7 +58,7 @@ function registerStages(
   return stages.reduce((dependsOn, isInStage) => {
     const parts = all.filter(([part]) => isInStage(part));
     return parts.length > 0
-      ? registerObjects({ name, formerUrns, imports }, parts, blueprint, {
+      ? registerObjects({ name, formerUrns, imports, staysInPlace }, parts, blueprint, {
           parent: component,
           retainOnDelete,
           dependsOn,
@@ -104,13 +116,21 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
   });
 
   const candidate = spec.adopt ? { spec, objects: { ...blueprint.objects, secret: undefined } } : undefined;
+  const [restores, program] = [restoresOf(spec), programKeyOf(spec)];
+  const newJob = isJob(spec)
+    ? { program, declared: await declaredJobs(), restores: restores.map(({ id }) => id) }
+    : undefined;
   const claim = registerDynamic(
     "Claim",
     name,
-    { ...common, place, candidate, isRetained: retainOnDelete || undefined },
+    { ...common, place, candidate, newJob, isRetained: retainOnDelete || undefined },
     after(...resources, settings.provider, cluster?.job),
   );
-  const heir = { ...parent, inheritance: await inheritanceOf(claim, place, settings.connection) };
+  const [inheritance, staysInPlace] = await Promise.all([
+    inheritanceOf(claim, place, settings.connection),
+    isStayingInPlace(claim, settings.connection),
+  ]);
+  const heir = { ...parent, inheritance, staysInPlace };
   const prerequisites = registerStages(heir, blueprint, objectInputs(blueprint), [isPrerequisite], [claim]);
 
   const queues = pulumi.runtime.isDryRun() ? [] : [queue ?? [], engineQueue].flat();
@@ -136,12 +156,20 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
   const generation = generationIn(objects);
   const surroundings = pulumi.output({
     ...podCounts(blueprint.spec),
+    arguments: holdsUnknown(spec) ? UNKNOWN : digest([spec, changed]),
     ...(generation && { generation }),
     ...(cluster && { cluster: cluster.launchId }),
   });
   const onDelete = isJob(spec) ? spec.onDelete : undefined;
   const jobInputs = { ...common, place, launchId: launch.id, surroundings, trouble, wait: spec.wait, onDelete };
-  const kept = { holding: holdingOf(blueprint.spec), retained: retainOnDelete ? { spec } : undefined };
+  const workload = outputOf("", workloadsIn(objects));
+  const kept = {
+    workload,
+    program,
+    restores: unlessEmpty(restores),
+    holding: holdingOf(blueprint.spec),
+    retained: retainOnDelete ? { spec } : undefined,
+  };
   const job = registerDynamic("Job", name, { ...jobInputs, ...kept }, after(...objects));
   for (const one of queues) void one.leaveAfter(job);
   return { launchId: launch.id, job };

@@ -15,6 +15,11 @@ export function internalsOf(output: pulumi.Output<unknown>): OutputInternals {
   return output as unknown as OutputInternals;
 }
 
+export async function knownValueOf<T>(output: pulumi.Output<T>): Promise<T | undefined> {
+  const value = await internalsOf(output).promise(true);
+  return pulumi.isUnknown(value) ? undefined : (value as T);
+}
+
 export interface Resolved {
   /** Plain data, with UNKNOWN and SecretValue in place of what is unknown or secret. */
   value: unknown;

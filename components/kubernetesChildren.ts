@@ -39,7 +39,14 @@ const CHILDREN: Record<Part, [ResourceClass, suffix: string]> = {
 /** With the component's `protect`, no change to these could be applied. The other children still block a delete. */
 const REPLACED_ON_CHANGE: readonly Part[] = ["configMap", "secret"];
 
-const SHAPES_NO_OBJECT = ["wait", "onDelete", "restore", "adopt"];
+/** Deleting one of these ends the job. */
+const WORKLOADS: readonly Part[] = ["jobManager", "resource"];
+const workloads = new WeakSet<pulumi.Resource>();
+
+export const workloadsIn = (resources: pulumi.Resource[]): pulumi.Resource[] =>
+  resources.filter((one) => workloads.has(one));
+
+const SHAPES_NO_OBJECT = ["wait", "onDelete", "restore", "adopt", "savepoints"];
 
 /** The fields that were rendered without an argument that a preview does not know. */
 function unknownFields({ unknown, objects }: Blueprint): Path[] {
@@ -70,7 +77,12 @@ export function objectInputs(blueprint: Blueprint, launch?: pulumi.Output<Launch
 }
 
 export function registerObjects(
-  { name, formerUrns, imports }: { name: string; formerUrns: string[]; imports?: Part[] },
+  {
+    name,
+    formerUrns,
+    imports,
+    staysInPlace,
+  }: { name: string; formerUrns: string[]; imports?: Part[]; staysInPlace?: boolean },
   objects: [Part, unknown][],
   { transformed, objects: rendered }: Blueprint,
   options: pulumi.CustomResourceOptions,
@@ -82,10 +94,21 @@ export function registerObjects(
     const id = metadata && `${metadata.namespace}/${metadata.name}`;
     // The operator copies a job's exceptions into the status, which Pulumi stores.
     const secrecy = part === "resource" && { additionalSecretOutputs: ["status"] };
-    const own = { ...options, ...secrecy, protect, import: id, aliases: childAliases(formerUrns, suffix) };
-    return cheaply(
+    // Only then does Pulumi ask the Job child first. Otherwise it applies the object again, and then deletes it.
+    const deleteBeforeReplace = (staysInPlace && WORKLOADS.includes(part)) || undefined;
+    const own = {
+      ...options,
+      ...secrecy,
+      protect,
+      deleteBeforeReplace,
+      import: id,
+      aliases: childAliases(formerUrns, suffix),
+    };
+    const child = cheaply(
       () => new Class(name + suffix, object as never, pulumi.mergeOptions(own, transformed.options[part])),
     );
+    if (WORKLOADS.includes(part)) workloads.add(child);
+    return child;
   });
 }
 

@@ -32,11 +32,11 @@ async function settingOf(provider: pulumi.ProviderResource | undefined, key: str
 
 export async function providerSettingsOf(component: pulumi.Resource): Promise<ProviderSettings> {
   const provider = kubernetesProviderOf(component);
-  const keys = ["kubeconfig", "context", "cluster", "namespace", "renderYamlToDirectory", "enableConfigMapMutable"];
-  const [kubeconfig, context, cluster, namespace, directory, mutable] = await Promise.all(
-    keys.map((key) => settingOf(provider, key)),
-  );
-  const connection = withoutUndefined({ kubeconfig, context, cluster });
+  const ofConnection = ["kubeconfig", "context", "cluster", "clusterIdentifier", "deleteUnreachable"];
+  const keys = [...ofConnection, "namespace", "renderYamlToDirectory", "enableConfigMapMutable"];
+  const [kubeconfig, context, cluster, clusterIdentifier, deleteUnreachable, namespace, directory, mutable] =
+    await Promise.all(keys.map((key) => settingOf(provider, key)));
+  const connection = withoutUndefined({ kubeconfig, context, cluster, clusterIdentifier, deleteUnreachable });
   const replacesConfigMaps = (mutable ?? process.env.PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE) !== "true";
   return { provider, connection, namespace, rendersYaml: directory !== undefined, replacesConfigMaps };
 }

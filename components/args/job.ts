@@ -59,7 +59,7 @@ export interface JobArgs {
   state?: Input<"running" | "suspended">;
   /**
    * What a new version starts from: a new savepoint, the newest checkpoint (`"last-state"`), or nothing.
-   * @default "savepoint" if the cluster has `storage`, otherwise "stateless"
+   * @default "savepoint" if the job has `storage` or another lasting checkpoint directory, otherwise "stateless"
    */
   upgradeMode?: Input<"stateless" | "savepoint" | "last-state">;
   /**
@@ -98,8 +98,17 @@ export interface JobArgs {
 export interface RestoreArgs {
   /** Any name. Each new one acts once, so a `restore` is harmless when left in or removed. */
   id: Input<string | number>;
-  /** The path of a savepoint or checkpoint, or `"empty"`. */
+  /** The path of a savepoint or checkpoint, `"latest"` for the newest in the job's storage, or `"empty"`. */
   from: Input<string>;
+}
+
+/** How the job's savepoints are taken. A change restarts nothing. */
+export interface SavepointsArgs {
+  /**
+   * A canonical savepoint can be read by another state backend. A native one is much quicker for large state.
+   * @default "kubernetes.operator.savepoint.format.type" if that is set; else "native" for ForSt, and otherwise "canonical"
+   */
+  format?: Input<"canonical" | "native">;
 }
 
 /** The arguments of `FlinkApplication` and `FlinkSessionJob`. */
@@ -116,6 +125,11 @@ export interface JobComponentArgs {
    * @default none
    */
   restore?: Input<RestoreArgs>;
+  /**
+   * How savepoints are taken.
+   * @default as the state backend needs
+   */
+  savepoints?: Input<SavepointsArgs>;
   /**
    * How the job is stopped when the resource is deleted. With the option `retainOnDelete`, it runs on.
    * @default "savepoint" for a stateful job, otherwise "cancel"

@@ -1,5 +1,5 @@
 import { hasHighAvailability, KEYS } from "../../sdk/spec/configuration";
-import { effectiveConfiguration, when, WHOLE_CONFIGURATION } from "../../sdk/spec/rules/rule";
+import { launchConfiguration, when, WHOLE_CONFIGURATION } from "../../sdk/spec/rules/rule";
 import { isCluster } from "../../sdk/spec/types";
 import { defineRule } from "../rule";
 
@@ -9,7 +9,7 @@ export const highAvailability = defineRule({
   fix: "Add storage, or set high-availability.type and high-availability.storageDir.",
   reads: WHOLE_CONFIGURATION,
   check: (spec, context) =>
-    when(isCluster(spec) && !hasHighAvailability(effectiveConfiguration(spec, context)), {
+    when(isCluster(spec) && !hasHighAvailability(launchConfiguration(spec, context)), {
       path: context.isManifest ? ["flinkConfiguration", KEYS.haType] : ["storage", "highAvailability"],
       problem: "High availability is off.",
       fix: context.isManifest

@@ -1,5 +1,6 @@
 import { upgradeModeOf } from "../../sdk/spec/configuration";
 import { when } from "../../sdk/spec/rules/rule";
+import { effectiveUpgradeMode } from "../../sdk/spec/stateDefaults";
 import { isJob } from "../../sdk/spec/types";
 import { takesCheckpoints } from "../checkpoints";
 import { defineRule } from "../rule";
@@ -10,10 +11,15 @@ export const upgradesKeepState = defineRule({
   fix: 'Set job.upgradeMode to "savepoint" or "last-state".',
   reads: ["storage", "flinkConfiguration", "job.upgradeMode"],
   check: (spec, context) =>
-    when(isJob(spec) && upgradeModeOf(spec) === "stateless" && takesCheckpoints(spec, context), {
-      path: ["job", "upgradeMode"],
-      value: "stateless",
-      problem: "The job takes checkpoints, and starts empty after every change.",
-      fix: 'Use "savepoint" or "last-state".',
-    }),
+    when(
+      isJob(spec) &&
+        (context.isManifest ? upgradeModeOf(spec) : effectiveUpgradeMode(spec)) === "stateless" &&
+        takesCheckpoints(spec, context),
+      {
+        path: ["job", "upgradeMode"],
+        value: "stateless",
+        problem: "The job takes checkpoints, and starts empty after every change.",
+        fix: 'Use "savepoint" or "last-state".',
+      },
+    ),
 });

@@ -12,6 +12,8 @@ export interface Connection {
   kubeconfig?: string;
   context?: string;
   cluster?: string;
+  clusterIdentifier?: string;
+  deleteUnreachable?: string;
 }
 
 /** A fault of the kubeconfig itself, which no retry mends. */

@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { Readable } from "node:stream";
+import type { SavepointFormat } from "../spec/stateDefaults";
 import { valueAt } from "../spec/tree";
 import { parseJson } from "./errors";
 import type {
@@ -11,6 +12,7 @@ import type {
   JobException,
   JobOverview,
   SavepointProgress,
+  SavepointRequest,
   Submission,
 } from "./flinkTypes";
 import type { Kubernetes } from "./kubernetes";
@@ -99,7 +101,10 @@ export class Flink {
 
   /** Absent if the job takes no checkpoints, or has not been set up yet. */
   async checkpoints(jobId: string): Promise<Checkpoints | undefined> {
-    return (await this.getUnlessAbsent<{ latest: Checkpoints }>(`/jobs/${jobId}/checkpoints`))?.latest;
+    type Entry = NonNullable<Checkpoints["pendingSavepoint"]> & { status: string; is_savepoint: boolean };
+    const answer = await this.getUnlessAbsent<{ latest: Checkpoints; history?: Entry[] }>(`/jobs/${jobId}/checkpoints`);
+    const pendingSavepoint = answer?.history?.find((one) => one.is_savepoint && one.status === "IN_PROGRESS");
+    return answer && { ...answer.latest, pendingSavepoint };
   }
 
   /** "STREAMING" or "BATCH". */
@@ -107,13 +112,27 @@ export class Flink {
     return (await this.getUnlessAbsent<{ plan?: { type?: string } }>(`/jobs/${jobId}/plan`))?.plan?.type;
   }
 
-  /** Repeating a trigger id starts nothing new. */
-  async stopWithSavepoint(jobId: string, triggerId: string, targetDirectory?: string): Promise<void> {
-    await this.post(`/jobs/${jobId}/stop`, { triggerId, targetDirectory, drain: false });
+  /** ForSt cannot write the canonical format. Only Flink knows the backend, as a job's code may choose it. */
+  private async formatType(jobId: string, format: SavepointFormat | undefined): Promise<string> {
+    if (format) return format.toUpperCase();
+    const answer = await this.getUnlessAbsent<{ state_backend?: string }>(`/jobs/${jobId}/checkpoints/config`);
+    return /forst/i.test(answer?.state_backend ?? "") ? "NATIVE" : "CANONICAL";
   }
 
-  async takeSavepoint(jobId: string, triggerId: string, directory: string): Promise<void> {
-    await this.post(`/jobs/${jobId}/savepoints`, { triggerId, "target-directory": directory, "cancel-job": false });
+  /** Repeating a trigger id starts nothing new. */
+  async stopWithSavepoint(jobId: string, { triggerId, directory, format }: SavepointRequest): Promise<void> {
+    const formatType = await this.formatType(jobId, format);
+    await this.post(`/jobs/${jobId}/stop`, { triggerId, targetDirectory: directory, formatType, drain: false });
+  }
+
+  async takeSavepoint(jobId: string, { triggerId, directory, format }: SavepointRequest): Promise<void> {
+    const formatType = await this.formatType(jobId, format);
+    await this.post(`/jobs/${jobId}/savepoints`, {
+      triggerId,
+      "target-directory": directory,
+      formatType,
+      "cancel-job": false,
+    });
   }
 
   async savepointProgress(jobId: string, triggerId: string): Promise<SavepointProgress> {

@@ -1,4 +1,5 @@
 // The parts of Flink's REST answers that this library reads. They are the same from 1.15 to 2.3.
+import type { SavepointFormat } from "../spec/stateDefaults";
 
 export interface JobOverview {
   jid: string;
@@ -40,7 +41,15 @@ export interface Checkpoints {
   completed?: Checkpoint | null;
   savepoint?: Checkpoint | null;
   restored?: Checkpoint | null;
+  pendingSavepoint?: { num_subtasks: number; num_acknowledged_subtasks: number };
   failed?: { id: number; failure_message?: string | null } | null;
+}
+
+export interface SavepointRequest {
+  triggerId: string;
+  directory?: string;
+  /** Absent if the state backend decides. */
+  format?: SavepointFormat;
 }
 
 export type SavepointProgress =

@@ -100,14 +100,22 @@ export class Kubernetes {
   }
 
   /** A preview does this three times for each job, so it goes round the library, over a connection that is kept. */
-  get<T extends KubernetesObject>({ metadata, ...type }: ObjectName): Promise<T | undefined> {
-    const path = `${pathOf({ type, namespace: metadata.namespace })}/${encodeURIComponent(metadata.name)}`;
+  private getPath<T>(path: string): Promise<T | undefined> {
     const request = { method: "GET", path, headers: { accept: "application/json" }, timeoutMs: REQUEST_TIMEOUT_MS };
     return this.unlessAbsent(async () => {
       const { status, body } = await read(await requestFromApiServer(this, request), request);
       if (status !== 200) throw toApiError({ code: status, body });
       return JSON.parse(body) as T;
     });
+  }
+
+  get<T extends KubernetesObject>({ metadata, ...type }: ObjectName): Promise<T | undefined> {
+    return this.getPath(`${pathOf({ type, namespace: metadata.namespace })}/${encodeURIComponent(metadata.name)}`);
+  }
+
+  /** Whether the cluster has this API group, which every user may ask. */
+  async serves(apiVersion: string): Promise<boolean> {
+    return (await this.getPath(`/apis/${apiVersion}`)) !== undefined;
   }
 
   async list<T extends KubernetesObject>({

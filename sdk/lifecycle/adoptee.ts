@@ -4,8 +4,8 @@ import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kuber
 import { render, revisionOf } from "../render";
 import { withLaunch } from "../render/launch";
 import { partsOf, type Objects, type Part } from "../render/objects";
-import { upgradeModeOf } from "../spec/configuration";
 import { holdsUnknown } from "../spec/marks";
+import { effectiveUpgradeMode } from "../spec/stateDefaults";
 import { valueAt, type Path } from "../spec/tree";
 import { CLASS_NAMES, isJob, placeOf, type Place, type Spec, type UpgradeMode } from "../spec/types";
 import {
@@ -16,11 +16,11 @@ import {
   type Comparison,
   type Difference,
 } from "./adoptionDiff";
-import { customResourceAt } from "./clusterWorld";
 import { Failure } from "./failure";
 import { isAppliedByPulumi, RELEASED_ANNOTATION } from "./fieldOwners";
 import type { Adoption, Launch, RolloutRecord } from "./record";
-import { wishOf } from "./wish";
+import { restoresOf } from "./wish";
+import { customResourceAt } from "./workload";
 
 /** What the program asks for. The objects are those after the transforms, without the Secret. */
 export interface Candidate {
@@ -113,7 +113,7 @@ export function liveUpgradeMode(resource: unknown): UpgradeMode {
 function stateDifferences(spec: Spec, live: Objects, record: RolloutRecord | undefined): Difference[] {
   if (!isJob(spec)) return [];
   // A custom resource shows its own nonce.
-  const restores = wishOf(spec, "").restores.filter(({ id }) => !live.resource || id.startsWith("restore:"));
+  const restores = restoresOf(spec).filter(({ id }) => !live.resource || id.startsWith("restore:"));
   const ofRestores = restores
     .filter(({ id }) => !record?.restores.includes(id))
     .map(({ id }): Difference => {
@@ -121,7 +121,7 @@ function stateDifferences(spec: Spec, live: Objects, record: RolloutRecord | und
       return { path, live: undefined, wanted: valueAt(spec, path) };
     });
   const mode = live.resource ? liveUpgradeMode(live.resource) : (record?.launch?.upgradeMode ?? "stateless");
-  if (mode === "stateless" || spec.job.upgradeMode || upgradeModeOf(spec) !== "stateless") return ofRestores;
+  if (mode === "stateless" || spec.job.upgradeMode || effectiveUpgradeMode(spec) !== "stateless") return ofRestores;
   const fix = 'The next upgrade would start empty. Set it to the live value, or to "stateless" if that is meant.';
   return [...ofRestores, { path: ["job", "upgradeMode"], live: mode, wanted: undefined, fix }];
 }
@@ -141,8 +141,12 @@ function retainedDifferences({ spec, objects }: Candidate, live: Objects, launch
 function compare(candidate: Candidate, live: Objects, adoption: Adoption, record?: RolloutRecord): Comparison {
   const { spec, objects } = candidate;
   // A session job on a cluster elsewhere gets its mode from that cluster, once it is asked.
-  const upgradeMode = isJob(spec) && !upgradeModeOf(spec) ? liveUpgradeMode(live.resource) : undefined;
-  const wanted = withLaunch(spec, objects, { id: "", upgradeMode }).resource;
+  const upgradeMode =
+    isJob(spec) && effectiveUpgradeMode(spec) !== "stateless" ? liveUpgradeMode(live.resource) : undefined;
+  const redeployNonce = isJob(spec) ? spec.job.savepointRedeployNonce : undefined;
+  // What this library has launched has the launch's own settings, and no nonce.
+  const ofLaunch = adoption.from && record?.launch ? record.launch : { redeployNonce };
+  const wanted = withLaunch(spec, objects, { ...ofLaunch, id: "", upgradeMode, locations: undefined }).resource;
   const comparison = live.resource && wanted && compareResource(live.resource, wanted.spec);
   const launch = comparison ? undefined : record?.launch;
   const restarting = [

@@ -2,13 +2,14 @@
 import type { KubernetesObject } from "@kubernetes/client-node";
 import { hasStatus } from "../clients/errors";
 import { named, type Kubernetes } from "../clients/kubernetes";
-import { revisionOf } from "../render";
 import { withLaunch } from "../render/launch";
-import { partsOf, type Part } from "../render/objects";
+import { partsOf, type Objects, type Part } from "../render/objects";
+import { stateLocationsIn } from "../spec/configuration";
 import { holdsUnknown } from "../spec/marks";
 import { secretNameOf } from "../spec/secrets";
+import { ownConfiguration } from "../spec/stateDefaults";
 import { formatPath, valueAt, type Path } from "../spec/tree";
-import { isJob, placeOf } from "../spec/types";
+import { isJob, placeOf, type Configuration, type Spec } from "../spec/types";
 import type { OperatorResource } from "../status/observation";
 import { recordedSavepoint, wasEverDeployed } from "../status/operatorStatus";
 import { liveUpgradeMode, nameOf, type Adoptee, type Candidate } from "./adoptee";
@@ -18,9 +19,10 @@ import { takeOverPatch } from "./fieldOwners";
 import { formatOutlook } from "./forecastLine";
 import { stateOfVanishedJob } from "./newestState";
 import type { Launch, RolloutRecord, State } from "./record";
-import { newLaunch } from "./rolloutDecision";
+import { withUsed } from "./restores";
+import { keptAs, newLaunch } from "./rolloutDecision";
 import { inheritedConfiguration } from "./rolloutProvider";
-import { turnsStatelessUnasked, wishOf } from "./wish";
+import { turnsStatelessUnasked, wishFor, type Wish } from "./wish";
 import type { Reporter, Sight } from "./world";
 
 /** What the component needs to know to register its other children. */
@@ -72,6 +74,12 @@ export function originOf(launch: Launch, resource: OperatorResource, sight: Sigh
   return stateOfVanishedJob({ ...launch, hasRun: true }, { ...sight, haCheckpoint: undefined }, { kind: "none" });
 }
 
+/** What a launch adds to the configuration waits for the job's next restart. */
+function asItRuns(spec: Spec, objects: Objects, inherited: Configuration): Wish {
+  const locations = stateLocationsIn({ ...spec.operatorKeys, ...inherited, ...ownConfiguration(spec) });
+  return { ...wishFor(spec, objects, inherited), configuration: undefined, locations };
+}
+
 /** The record as it would be had this resource started what runs. */
 export async function adoptedRecord(
   world: ClusterWorld,
@@ -81,7 +89,7 @@ export async function adoptedRecord(
 ): Promise<RolloutRecord> {
   const base = { ...record, holders: {}, retained: undefined, adoption };
   if (!adoption.keepsLaunch) return base;
-  const wish = wishOf(spec, revisionOf(spec, objects), await inheritedConfiguration(world, spec));
+  const wish = asItRuns(spec, objects, await inheritedConfiguration(world, spec));
   // Of a session job on a cluster elsewhere, only that cluster could tell.
   const liveMode = live.resource ? liveUpgradeMode(live.resource) : (record.launch?.upgradeMode ?? "stateless");
   if (turnsStatelessUnasked(spec, wish, { upgradeMode: liveMode }))
@@ -89,23 +97,40 @@ export async function adoptedRecord(
       summary: `"${spec.name}" keeps its state, and as the program leaves job.upgradeMode out its next upgrade would start empty.`,
       next: `Set job.upgradeMode: "${liveMode}", or "stateless" if that is meant. Nothing has been touched.`,
     });
-  const restores = [...new Set([...record.restores, ...wish.restores.map(({ id }) => id)])];
-  const { revision, upgradeMode, restartNonce } = wish;
+  const { restores, restoredFrom } = withUsed(record, wish.restores);
   if (record.launch && (adoption.from || record.adoption))
-    return { ...base, restores, launch: { ...record.launch, revision, upgradeMode, restartNonce } };
+    return {
+      ...base,
+      restores,
+      restoredFrom,
+      launch: { ...keptAs(record.launch, wish), restartNonce: wish.restartNonce },
+    };
 
   const resource = (live.resource ?? {}) as OperatorResource;
   const hasRun = wasEverDeployed(resource);
   const restoreFrom = valueAt(resource, ["spec", "job", "initialSavepointPath"]) as string | undefined;
   const launch: Launch = {
     ...newLaunch(wish, world.newId(), { restoreFrom }),
+    jobId: resource.status?.jobStatus?.jobId,
+    redeployNonce: isJob(spec) ? spec.job.savepointRedeployNonce : undefined,
     hasRun: (hasRun && !wish.isSuspended) || undefined,
     // The operator has suspended it, so its status and HA data say where the state is.
     handOver: hasRun && wish.isSuspended ? {} : undefined,
   };
   const state = originOf(launch, resource, await world.look(launch));
   const { format } = record;
-  return { format, holders: {}, adoption, step: "launched", isHome: true, launch, state, hasEverRun: hasRun, restores };
+  return {
+    format,
+    holders: {},
+    adoption,
+    step: "launched",
+    isHome: true,
+    launch,
+    state,
+    hasEverRun: hasRun,
+    restores,
+    restoredFrom,
+  };
 }
 
 async function takeFields(kubernetes: Kubernetes, wanted: KubernetesObject, dropped?: Path[]): Promise<void> {

@@ -10,11 +10,11 @@ import { isCluster, placeOf, ROLES, type ClusterSpec, type Role, type Spec } fro
 import { waitOptionsOf } from "../spec/wait";
 import { DAMAGED_FILE } from "../status/checkFaults";
 import { fixForRefusedJar } from "../status/judgeOperator";
+import { awaitPod } from "../status/podRun";
 import { quote } from "../status/quote";
 import type { Fault } from "../status/verdict";
 import type { ClusterWorld } from "./clusterWorld";
 import { checkFailure, type Failure } from "./failure";
-import { awaitPod } from "./podRun";
 import { fitsQuotaAfterStop } from "./quota";
 import { shipFiles } from "./shipping";
 

@@ -17,14 +17,18 @@ import {
   takeObjects,
   type Adopted,
 } from "./adoption";
-import { customResourceAt, type ClusterWorld } from "./clusterWorld";
+import { isGivenUp, refuseClusterChange } from "./clusterChange";
+import type { ClusterWorld } from "./clusterWorld";
 import { Failure } from "./failure";
 import { goalOf } from "./goal";
 import { ifReachable, operate, type CommonProps } from "./operation";
 import { refuseMissingOperator, refuseNameInUse, refuseOtherOwner, refuseUnfinishedAdoption } from "./ownership";
 import { EMPTY_RECORD, sharesRecord, type RolloutRecord } from "./record";
+import { recordOrRecovered } from "./recovery";
+import { refuseRename, type NewJob } from "./renames";
 import { released } from "./rollout";
 import { tearDown } from "./teardown";
+import { customResourceAt } from "./workload";
 
 export interface ClaimInputs extends CommonProps {
   place: Place;
@@ -32,12 +36,14 @@ export interface ClaimInputs extends CommonProps {
   candidate?: Candidate;
   /** With `retainOnDelete`. */
   isRetained?: boolean;
+  /** To tell a new job from a renamed one. `check` takes it out, as it grows with the program. */
+  newJob?: Omit<NewJob, "owner">;
   /** These two are added by `check`, as a preview takes the inputs for the outputs. */
   adopted?: Adopted;
   restAddress?: string;
 }
 
-export interface ClaimOutputs extends Omit<ClaimInputs, "candidate"> {
+export interface ClaimOutputs extends Omit<ClaimInputs, "candidate" | "newJob"> {
   /** This name, and former ones that a move has not yet left. */
   claimed: Place[];
   /** Which Kubernetes cluster the record is in. */
@@ -46,26 +52,16 @@ export interface ClaimOutputs extends Omit<ClaimInputs, "candidate"> {
   trouble: string;
 }
 
-async function refuseOtherCluster(world: ClusterWorld, olds: ClaimOutputs): Promise<void> {
-  const server = await world.kubernetes.server();
-  if (server === olds.home.server) return;
-  await world.records.read(olds.place);
-  if (world.records.uidOf(olds.place) === olds.home.recordUid) return;
-  throw new Failure({
-    summary: `The job runs on ${olds.home.server}, and the provider now points to another cluster, ${server}.`,
-    next: "To move it, go back to the old provider and remove the resource, which prints its final savepoint. Then add it with the new provider and that restore line.",
-  });
-}
-
 /** A record with nothing to remember goes. */
 async function giveUp(world: ClusterWorld, place: Place, record: RolloutRecord): Promise<void> {
-  const isEmpty = record.step === "stopped" && record.state.kind === "none" && record.restores.length === 0;
+  const isEmpty =
+    record.step === "stopped" && record.state.kind === "none" && record.restores.length === 0 && !record.isUnverified;
   await (isEmpty ? world.records.delete(place) : world.writeRecord(place, released(record)));
 }
 
 /** The record of a name that the job never got to move to. A job created under it must not start empty. */
 function pointedTo(home: RolloutRecord | undefined, record: RolloutRecord): RolloutRecord {
-  if (!home?.launch || home.state.kind === "none") return record;
+  if (!home?.launch || (home.state.kind === "none" && !home.isUnverified)) return record;
   const { name, namespace } = home.launch.place;
   const hint = `the savepoints of "${name}" in namespace ${namespace}, which it was moving from`;
   return { ...record, state: { kind: "unknown", hint } };
@@ -83,15 +79,27 @@ async function adopteeOf(
   return candidate && (isNew || unfinished) ? findAdoptee(kubernetes, candidate, owner, record) : undefined;
 }
 
+/** A name that has a job's record is no new name. */
+async function refuseIfRenamed(
+  world: ClusterWorld,
+  { newJob, owner, place }: ClaimInputs,
+  record?: RolloutRecord,
+): Promise<void> {
+  if (newJob && !record?.isHome) refuseRename({ ...newJob, owner }, await world.records.listOnce(place.namespace));
+}
+
 /** What a preview can find out and refuse. It goes on without if the cluster cannot be read. */
-async function foresee(world: ClusterWorld, news: ClaimInputs, isNew: boolean): Promise<Adoptee | undefined> {
+async function foresee(
+  world: ClusterWorld,
+  news: ClaimInputs,
+  isNew: boolean,
+): Promise<Adoptee | "unchecked" | undefined> {
   const { place, owner, candidate } = news;
-  const unchecked = (): undefined =>
-    void (
-      candidate &&
-      isNew &&
-      world.report.warn("The cluster cannot be read yet, so only pulumi up can tell what adopt finds.")
-    );
+  const unchecked = (): "unchecked" => {
+    if (candidate && isNew)
+      world.report.warn("The cluster cannot be read yet, so only pulumi up can tell what adopt finds.");
+    return "unchecked";
+  };
   if (holdsUnknown([place, news.connection])) return unchecked();
   try {
     const record = await world.readRecord(place);
@@ -100,6 +108,7 @@ async function foresee(world: ClusterWorld, news: ClaimInputs, isNew: boolean): 
     if (adoptee || !isNew) return adoptee;
     refuseOtherOwner(record, place, [owner]);
     await refuseNameInUse(world.kubernetes, place, record);
+    await refuseIfRenamed(world, news, record);
     return undefined;
   } catch (error) {
     if (error instanceof Failure || error instanceof TypeError) throw error;
@@ -112,8 +121,15 @@ function restAddressAt(place: Place, olds: Partial<ClaimInputs> | undefined, ado
   return olds?.place && sharesRecord(olds.place, place) ? olds.restAddress : undefined;
 }
 
+/** The objects of a job that was deleted went with it, and their names may have been taken since. */
+function withoutObjects(record: RolloutRecord): RolloutRecord {
+  const { owner, launch, step, state } = record;
+  const isRemoved = launch && !owner && step === "stopped" && state.kind !== "high-availability";
+  return isRemoved ? { ...record, launch: { ...launch, isRemoved } } : record;
+}
+
 async function claim(world: ClusterWorld, id: string, inputs: ClaimInputs, olds?: ClaimOutputs): Promise<ClaimOutputs> {
-  const { candidate, ...kept } = inputs;
+  const { candidate, newJob, ...kept } = inputs;
   const { place, owner } = inputs;
   const owners: [string, ...string[]] = olds ? [owner, olds.owner] : [owner];
   await refuseMissingOperator(world.kubernetes, place);
@@ -122,8 +138,12 @@ async function claim(world: ClusterWorld, id: string, inputs: ClaimInputs, olds?
   if (!adoptee) refuseOtherOwner(record, place, owners);
   const wasHere = olds?.claimed.some((one) => sharesRecord(one, place)) && !record;
   if (!wasHere && !adoptee) await refuseNameInUse(world.kubernetes, place, record);
+  if (!olds && !adoptee) await refuseIfRenamed(world, inputs, record);
 
-  const found = { ...(record ?? EMPTY_RECORD), retained: inputs.isRetained ? record?.retained : undefined };
+  const found = {
+    ...withoutObjects(record ?? EMPTY_RECORD),
+    retained: inputs.isRetained ? record?.retained : undefined,
+  };
   const base = adoptee && candidate ? await adoptedRecord(world, candidate, adoptee, found) : found;
   await world
     .writeRecord(place, { ...base, owner, holders: { ...base.holders, claim: id } })
@@ -171,9 +191,12 @@ export const claimProvider = {
     operate(
       news,
       async (world) => {
-        const adoptee = olds.place && !news.candidate ? undefined : await foresee(world, news, !olds.place);
+        const seen = olds.place && !news.candidate ? undefined : await foresee(world, news, !olds.place);
+        const adoptee = seen === "unchecked" ? undefined : seen;
         const [adopted, restAddress] = [adoptee && adoptedOf(adoptee), restAddressAt(news.place, olds, adoptee)];
-        return (adopted ?? restAddress) ? { inputs: { ...news, adopted, restAddress } } : {};
+        // What could not be checked now is checked when it is created.
+        const newJob = seen === "unchecked" && !olds.place ? news.newJob : undefined;
+        return (adopted ?? restAddress ?? news.newJob) ? { inputs: { ...news, newJob, adopted, restAddress } } : {};
       },
       { isImpatient: true },
     ),
@@ -184,7 +207,7 @@ export const claimProvider = {
       async (world) => {
         const same = (key: keyof ClaimInputs & keyof ClaimOutputs): boolean => digest(olds[key]) === digest(news[key]);
         const read = await ifReachable(news, world, async () => {
-          await refuseOtherCluster(world, olds);
+          await refuseClusterChange(world, olds, news.connection);
           return holdsUnknown(news.place) ? undefined : world.readRecord(news.place);
         });
         const record = read?.value;
@@ -207,7 +230,7 @@ export const claimProvider = {
 
   update: (id: string, olds: ClaimOutputs, news: ClaimInputs): Promise<dynamic.UpdateResult<ClaimOutputs>> =>
     operate(news, async (world) => {
-      await refuseOtherCluster(world, olds);
+      await refuseClusterChange(world, olds, news.connection);
       return { outs: await claim(world, id, news, olds) };
     }),
 
@@ -229,10 +252,12 @@ export const claimProvider = {
 
   delete: (id: string, props: ClaimOutputs): Promise<void> =>
     operate(props, async (world) => {
+      if (await isGivenUp(world, props)) return;
       const held: [Place, RolloutRecord][] = [];
       for (const place of props.claimed) {
-        const record = await world.readRecord(place);
-        if (record?.holders.claim !== id) continue;
+        const record = await recordOrRecovered(world, { place, owner: props.owner });
+        // A record that was made again names no Claim.
+        if (!record || (record.holders.claim ?? (record.owner === props.owner && id)) !== id) continue;
         if (await isStillOthers(world, place, record)) {
           await world.records.delete(place);
           continue;

@@ -47,7 +47,7 @@ export function recoversJobs(old: Pick<Launch, "locations" | "flinkVersion">, wi
 }
 
 export function mayRun({ step, launch }: RolloutRecord): boolean {
-  return step !== "stopped" && !launch?.isSuspended && !launch?.hasFinished;
+  return step !== "stopped" && !launch?.isSuspended && !launch?.hasFinished && !launch?.isForgotten;
 }
 
 /** The records of this stack's jobs on the cluster. Throws if others' jobs run there too. */
@@ -72,7 +72,7 @@ async function ownJobs(world: World, owner: string, cluster: Launch, sight: Sigh
     summary:
       "This change would end jobs that are not this stack's, as the cluster cannot bring them back through high availability.",
     details: listJobs(others, records),
-    next: "Stop them first. Nothing has been changed.",
+    next: "Stop them first. If one is this stack's and has lost its record, run pulumi up once without this change. Nothing has been changed.",
   });
 }
 
@@ -83,7 +83,8 @@ async function evacuate(world: World, records: RolloutRecord[], { timeoutMs }: W
     const stopped = await stopJob(world, record, { mode, isForced: false, timeoutMs });
     const { launch, state } = stopped;
     // One that has finished meanwhile is not to be started again.
-    if (launch?.hasFinished) await world.writeRecord(launch.place, { ...stopped, step: "launched" });
+    if (launch?.hasFinished || launch?.isForgotten)
+      await world.writeRecord(launch.place, { ...stopped, step: "launched" });
     world.report.info(`Stopped session job "${launch?.place.name}"${pathOf(state) ? ` at ${pathOf(state)}` : ""}`);
   }
 }
@@ -95,7 +96,7 @@ async function noteEndedJobs(world: World, { owner, wish }: RolloutRequest, clus
     const sight = await world.look(record.launch);
     const isStopping = record.step === "savepointing" || record.step === "cancelling";
     if (isStopping && sight.flink?.job) await evacuate(world, [record], wish);
-    const launch = record.step === "launched" ? noteEnd(world, record.launch, sight) : record.launch;
+    const launch = record.step === "launched" ? noteEnd(record.launch, sight) : record.launch;
     if (launch !== record.launch) await world.writeRecord(launch.place, { ...record, launch });
   }
 }

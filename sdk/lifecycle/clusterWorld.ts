@@ -1,10 +1,10 @@
 // The world of a rollout, in a real cluster.
 import type { V1ConfigMap, V1ObjectMeta } from "@kubernetes/client-node";
 import { randomBytes } from "node:crypto";
-import { hasStatus, messageOf } from "../clients/errors";
-import { Flink } from "../clients/flink";
-import { hasEnded, isFullyRunning, type JobOverview } from "../clients/flinkTypes";
-import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kubernetes";
+import { hasStatus } from "../clients/errors";
+import { Flink, FlinkError } from "../clients/flink";
+import { hasEnded, isFullyRunning, type JobOverview, type SavepointRequest } from "../clients/flinkTypes";
+import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { stateLocationsIn, type StateLocations } from "../spec/configuration";
 import { digest } from "../spec/digest";
@@ -21,18 +21,14 @@ import { lacksLocations } from "./locations";
 import { newestOf } from "./newestState";
 import type { Launch, RolloutRecord } from "./record";
 import { RecordStore } from "./recordStore";
-import { searchSavepoint } from "./savepointSearch";
 import { sightOf } from "./sight";
+import { customResourceAt } from "./workload";
 import type { Reporter, Sight, World } from "./world";
 
 const REMOVAL_TIMEOUT_MS = 300_000;
 /** How long the operator gets to clean up after a session job that has ended. */
 const CLEANUP_MS = 2000;
 const SESSION_JOB_FINALIZER = "flinksessionjobs.flink.apache.org/finalizer";
-
-export function customResourceAt({ kind, namespace, name }: Place): ObjectName {
-  return named(kind === "sessionJob" ? TYPES.flinkSessionJob : TYPES.flinkDeployment, namespace, name);
-}
 
 export class ClusterWorld implements World {
   readonly records: RecordStore;
@@ -100,30 +96,24 @@ export class ClusterWorld implements World {
     return new Flink(this.kubernetes, flink.jobManager).configuration().then(stateLocationsIn, () => undefined);
   }
 
-  private async ask(launch: Launch, request: (flink: Flink) => Promise<void>): Promise<void> {
+  private async ask(launch: Launch, request: (flink: Flink) => Promise<void>): Promise<string | undefined> {
     const flink = this.jobManagers.get(launch.id);
     try {
       if (flink) await request(flink);
+      return undefined;
     } catch (error) {
       if (hasStatus(error, 403)) throw new Failure({ summary: error.message, next: "Grant it, and run this again." });
+      // Anything else is a request that may not have arrived, or a JobManager that is not the leader.
+      return error instanceof FlinkError && error.status !== 503 ? error.message : undefined;
     }
   }
 
-  stopWithSavepoint(launch: Launch, { jid }: JobOverview, triggerId: string): Promise<void> {
-    return this.ask(launch, (flink) => flink.stopWithSavepoint(jid, triggerId, launch.locations.savepoints));
+  stopWithSavepoint(launch: Launch, { jid }: JobOverview, request: SavepointRequest): Promise<string | undefined> {
+    return this.ask(launch, (flink) => flink.stopWithSavepoint(jid, request));
   }
 
-  cancel(launch: Launch, { jid }: JobOverview): Promise<void> {
+  cancel(launch: Launch, { jid }: JobOverview): Promise<string | undefined> {
     return this.ask(launch, (flink) => flink.cancel(jid));
-  }
-
-  async findSavepoint({ place, locations }: Launch, jobId: string, since: number): Promise<string | undefined> {
-    const name = `${place.cluster}-check-${this.newId().slice(0, 5)}`;
-    const search = { folder: locations.savepoints ?? "", jobId, since };
-    return searchSavepoint(this.kubernetes, place, name, search).catch((error: unknown) => {
-      this.report.warn(`The savepoint directory cannot be searched. ${messageOf(error)}`);
-      return undefined;
-    });
   }
 
   /** Observes until `remove` finds nothing left. */

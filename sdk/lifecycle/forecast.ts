@@ -2,46 +2,98 @@
 import { restartingFields, changedFields } from "../spec/changes";
 import { holdsUnknown } from "../spec/marks";
 import { isJob, placeOf, type Spec } from "../spec/types";
+import { isSamePath, savepointsIn } from "../storage/layout";
 import { recoversJobs } from "./clusterRollout";
 import { formatOutlook, type Outlook } from "./forecastLine";
-import { EMPTY_RECORD, sharesRecord, type RolloutRecord } from "./record";
-import { describeState, pendingRestore, stateToStartFrom } from "./rolloutDecision";
+import { EMPTY_RECORD, pathOf, sharesRecord, type RolloutRecord } from "./record";
+import { pendingRestore, settleRestore } from "./restores";
+import { describeState, isSameVersion, stateToStartFrom } from "./rolloutDecision";
+import { isUnrecorded } from "./storedState";
 import type { Wish } from "./wish";
 
 export interface Forecast {
   message: string;
   dropsState: boolean;
+  note?: string;
 }
 
-function origin(spec: Spec, wish: Wish, record: RolloutRecord): { from: string; dropsState: boolean } {
+interface Origin {
+  from: string;
+  dropsState: boolean;
+}
+
+const keeping = (from: string): Origin => ({ from, dropsState: false });
+
+function restoredOrigin(from: string, record: RolloutRecord, isLive: boolean): Origin {
+  if (from === "latest") return keeping(isLive ? "a new savepoint" : "the newest state in its storage");
+  const hasState = isLive
+    ? record.launch?.upgradeMode !== "stateless"
+    : record.state.kind !== "none" || Boolean(record.isUnverified);
+  if (from === "empty") return { from: "empty state", dropsState: hasState };
+  const isNewest = !isLive && !record.isUnverified && isSamePath(pathOf(record.state), from);
+  const goesBack = hasState && !isNewest;
+  return {
+    from: `savepoint ${from}${goesBack ? ", and may write again what it has written since that" : ""}`,
+    dropsState: goesBack,
+  };
+}
+
+function origin(spec: Spec, wish: Wish, record: RolloutRecord): Origin {
   const { launch, step } = record;
   const isLive = launch !== undefined && step !== "stopped" && !launch.isSuspended && !launch.hasFinished;
-  const hasState = isLive ? launch.upgradeMode !== "stateless" : record.state.kind !== "none";
-  if (isJob(spec) && holdsUnknown([spec.restore, spec.job.upgradeMode]))
-    return { from: "state that is not known yet", dropsState: false };
-  if (isLive && wish.upgradeMode !== "stateless" && !pendingRestore(record, wish)) {
-    if (!launch.locations.savepoints && !launch.locations.checkpoints)
-      return { from: "empty state, as it had no storage so far", dropsState: false };
-    const takesSavepoint = wish.upgradeMode === "savepoint" && !launch.fault;
-    return { from: takesSavepoint ? "a new savepoint" : "its newest state", dropsState: false };
+  if (isJob(spec) && holdsUnknown([spec.restore, spec.job.upgradeMode])) return keeping("state that is not known yet");
+  // A launch that never ran from its restore is stopped as if there had been none.
+  const settled = launch?.restore && (launch.fault || !isLive) ? settleRestore({ ...record, step: "stopped" }) : record;
+  const restore = pendingRestore(settled, wish);
+  if (restore) return restoredOrigin(restore.from, settled, isLive && settled === record);
+  const keepsState = wish.upgradeMode !== "stateless";
+  if (isLive && keepsState) {
+    if (!savepointsIn(launch.locations)) return keeping("empty state, as it had no storage so far");
+    return keeping(wish.upgradeMode === "savepoint" && !launch.fault ? "a new savepoint" : "its newest state");
   }
-  if (launch?.isSuspended && launch.handOver && !pendingRestore(record, wish))
-    return { from: "the state it was suspended with", dropsState: false };
-  const state = stateToStartFrom(record, wish);
+  if (launch?.isSuspended && launch.handOver) return keeping("the state it was suspended with");
+  if (keepsState && record.isUnverified) return keeping("the newest state in its storage");
+  const state = stateToStartFrom(settled, wish);
   if (state.kind === "unknown")
-    return { from: "state that is lost, which up refuses without a restore", dropsState: false };
+    return { from: "state that only its storage still knows, which up refuses without a restore", dropsState: true };
+  if (launch?.hasFinished && state.kind !== "none")
+    return {
+      from: `${describeState(state)}, and will write again what the version that ran to its end wrote`,
+      dropsState: true,
+    };
+  const hasState = isLive ? launch.upgradeMode !== "stateless" : record.state.kind !== "none";
   return { from: describeState(state), dropsState: hasState && state.kind === "none" };
+}
+
+const allowsNonRestored = (spec: Spec): boolean => isJob(spec) && spec.job.allowNonRestoredState === true;
+
+/** Changes that leave a job's operators as they are. */
+const KEEPS_OPERATORS = /^(restart(Nonce|On)|job\.(parallelism|state)|(job|task)Manager)\b/;
+
+function withNonRestored({ from, dropsState }: Origin, before: Spec, after: Spec, wish: Wish): Origin {
+  const mayDrop =
+    !allowsNonRestored(before) || restartingFields(before, after).some((field) => !KEEPS_OPERATORS.test(field));
+  return allowsNonRestored(after) && mayDrop && wish.upgradeMode !== "stateless" && !from.startsWith("empty state")
+    ? { from: `${from}, without the state of any operator that is gone`, dropsState: true }
+    : { from, dropsState };
 }
 
 function forecast(outlook: Omit<Outlook, "dropsState">, dropsState = false): Forecast {
   return { message: formatOutlook({ ...outlook, dropsState }), dropsState };
 }
 
+const STORAGE_COMES_FIRST =
+  "Only pulumi up can look in its storage. A final savepoint there is used instead, and any other state of this job stops the update.";
+
 export function forecastStart(spec: Spec, wish: Wish, record = EMPTY_RECORD): Forecast | undefined {
   if (!isJob(spec)) return undefined;
   if (wish.isSuspended) return forecast({ action: "create-suspended" });
   const { from, dropsState } = origin(spec, wish, record);
-  return forecast({ action: "start", state: from }, dropsState);
+  const searches = wish.upgradeMode !== "stateless" && isUnrecorded(record) && record.state.kind === "none";
+  return {
+    ...forecast({ action: "start", state: from }, dropsState),
+    note: searches ? STORAGE_COMES_FIRST : undefined,
+  };
 }
 
 export const ADOPTION = forecast({ action: "adopt" });
@@ -67,14 +119,16 @@ function reasonFor(
     ...restartingFields(before, after),
     ...(restore ? [restore.id.startsWith("nonce") ? "job.savepointRedeployNonce" : "restore"] : []),
   ];
-  const isRevised = holdsUnknown(after) || record.launch?.revision !== wish.revision;
+  const isRevised = holdsUnknown(after) || !isSameVersion(record.launch, wish);
   const isForced = restore || fields.includes("restartNonce") || isMove(before, after);
   if (fields.length > 0 && (isRevised || isForced)) return changed(fields, after);
+  if (record.isHome === false) return "it is gone, and so is its record";
   if (record.step !== "launched") return "its last rollout did not finish";
-  if (isTroubled) return "it has ended or is gone";
+  if (record.launch?.isForgotten) return undefined;
+  if (isTroubled)
+    return `it has ended or is gone${record.launch?.isBatch ? " (unless how it ended is not known)" : ""}`;
   if (record.launch?.fault) return "its last wait failed (unless it has recovered since)";
-  const isOperators = after.managedBy === "operator" && changedFields(before, after).length > 0;
-  return isRevised && !isOperators ? "its Kubernetes objects changed" : undefined;
+  return isRevised ? "its Kubernetes objects changed" : undefined;
 }
 
 export function forecastChange(
@@ -89,6 +143,8 @@ export function forecastChange(
     // The restart that drops the state will be that of a stateless job, so this is the only time to warn.
     if (wish.upgradeMode === "stateless" && (record.launch?.upgradeMode ?? "stateless") !== "stateless")
       return forecast({ action: "turn-stateless", because: "job.upgradeMode changed" }, true);
+    if (allowsNonRestored(after) && !allowsNonRestored(before) && wish.upgradeMode !== "stateless")
+      return forecast({ action: "allow-non-restored", because: "job.allowNonRestoredState changed" }, true);
     const sizes = changedFields(before, after).filter((field) =>
       /^(taskManager\.replicas|job\.parallelism)$/.test(field),
     );
@@ -102,7 +158,7 @@ export function forecastChange(
       : "this stack's jobs on it are stopped and started again, and others' jobs make it refuse";
     return forecast({ action: "restart-cluster", state, because });
   }
-  const { from: state, dropsState } = origin(after, wish, record);
+  const { from: state, dropsState } = withNonRestored(origin(after, wish, record), before, after, wish);
   const wasSuspended = record.launch?.isSuspended;
   if (wish.isSuspended) {
     return forecast(

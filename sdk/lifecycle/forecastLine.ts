@@ -21,6 +21,7 @@ const PHRASES = {
   suspend: ["be suspended", ", keeping "],
   "stay-suspended": ["stay suspended", ""],
   "turn-stateless": ["turn stateless, and start empty at its next restart", ""],
+  "allow-non-restored": ["drop the state of any operator that is gone at its next restart", ""],
   resume: ["resume", " from "],
 } as const;
 

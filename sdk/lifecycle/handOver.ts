@@ -17,6 +17,7 @@ function nextLaunch(world: World, wish: Wish, old: Launch, sight: Sight): Launch
     ...newLaunch(wish, world.newId(), old),
     handOver: {
       error: errorMark(sight.operator?.error),
+      jobId: sight.jobId,
       revision: old.hasRun && !old.fault ? old.revision : undefined,
       outdatedSavepoint: isUntouched ? old.handOver?.outdatedSavepoint : outdatedSavepoint,
     },

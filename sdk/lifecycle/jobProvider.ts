@@ -1,6 +1,7 @@
 // The last of a component's children. It waits and explains; being deleted first, it also takes the final savepoint.
 import type { dynamic } from "@pulumi/pulumi";
 import { digest } from "../spec/digest";
+import { UNKNOWN } from "../spec/marks";
 import { unlessEmpty } from "../spec/tree";
 import type { JobSpec, Place } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
@@ -8,25 +9,34 @@ import { judge } from "../status/judge";
 import type { Observation } from "../status/observation";
 import { formatFault, isDown, type Phase } from "../status/verdict";
 import { glance, waitUntil, type WaitResult } from "../status/wait";
+import { isGivenUp } from "./clusterChange";
 import type { ClusterWorld } from "./clusterWorld";
-import { Failure } from "./failure";
+import { checkFailure, Failure } from "./failure";
 import { goalOf } from "./goal";
 import { HaOrigin } from "./haOrigin";
 import type { Holding } from "./holding";
 import { lacksLocations, withLocations } from "./locations";
 import { ifReachable, operate, PartialFailure, type CommonProps } from "./operation";
-import { pathOf, type Launch, type RolloutRecord } from "./record";
+import { pathOf, type Launch, type Restore, type RolloutRecord } from "./record";
+import { recordOrRecovered } from "./recovery";
 import { ownRecord } from "./rollout";
 import { keepOnly, letGo } from "./storeCleanUp";
 import { tearDown } from "./teardown";
-import { afterWait, withStateNote } from "./waitResult";
+import { afterWait, FORGOTTEN_BATCH, withStateNote } from "./waitResult";
+import { isGone } from "./workload";
 
 export interface JobInputs extends CommonProps, Pick<JobSpec, "wait" | "onDelete"> {
   place: Place;
   launchId: string;
   holding?: Holding;
-  /** Whatever else is a reason to wait again: the number of pods, the Deployment's generation, a session job's cluster. */
+  /** For a record whose launch does not say what it runs. */
+  program?: string;
+  /** The program's, for a delete that finds no record to say which have acted. */
+  restores?: Restore[];
+  /** Whatever else is a reason to wait again: the number of pods, the Deployment's generation, a session job's cluster, any other change to the arguments. */
   surroundings: Record<string, string | number>;
+  /** Always "", and made to depend on the object that runs the job. Pulumi asks with it unknown before it replaces that. */
+  workload?: string;
   /** What the last refresh found. */
   trouble: string;
   /** With `retainOnDelete`. By the time this child is reached, all the others have that option too. */
@@ -41,7 +51,7 @@ export interface JobStatus {
   lastSavepoint: string;
 }
 
-export type JobOutputs = Omit<JobInputs, "retained"> & JobStatus & { former?: Holding[] };
+export type JobOutputs = Omit<JobInputs, "retained" | "workload" | "program"> & JobStatus & { former?: Holding[] };
 
 function statusOf({ state, launch }: RolloutRecord, phase: Phase, observation?: Observation): JobStatus {
   const jobId = observation?.resource?.status?.jobStatus?.jobId ?? launch?.jobId;
@@ -73,10 +83,14 @@ function waitFor(
   });
 }
 
-async function awaitLaunch(world: ClusterWorld, id: string, { retained, ...inputs }: JobInputs): Promise<JobOutputs> {
+async function awaitLaunch(
+  world: ClusterWorld,
+  id: string,
+  { retained, workload, program, ...inputs }: JobInputs,
+): Promise<JobOutputs> {
   const { place, owner } = inputs;
   const record = await ownRecord(world, place, owner);
-  const { launch } = record;
+  const launch = record.launch && { program, ...record.launch };
   if (launch?.id !== inputs.launchId || record.step !== "launched") {
     throw new Failure({
       summary: "The rollout of this version has not run, or another has overtaken it.",
@@ -86,13 +100,22 @@ async function awaitLaunch(world: ClusterWorld, id: string, { retained, ...input
   const held = { ...record, holders: { ...record.holders, job: id }, retained, adoption: undefined };
   await world.writeRecord(place, held);
 
+  if (launch.isForgotten && inputs.wait?.for !== "nothing")
+    throw new PartialFailure(formatFault(FORGOTTEN_BATCH), id, { ...inputs, ...statusOf(held, "missing") });
+
   const origin = new HaOrigin(world.kubernetes, launch);
   const result = await waitFor(world, launch, inputs, origin);
   const locations = result && lacksLocations(launch) ? await world.locationsOf(launch, result.observation) : undefined;
   const after = afterWait(held, withLocations(launch, { locations }), result, origin.state);
+  if (launch.handOver && after.state.kind === "savepoint" && pathOf(after.state) !== pathOf(held.state))
+    world.report.info(`Stopped with savepoint ${after.state.path}`);
   const outs = {
     ...inputs,
-    ...statusOf(after, result?.outcome.phase ?? (launch.isSuspended ? "suspended" : "starting"), result?.observation),
+    ...statusOf(
+      after,
+      result?.outcome.phase ?? (launch.isSuspended ? "suspended" : launch.isForgotten ? "missing" : "starting"),
+      result?.observation,
+    ),
   };
   if (result?.outcome.status !== "failed") {
     await world.writeRecord(place, after);
@@ -137,16 +160,29 @@ const COMPARED = [
   "secrets",
 ] as const;
 
+/** Nothing would take a savepoint before the object goes, and the new one would start from the state of the last rollout. */
+async function refuseReplacement(world: ClusterWorld, olds: JobOutputs): Promise<void> {
+  if ((await isGivenUp(world, olds)) || (await isGone(world, olds.place))) return;
+  // A move that was interrupted has stopped the job already.
+  if (olds.place.kind !== "sessionCluster" && (await world.readRecord(olds.place))?.step === "stopped") return;
+  throw checkFailure({
+    summary: `Pulumi is about to replace the object that runs "${olds.place.name}", which would end it without a savepoint.`,
+    next: "To restart it with its state, set a new restartNonce instead of using --replace.",
+  });
+}
+
 export const jobProvider = {
   diff: (id: string, olds: JobOutputs, news: JobInputs): Promise<dynamic.DiffResult> =>
     operate(
       news,
       async (world) => {
+        if (news.workload === UNKNOWN) await refuseReplacement(world, olds);
         if (COMPARED.some((key) => digest(olds[key]) !== digest(news[key]))) return { changes: true };
         // A refresh shows as drift only what this reports.
         if (isDown(olds.phase)) return { changes: true };
         const read = await ifReachable(news, world, () => world.readRecord(news.place));
-        if (!read) return { changes: false };
+        // Only the wait can then tell whether the job is what Pulumi's state says.
+        if (!read) return { changes: true };
         const { holders, launch, retained } = read.value ?? {};
         const isRetainedAnew = news.retained !== undefined && digest(news.retained) !== digest(retained);
         return { changes: holders?.job !== id || launch?.fault !== undefined || isRetainedAnew };
@@ -184,8 +220,10 @@ export const jobProvider = {
 
   delete: (id: string, props: JobOutputs): Promise<void> =>
     operate(props, async (world) => {
-      const record = await world.readRecord(props.place);
-      if (record?.holders.job !== id) return;
+      if (await isGivenUp(world, props)) return;
+      const launch = { id: props.launchId, jobId: props.jobId || undefined };
+      const record = await recordOrRecovered(world, props, { launch, restores: props.restores, holders: { job: id } });
+      if (!record || (record.holders.job ?? (record.owner === props.owner && id)) !== id) return;
       await tearDown(world, record, { ...waitOptionsOf(props), onDelete: props.onDelete });
       for (const holding of holdingsOf(props)) await letGo(world, holding);
     }),

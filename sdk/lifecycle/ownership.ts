@@ -3,12 +3,13 @@ import type { KubernetesObject, V1Deployment } from "@kubernetes/client-node";
 import { hasStatus } from "../clients/errors";
 import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kubernetes";
 import { LAUNCH_ANNOTATION } from "../render/objects";
-import type { Place } from "../spec/types";
+import { CLASS_NAMES, type Place } from "../spec/types";
 import { NO_OPERATOR } from "../status/judge";
-import { customResourceAt } from "./clusterWorld";
 import { Failure } from "./failure";
 import { RELEASED_ANNOTATION } from "./fieldOwners";
 import { isSameStack, recordNameOf, type RolloutRecord } from "./record";
+import { RecordStore } from "./recordStore";
+import { customResourceAt } from "./workload";
 
 /** A stack that has not retained its objects would delete them, and so end the job, whoever owns it by then. */
 function howToTakeOver({ retained, holders }: RolloutRecord, place: Place): string {
@@ -49,31 +50,57 @@ export function refuseUnfinishedAdoption(record: RolloutRecord | undefined, plac
   });
 }
 
+/** An application and a session cluster have records of their own, but their objects have the same names. */
+async function refuseOtherKind(kubernetes: Kubernetes, place: Place): Promise<void> {
+  if (place.kind === "sessionJob") return;
+  const kind = place.kind === "application" ? "sessionCluster" : "application";
+  const other = await new RecordStore(kubernetes).read({ ...place, kind });
+  if (!other?.owner || other.launch?.place.kind !== kind) return;
+  throw new Failure({
+    summary: `"${place.name}" in namespace ${place.namespace} is the name of a ${CLASS_NAMES[kind]}:`,
+    details: [other.owner],
+    next: "Choose another name, or remove that first. Nothing has been touched.",
+  });
+}
+
+/** Kubernetes refuses to say that there is no such object even where there is no such kind, so that is asked apart. */
+async function getIfServed(kubernetes: Kubernetes, name: ObjectName): Promise<KubernetesObject | undefined> {
+  try {
+    return await kubernetes.get(name);
+  } catch (error) {
+    if (!hasStatus(error, 403)) throw error;
+    if (!(await kubernetes.serves(name.apiVersion))) return undefined;
+    throw new Failure({
+      summary: `Whether a ${name.kind} already runs under the name "${name.metadata.name}" cannot be seen.`,
+      details: [error.message],
+      next: "Grant the verb that this names, and run it again. Nothing has been touched.",
+    });
+  }
+}
+
 /** Refuses a name that something runs under which this library did not start. */
 export async function refuseNameInUse(
   kubernetes: Kubernetes,
   place: Place,
   record: RolloutRecord | undefined,
 ): Promise<void> {
-  if (record?.launch && record.owner) return;
-  const getIfAllowed = (name: ObjectName): Promise<KubernetesObject | undefined> =>
-    kubernetes.get(name).catch((error: unknown) => {
-      if (hasStatus(error, 403)) return undefined;
-      throw error;
-    });
-  const ownName = customResourceAt(place);
-  const resource = await (place.managedBy === "pulumi" ? getIfAllowed(ownName) : kubernetes.get(ownName));
-  const deployment =
+  if (record?.launch?.place.kind === place.kind && record.owner && !record.launch.isRemoved) return;
+  const [resource, deployment, flinkCluster] = await Promise.all([
+    getIfServed(kubernetes, customResourceAt(place)),
     place.kind === "sessionJob"
       ? undefined
-      : await kubernetes.get<V1Deployment>(named(TYPES.deployment, place.namespace, place.name));
-  const found = resource ?? deployment ?? (await getIfAllowed(named(TYPES.flinkCluster, place.namespace, place.name)));
+      : kubernetes.get<V1Deployment>(named(TYPES.deployment, place.namespace, place.name)),
+    getIfServed(kubernetes, named(TYPES.flinkCluster, place.namespace, place.name)),
+    refuseOtherKind(kubernetes, place),
+  ]);
+  const found = resource ?? deployment ?? flinkCluster;
   if (!found) return;
   const isOurs =
     resource?.metadata?.annotations?.[LAUNCH_ANNOTATION] ??
     deployment?.spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION];
   // A failed or killed run left it, so Pulumi did not delete it with the rest.
-  if (isOurs && (record?.launch || (!resource && deployment?.spec?.replicas === 0))) return;
+  if (isOurs && (isOurs === record?.launch?.id || (!resource && deployment?.spec?.replicas === 0))) return;
+  if (isOurs && resource && record?.fieldManager) return;
   const asOperators = place.managedBy === "pulumi" ? 'managedBy: "operator" and ' : "";
   const adopt = `To take it over as it runs, add it as a new resource with ${asOperators}adopt: true. Or choose`;
   throw new Failure({

@@ -2,6 +2,7 @@
 // a killed run and a destroy. This shape is stored in users' clusters: a change needs a new format and a migration.
 import type { LaunchParameters } from "../render/launch";
 import type { StateLocations } from "../spec/configuration";
+import type { SavepointFormat } from "../spec/stateDefaults";
 import type { Place, Spec, UpgradeMode } from "../spec/types";
 
 export const RECORD_FORMAT = 1;
@@ -16,32 +17,52 @@ export type State =
    * Until a job's first checkpoint nothing is there, as the pointer is to what it was started from: `fallback`.
    */
   | { kind: "high-availability"; path: string; fallback?: string }
-  /** The job ran and vanished. Newer state than the recorded one may exist, so nothing is started without being told. */
-  | { kind: "unknown"; hint: string };
+  /** The job ran and vanished. `last` is the newest state that is known, which it may have gone past. */
+  | { kind: "unknown"; hint: string; last?: State; mayRunElsewhere?: boolean };
+
+export interface Restore {
+  id: string;
+  /** A path, "latest" or "empty". */
+  from: string;
+}
 
 /** One start of a job or cluster. */
 export interface Launch extends LaunchParameters {
   revision: string;
+  /** Under the operator: the revision without the fields that it changes in place. */
+  restartRevision?: string;
+  /** A fingerprint of what it runs that stays the same from one version to the next. */
+  program?: string;
   place: Place;
   upgradeMode: UpgradeMode;
   locations: StateLocations;
   flinkVersion?: string;
   restartNonce?: number;
+  /** Absent if the state backend decides. */
+  savepointFormat?: SavepointFormat;
+  /** Present until the job has run from what these restores name. `before` is the way back. */
+  restore?: { restores: Restore[]; before: State };
   isSuspended?: boolean;
   /** Whether an earlier submission, whose outcome was never learnt, had the same job id. */
   reusesJobId?: boolean;
   /** Whether it took over an earlier launch's job id and HA data. */
   isResumed?: boolean;
   /** For an upgrade that the operator carries out: what its status said before, and which version ran well then. */
-  handOver?: { error?: string; outdatedSavepoint?: string; revision?: string };
+  handOver?: { error?: string; outdatedSavepoint?: string; revision?: string; jobId?: string };
   /** Whether the record's state is what the operator started this launch from, and not an earlier launch's. */
   isOriginRecorded?: boolean;
   /** Whether it may have made state of its own: it was seen running, or nobody waited to see. */
   hasRun?: boolean;
+  /** Whether nobody waited to see. */
+  isUnwatched?: boolean;
   /** Whether it is known to have newer state than the recorded one, even if no wait has passed. */
   hasOwnState?: boolean;
   hasFinished?: boolean;
   isBatch?: boolean;
+  /** Whether it is a batch job that Flink has forgotten before anyone saw how it ended. */
+  isForgotten?: boolean;
+  /** Whether a delete has removed its objects, so that whatever has its name now is something else. */
+  isRemoved?: boolean;
   /** The code of the fault that its last wait ended with. */
   fault?: string;
 }
@@ -70,15 +91,21 @@ export interface RolloutRecord {
   launch?: Launch;
   /** The savepoint that is being taken. */
   triggerId?: string;
-  /** When it was first asked for, on the JobManager's clock. */
-  triggeredAt?: number;
   state: State;
+  /** Whether the job stopped without Flink telling its newest state, so that storage must be asked before the next start. */
+  isUnverified?: boolean;
+  /** Whether the job was created suspended, so that storage has yet to be asked for state from before this record. */
+  isUnsearched?: boolean;
+  /** The last savepoints and checkpoints that the job has stopped at, oldest first. */
+  states?: State[];
   /** The last state written by a version that ran well, for a revert that cannot use the newest. */
   earlierState?: State;
   /** Whether any launch has run, after which an initial savepoint no longer counts. */
   hasEverRun?: boolean;
   /** The ids of the restores that have acted. */
   restores: string[];
+  /** What each of them restored. */
+  restoredFrom?: Record<string, string>;
   /** Whether the last submission may still arrive, so that its job id must be used again. */
   isSubmissionOpen?: boolean;
   /** Pulumi's field manager on a custom resource that is being made anew. */
@@ -108,6 +135,19 @@ export function sharesRecord(a: Place, b: Place): boolean {
 
 export function pathOf(state: State | undefined): string | undefined {
   return state && "path" in state ? state.path : undefined;
+}
+
+const KEPT_STATES = 10;
+
+/** No pointer to state is overwritten: each goes into the list too. */
+export function withState(record: RolloutRecord, state: State): RolloutRecord {
+  const pointers = [...(record.states ?? []), record.state, state].flatMap((one) =>
+    one.kind === "unknown" ? (one.last ?? []) : one,
+  );
+  const states = pointers.filter(
+    (one, index) => pathOf(one) && pointers.findIndex((other) => pathOf(other) === pathOf(one)) === index,
+  );
+  return { ...record, state, states: states.length > 0 ? states.slice(-KEPT_STATES) : undefined };
 }
 
 /** The revision of the job that wrote it, if that is known. */

@@ -33,6 +33,8 @@ export function parseRecord({ metadata, data }: V1ConfigMap): RolloutRecord {
   throw new Failure({ summary: `${where} is not a record that pulumi-flink can read.`, next });
 }
 
+const firstLists = new WeakMap<Kubernetes, Map<string, Promise<RolloutRecord[]>>>();
+
 export class RecordStore {
   private readonly seen = new Map<string, V1ConfigMap>();
 
@@ -66,6 +68,15 @@ export class RecordStore {
       : RECORD_LABEL;
     const { items } = await this.kubernetes.list<V1ConfigMap>({ type: TYPES.configMap, namespace, labelSelector });
     return items.map((item) => this.remember(item));
+  }
+
+  /** The namespace's records as they were when this run first asked. Every new job of a run asks. */
+  listOnce(namespace: string): Promise<RolloutRecord[]> {
+    const byNamespace = firstLists.get(this.kubernetes.patient) ?? new Map<string, Promise<RolloutRecord[]>>();
+    const list = byNamespace.get(namespace) ?? new RecordStore(this.kubernetes).list(namespace);
+    firstLists.set(this.kubernetes.patient, byNamespace.set(namespace, list));
+    list.catch(() => byNamespace.delete(namespace));
+    return list;
   }
 
   async write(place: Place, record: RolloutRecord): Promise<void> {

@@ -5,30 +5,34 @@ import { STATE_DOES_NOT_FIT } from "../status/causes";
 import { recentFailures, wasStopped } from "../status/judgeJob";
 import { TIMEOUT } from "../status/patience";
 import { pathOf, writerOf, type Launch, type RolloutRecord, type State } from "./record";
-import type { Restore, Wish } from "./wish";
+import { pendingRestore } from "./restores";
+import type { Wish } from "./wish";
 import type { Sight } from "./world";
 
-export function pendingRestore({ restores }: Pick<RolloutRecord, "restores">, wish: Wish): Restore | undefined {
-  return wish.restores.find(({ id }) => !restores.includes(id));
+export function isSameVersion(launch: Launch | undefined, { revision, restartRevision }: Wish): boolean {
+  return (
+    launch?.revision === revision || (restartRevision !== undefined && launch?.restartRevision === restartRevision)
+  );
 }
 
 /** Whether the recorded launch is of the wished version. */
 export function isAsWished(record: RolloutRecord, wish: Wish): boolean {
   const { launch } = record;
   const isRestarted = wish.restartNonce !== undefined && wish.restartNonce !== launch?.restartNonce;
-  const isSame = launch?.revision === wish.revision && digest(launch.place) === digest(wish.place);
+  const isSame = isSameVersion(launch, wish) && digest(launch?.place) === digest(wish.place);
   return isSame && !isRestarted && !pendingRestore(record, wish);
 }
 
 /** Flink forgets a job that has ended, and a batch job must not run twice because of that. One seen to fail may. */
 export function isForgottenBatch(launch: Launch, { flink, isDeployed }: Sight): boolean {
+  if (launch.isForgotten) return true;
   const hasFailed = hasFault(launch) && launch.fault !== "missing";
   return Boolean(launch.isBatch && !hasFailed && isDeployed && flink && !flink.job);
 }
 
 /** Whether a launch that is as wished will not get to run by itself. */
 export function needsRevival(launch: Launch, sight: Sight): boolean {
-  if (launch.hasFinished || launch.isSuspended) return false;
+  if (launch.hasFinished || launch.isSuspended || launch.isForgotten) return false;
   const { flink } = sight;
   if (launch.place.kind === "sessionCluster") return !flink && (sight.jobManager === "down" || hasFault(launch));
   if (flink?.job && isFullyRunning(flink.job)) return false;
@@ -56,7 +60,8 @@ export function canHandOver(record: RolloutRecord, wish: Wish, sight: Sight): bo
   const { launch, step } = record;
   if (step !== "launched" || wish.place.managedBy !== "operator" || digest(launch?.place) !== digest(wish.place))
     return false;
-  if (pendingRestore(record, wish) || !sight.isDeployed) return false;
+  if (pendingRestore(record, wish) || launch?.restore || !sight.isDeployed) return false;
+  if (record.isUnverified || record.isUnsearched) return false;
   const job = sight.flink?.job;
   if (sight.operator?.isSuspended) return true;
   if (launch && isStrandedByHandOver(launch, wish)) return false;
@@ -81,8 +86,9 @@ export function wouldSkipSavepoint({ upgradeMode }: Wish, { flink, operator }: S
 /** What the next launch starts from, once the last has stopped. */
 export function stateToStartFrom(record: RolloutRecord, wish: Wish): State {
   const restore = pendingRestore(record, wish);
-  if (restore) return restore.path ? { kind: "savepoint", path: restore.path } : { kind: "none" };
   const { state, earlierState: earlier, launch } = record;
+  if (restore?.from === "latest") return state.kind === "unknown" ? (state.last ?? state) : state;
+  if (restore) return restore.from === "empty" ? { kind: "none" } : { kind: "savepoint", path: restore.from };
   const initial: State | undefined = wish.initialSavepointPath
     ? { kind: "savepoint", path: wish.initialSavepointPath, isInitial: true }
     : undefined;
@@ -111,11 +117,16 @@ export function canResume({ launch, state }: RolloutRecord, wish: Wish): boolean
 
 export function newLaunch(wish: Wish, id: string, start: Pick<Launch, "jobId" | "restoreFrom">): Launch {
   const { place, revision, upgradeMode, locations, flinkVersion, restartNonce, allowNonRestoredState } = wish;
+  const { restartRevision, program, configuration, savepointFormat } = wish;
   return {
     ...{
       id: id.slice(0, 12),
       place,
       revision,
+      restartRevision,
+      program,
+      configuration,
+      savepointFormat,
       upgradeMode,
       locations,
       flinkVersion,
@@ -131,4 +142,9 @@ export function newLaunch(wish: Wish, id: string, start: Pick<Launch, "jobId" | 
 export function describeState(state: State): string {
   if (state.kind === "high-availability") return "the newest checkpoint in its HA data";
   return pathOf(state) ? `${state.kind} ${pathOf(state)}` : "empty state";
+}
+
+/** A launch that goes on, with what can change about it without a restart. */
+export function keptAs(launch: Launch, { revision, restartRevision, upgradeMode, savepointFormat }: Wish): Launch {
+  return { ...launch, revision, restartRevision, upgradeMode, savepointFormat };
 }

@@ -1,28 +1,32 @@
 // Runs before any of a job's objects change. It checks the new version, stops the old, and says what to start from.
 import type { dynamic } from "@pulumi/pulumi";
-import { render, revisionOf } from "../render";
+import { render } from "../render";
 import { withLaunch } from "../render/launch";
 import type { Objects } from "../render/objects";
 import { changedFields, refusedChange, restartingFields } from "../spec/changes";
-import { upgradeModeOf } from "../spec/configuration";
+import { digest } from "../spec/digest";
 import { holdsUnknown, UNKNOWN } from "../spec/marks";
+import { effectiveUpgradeMode, savepointFormatOf } from "../spec/stateDefaults";
 import { withValueAt } from "../spec/tree";
 import { isJob, placeOf, type Configuration, type Place, type Spec } from "../spec/types";
 import { checkVersion } from "./check";
 import { rollOutCluster } from "./clusterRollout";
 import type { ClusterWorld } from "./clusterWorld";
-import { Failure } from "./failure";
+import { checkFailure, Failure } from "./failure";
 import { ADOPTION, forecastChange, forecastStart, type Forecast } from "./forecast";
-import { mayNotFitState } from "./sqlChange";
 import { ifReachable, operate, type CommonProps } from "./operation";
 import { EMPTY_RECORD, sharesRecord, type Launch, type RolloutRecord } from "./record";
-import { recoveredRecord } from "./recovery";
+import { lostRecord, recordOrRecovered, recoveredRecord } from "./recovery";
+import { reusedIdRefusal, withUsed } from "./restores";
 import { ownRecord, rollOut } from "./rollout";
 import { isAsWished } from "./rolloutDecision";
+import { searchAs } from "./searchTemplate";
 import { shipFiles } from "./shipping";
+import { mayNotFitState } from "./sqlChange";
 import { storeVolumeOf } from "./storeServer";
 import { sessionJobManager, Submitter } from "./submission";
-import { turnsStatelessUnasked, wishOf, type Wish } from "./wish";
+import { inheritedUpgradeMode, restoresOf, turnsStatelessUnasked, wishFor, wishOf, type Wish } from "./wish";
+import { isGone } from "./workload";
 import type { NewVersion } from "./world";
 
 export interface RolloutInputs extends CommonProps {
@@ -51,34 +55,77 @@ function objectsOf({ spec, transformed }: RolloutInputs): Objects {
   return { ...render(spec), ...transformed };
 }
 
-/** For a preview, in which anything in the spec may be unknown. */
+/** For a preview, in which anything in the spec may be unknown, and a session job's cluster is not asked. */
 function previewWish(inputs: RolloutInputs, old?: Launch): Wish {
-  const isKnown = !holdsUnknown([inputs.spec, inputs.transformed]);
-  const wish = wishOf(inputs.spec, isKnown ? revisionOf(inputs.spec, objectsOf(inputs)) : UNKNOWN);
-  const inherits = isJob(inputs.spec) && !upgradeModeOf(inputs.spec);
-  return inherits ? { ...wish, upgradeMode: old?.upgradeMode ?? "savepoint" } : wish;
+  const { spec } = inputs;
+  const wish = holdsUnknown([spec, inputs.transformed]) ? wishOf(spec, UNKNOWN) : wishFor(spec, objectsOf(inputs));
+  const inherits = isJob(spec) && !effectiveUpgradeMode(spec);
+  return inherits ? { ...wish, upgradeMode: old ? inheritedUpgradeMode(old.locations) : "savepoint" } : wish;
 }
+
+/** A launch whose record has no restart revision gets that of the spec that it was started with. */
+function withRestartRevision(record: RolloutRecord, olds?: RolloutOutputs): RolloutRecord {
+  const { launch } = record;
+  if (!olds || launch?.place.managedBy !== "operator" || launch.restartRevision) return record;
+  const { revision, restartRevision } = wishFor(olds.spec, render(olds.spec));
+  return revision === launch.revision ? { ...record, launch: { ...launch, restartRevision } } : record;
+}
+
+function refuseReusedRestore(record: RolloutRecord, wish: Wish, olds?: RolloutOutputs): void {
+  const refusal = !holdsUnknown(wish.restores) && reusedIdRefusal(record, wish, olds && restoresOf(olds.spec));
+  if (refusal) throw checkFailure(refusal);
+}
+
+/** What restarts nothing, and is noted all the same. */
+const inPlaceOf = (spec: Spec): unknown[] => [
+  savepointFormatOf(spec),
+  isJob(spec) && Boolean(spec.job.allowNonRestoredState),
+];
 
 function announce({ report }: ClusterWorld, forecast: Forecast | undefined): void {
   if (forecast) report[forecast.dropsState ? "warn" : "info"](forecast.message);
+  if (forecast?.note) report.info(forecast.note);
 }
 
 export async function inheritedConfiguration(world: ClusterWorld, spec: Spec): Promise<Configuration> {
   return spec.kind === "sessionJob" ? (await sessionJobManager(world, spec)).configuration() : {};
 }
 
+/** Gives whatever runs without a record one again. Returns the last launch if its record is gone and so is its job. */
+async function recover(
+  world: ClusterWorld,
+  { owner, spec }: RolloutInputs,
+  olds?: RolloutOutputs,
+): Promise<Launch | undefined> {
+  const place = placeOf(spec);
+  const own = await ownRecord(world, place, owner);
+  if (own.isHome || own.adoption) return undefined;
+  // Any other kind of job has an object, for which the Claim has looked.
+  if (!olds && (spec.kind !== "sessionJob" || spec.managedBy !== "pulumi")) return undefined;
+  const remembered = olds && { launch: olds.launch, restores: restoresOf(olds.spec) };
+  const found = await recordOrRecovered(world, { place: olds?.launch.place ?? place, owner }, remembered);
+  if (!remembered || found?.launch) return undefined;
+  await world.writeRecord(place, withUsed(own, remembered.restores));
+  return remembered.launch;
+}
+
 async function roll(world: ClusterWorld, inputs: RolloutInputs, olds?: RolloutOutputs): Promise<RolloutOutputs> {
-  const { format, owner, spec, claimed, trouble } = inputs;
+  const { format, owner, spec, trouble } = inputs;
   const objects = objectsOf(inputs);
   const inherited = await inheritedConfiguration(world, spec);
-  const wish = wishOf(spec, revisionOf(spec, objects), inherited);
-  const record = await ownRecord(world, wish.place, owner);
-  if (olds && !record.launch && sharesRecord(olds.launch.place, wish.place)) {
-    await world.writeRecord(wish.place, recoveredRecord(record, olds.launch, wishOf(olds.spec, "").restores));
-  }
+  const wish = wishFor(spec, objects, inherited);
+  const lost = await recover(world, inputs, olds);
+  const former = olds?.launch.place;
+  const claimed = [
+    ...inputs.claimed,
+    ...(former && !inputs.claimed.some((one) => sharesRecord(one, former)) ? [former] : []),
+  ];
+  const record = withRestartRevision(await ownRecord(world, wish.place, owner), olds);
+  await world.writeRecord(wish.place, record);
 
+  refuseReusedRestore(record, wish, olds);
   const last = record.launch ?? olds?.launch;
-  if (last && turnsStatelessUnasked(spec, wish, last)) throw new Failure(STATELESS_UNASKED);
+  if (last && turnsStatelessUnasked(spec, wish, last, record)) throw new Failure(STATELESS_UNASKED);
 
   const storeVolume = await storeVolumeOf(world, spec);
   await shipFiles(world, spec);
@@ -90,6 +137,7 @@ async function roll(world: ClusterWorld, inputs: RolloutInputs, olds?: RolloutOu
   const version: NewVersion = {
     check: (launch) =>
       submitter && !wish.isSuspended ? submitter.check() : checkVersion(world, spec, withLaunch(spec, objects, launch)),
+    search: (search) => searchAs(world, spec, objects, search),
     submit: (launch) => submitter?.submit(launch) ?? Promise.resolve({ status: "accepted" }),
     createSuspended: async (launch, fieldManager) => {
       const { resource } = withLaunch(spec, objects, { ...launch, id: "none" });
@@ -105,11 +153,12 @@ async function roll(world: ClusterWorld, inputs: RolloutInputs, olds?: RolloutOu
       wish,
       version,
       claimed,
+      lost,
       isIgnoredByOperator,
     });
     if (inputs.retainsConfigMap && objects.configMap && olds && launch.id !== olds.launch.id)
       await world.removeIfOutdated(objects.configMap);
-    return { format, owner, spec, trouble, launch, storeVolume };
+    return { format, owner, spec, trouble, launch: { ...launch, restore: undefined }, storeVolume };
   } finally {
     await submitter?.close();
   }
@@ -127,10 +176,9 @@ export const rolloutProvider = {
         const record = holdsUnknown([place, news.connection])
           ? undefined
           : await world.readRecord(place).catch(() => undefined);
-        announce(
-          world,
-          news.isAdopted ? ADOPTION : forecastStart(news.spec, previewWish(news, record?.launch), record),
-        );
+        const wish = previewWish(news, record?.launch);
+        if (record) refuseReusedRestore(record, wish);
+        announce(world, news.isAdopted ? ADOPTION : forecastStart(news.spec, wish, record));
         return {};
       },
       { isImpatient: true },
@@ -143,8 +191,18 @@ export const rolloutProvider = {
       async (world) => {
         const wish = previewWish(news, olds.launch);
         const read = await ifReachable(news, world, () => world.readRecord(olds.launch.place));
-        const assumed = recoveredRecord(EMPTY_RECORD, olds.launch, wishOf(olds.spec, "").restores);
-        const record: RolloutRecord = read?.value?.launch ? read.value : assumed;
+        const assumed = recoveredRecord(EMPTY_RECORD, olds.launch, restoresOf(olds.spec));
+        const isLost =
+          read &&
+          !read.value?.launch &&
+          (await ifReachable(news, world, () => isGone(world, olds.launch.place)))?.value;
+        const record = withRestartRevision(
+          read?.value?.launch ? read.value : isLost ? lostRecord(assumed) : assumed,
+          olds,
+        );
+        refuseReusedRestore(record, wish, olds);
+        if (!holdsUnknown(news.spec) && turnsStatelessUnasked(news.spec, wish, record.launch ?? olds.launch, record))
+          throw new Failure(STATELESS_UNASKED);
         const isTroubled = news.trouble !== olds.trouble && news.trouble !== "" && news.trouble !== UNKNOWN;
         // A refresh passes the inputs of the run that adopted it.
         const isAdopting = news.isAdopted && (record.adoption ?? record.owner !== news.owner);
@@ -157,9 +215,9 @@ export const rolloutProvider = {
         if (storeVolume && storeVolume !== olds.storeVolume) return { changes: true };
         const isSettled =
           step === "launched" && launch?.id === olds.launch.id && !launch.fault && !(read && !read.value?.launch);
-        return {
-          changes: isTroubled || !isSettled || !isAsWished(record, wish) || launch.upgradeMode !== wish.upgradeMode,
-        };
+        const isKeptAsItIs =
+          launch?.upgradeMode === wish.upgradeMode && digest(inPlaceOf(olds.spec)) === digest(inPlaceOf(news.spec));
+        return { changes: isTroubled || !isSettled || !isAsWished(record, wish) || !isKeptAsItIs };
       },
       { isImpatient: true },
     ),

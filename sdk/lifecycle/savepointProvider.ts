@@ -7,6 +7,7 @@ import type { Place } from "../spec/types";
 import { formatDuration } from "../spec/units";
 import { waitOptionsOf } from "../spec/wait";
 import { rootCause } from "../status/javaErrors";
+import { savepointsIn } from "../storage/layout";
 import type { ClusterWorld } from "./clusterWorld";
 import { Failure } from "./failure";
 import { goalOf } from "./goal";
@@ -28,13 +29,17 @@ async function takeSavepoint(
   const launch = (await world.readRecord(place))?.launch;
   const { timeoutMs } = waitOptionsOf({ wait: { timeout } });
   const triggerId = world.newId();
-  if (!launch?.locations.savepoints)
+  const directory = launch && savepointsIn(launch.locations);
+  if (!launch || !directory)
     throw new Failure({ summary: `"${place.name}" has no directory for savepoints.`, next: "Add storage." });
 
   for (const since = world.now(); world.now() - since < timeoutMs;) {
     const { flink, secrets } = await world.observe(launch.place, { jobId: goalOf(launch).jobId, triggerId });
     const progress = flink?.savepoint;
-    if (progress?.status === "done") return { format, retakeOn, path: progress.path };
+    if (progress?.status === "done") {
+      world.report.info(`Savepoint: ${progress.path}`);
+      return { format, retakeOn, path: progress.path };
+    }
     if (progress?.status === "failed") {
       throw new Failure({
         summary: "The savepoint failed. The job runs on.",
@@ -50,11 +55,8 @@ async function takeSavepoint(
       });
     }
     world.report.progress("taking a savepoint");
-    await new Flink(world.kubernetes, flink.jobManager).takeSavepoint(
-      flink.job.jid,
-      triggerId,
-      launch.locations.savepoints,
-    );
+    const request = { triggerId, directory, format: launch.savepointFormat };
+    await new Flink(world.kubernetes, flink.jobManager).takeSavepoint(flink.job.jid, request);
   }
   throw new Failure({
     summary: `The savepoint has not completed in ${formatDuration(timeoutMs)}.`,

@@ -1,7 +1,14 @@
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { judgePods } from "../status/judgePods";
 import { isLive, isReady, ofComponent, type Observation } from "../status/observation";
-import { isCurrent, isSuspended, missesJobManager, recordedSavepoint, wasEverDeployed } from "../status/operatorStatus";
+import {
+  isCurrent,
+  isDeployedAsApplied,
+  isSuspended,
+  missesJobManager,
+  recordedSavepoint,
+  wasEverDeployed,
+} from "../status/operatorStatus";
 import { quote } from "../status/quote";
 import type { Launch } from "./record";
 import type { Sight } from "./world";
@@ -45,6 +52,8 @@ export function sightOf(observation: Observation, launch: Launch): Sight {
     operator: resource && {
       isCurrent: isCurrent(resource),
       isSuspended: isSuspended(resource),
+      hasFinished:
+        isDeployedAsApplied(resource) && !isSuspended(resource) && resource.status?.jobStatus?.state === "FINISHED",
       missesJobManager: missesJobManager(resource),
       savepoint: recordedSavepoint(resource),
       error: resource.status?.error,

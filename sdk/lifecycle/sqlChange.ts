@@ -3,7 +3,7 @@ import { digest } from "../spec/digest";
 import { holdsUnknown } from "../spec/marks";
 import { isJob, type Spec } from "../spec/types";
 import type { RolloutRecord } from "./record";
-import { pendingRestore } from "./rolloutDecision";
+import { pendingRestore } from "./restores";
 import type { Wish } from "./wish";
 
 /** A warning for a changed script. Flink derives a SQL job's operators, and their ids, from its queries. */

@@ -1,35 +1,55 @@
 // Stops the job that a record names, and records its newest state.
-import { flinkNow, hasEnded } from "../clients/flinkTypes";
+import { hasEnded, type SavepointRequest } from "../clients/flinkTypes";
+import type { SavepointFormat } from "../spec/stateDefaults";
 import { formatDuration } from "../spec/units";
+import { rootCause } from "../status/javaErrors";
+import { savepointsIn } from "../storage/layout";
 import { Failure } from "./failure";
 import { withLocations } from "./locations";
-import { hasNewerState, hasRunToItsEnd, stateOfVanishedJob } from "./newestState";
-import { writerOf, type Launch, type RolloutRecord, type State } from "./record";
+import { hasNewerState, hasRunToItsEnd, isToldByFlink, stateOfVanishedJob } from "./newestState";
+import { pathOf, withState, writerOf, type Launch, type RolloutRecord, type State } from "./record";
+import { settleRestore } from "./restores";
 import { isForgottenBatch } from "./rolloutDecision";
-import { decideStop, mayHaveLostItsSavepoint, withoutUntoldStop, type StopRequest } from "./stopDecision";
+import { decideStop, FAILOVER_MS, withoutUntoldStop, type StopRequest } from "./stopDecision";
 import type { Sight, World } from "./world";
 
 export interface StopOptions extends StopRequest {
   timeoutMs: number;
+  /** Over the launch's own. */
+  format?: SavepointFormat;
+  /** For a delete: the folder that marks its savepoint as the job's last. */
+  finalFolder?: string;
 }
 
-function stoppedRecord(record: RolloutRecord, launch: Launch, state: State, sight: Sight): RolloutRecord {
+/** A request that Flink has refused for this long is not one that came at a bad moment. */
+const REFUSED_MS = 10_000;
+
+function stoppedRecord(
+  record: RolloutRecord,
+  launch: Launch,
+  state: State,
+  sight: Sight,
+  { mode }: StopRequest,
+): RolloutRecord {
   // A version that has run well before is still the one to go back to, and from its newest state.
   const wroteEarlier = writerOf(state) !== undefined && writerOf(state) === writerOf(record.earlierState);
   const ranWell = (launch.hasRun && !launch.fault) || wroteEarlier;
   const wasForgotten = record.step === "launched" && isForgottenBatch(launch, sight);
+  // After a hand-over, the state that a finished job started from may be known only to storage.
+  const hasFinished = launch.hasFinished || launch.isBatch || hasRunToItsEnd(sight);
+  const isKnown = mode === "stateless" || (hasFinished ? !launch.handOver : isToldByFlink(sight, state));
   return {
-    ...record,
+    ...withState(record, state),
     step: "stopped",
-    state,
+    isUnverified: !isKnown || undefined,
     triggerId: undefined,
-    triggeredAt: undefined,
     earlierState: state.kind === "none" ? undefined : ranWell ? state : record.earlierState,
     isSubmissionOpen: record.step === "submitting" && !sight.flink?.job ? true : undefined,
     launch: {
       ...launch,
       jobId: sight.jobId ?? launch.jobId,
-      hasFinished: launch.hasFinished || hasRunToItsEnd(sight) || wasForgotten || undefined,
+      hasFinished: launch.hasFinished || hasRunToItsEnd(sight) || undefined,
+      isForgotten: wasForgotten || undefined,
     },
   };
 }
@@ -37,7 +57,8 @@ function stoppedRecord(record: RolloutRecord, launch: Launch, state: State, sigh
 /** The record keeps Pulumi's field manager, under which the custom resource is made anew. */
 export async function removeCustomResource(world: World, record: RolloutRecord): Promise<RolloutRecord> {
   const place = record.launch?.place;
-  const fieldManager = place?.managedBy === "operator" && (await world.fieldManagerOf(place));
+  const fieldManager =
+    place?.managedBy === "operator" && !record.launch?.isRemoved && (await world.fieldManagerOf(place));
   if (!place || !fieldManager) return record;
   const next = { ...record, fieldManager };
   await world.writeRecord(place, next);
@@ -66,35 +87,43 @@ async function isBack(world: World, { state }: RolloutRecord, launch: Launch): P
   return haCheckpoint !== undefined || (flink?.job !== undefined && !hasEnded(flink.job));
 }
 
-async function findLostSavepoint(
-  world: World,
-  record: RolloutRecord,
-  launch: Launch,
-  sight: Sight,
-): Promise<State | undefined> {
-  if (!sight.jobId || record.triggeredAt === undefined || !mayHaveLostItsSavepoint(record, launch, sight))
-    return undefined;
-  world.report.progress("looking in storage for the savepoint, as the JobManager that took it is gone");
-  const path = await world.findSavepoint(launch, sight.jobId, record.triggeredAt);
-  return path ? { kind: "savepoint", path, revision: launch.revision } : undefined;
+function savepointRequest(launch: Launch, triggerId: string, { format, finalFolder }: StopOptions): SavepointRequest {
+  const directory = [savepointsIn(launch.locations)?.replace(/\/+$/, ""), finalFolder].filter(Boolean).join("/");
+  return { triggerId, directory, format: format ?? launch.savepointFormat };
 }
 
 /** Returns the record as it is afterwards: at step "stopped", unless a forced stop had to leave the job. */
 export async function stopJob(world: World, initial: RolloutRecord, options: StopOptions): Promise<RolloutRecord> {
-  if (!initial.launch) return initial;
+  if (!initial.launch || initial.launch.isRemoved) return initial;
   let { launch } = initial;
   let record = initial;
-  if (record.step === "stopped" && !(await isBack(world, record, launch))) return record;
+  if (record.step === "stopped" && !(await isBack(world, record, launch))) return settleRestore(record);
   const write = async (next: RolloutRecord): Promise<RolloutRecord> => {
     await world.writeRecord(launch.place, next);
     launch = next.launch ?? launch;
     return (record = next);
   };
   // Nothing was started for it, so the recorded state is still the newest.
-  if (launch.isSuspended && !launch.handOver) return write({ ...record, step: "stopped" });
+  if (launch.isSuspended && !launch.handOver) return write(settleRestore({ ...record, step: "stopped" }));
 
   const startedAt = world.now();
+  let deadline = startedAt + options.timeoutMs;
+  let lastTriggerId = initial.triggerId;
   let hasSavepointFailed = false;
+  let failedAt: number | undefined;
+  let refusedAt: number | undefined;
+  const noteRefusal = (words: string | void, { secrets }: Sight): string[] | undefined => {
+    refusedAt = words ? (refusedAt ?? world.now()) : undefined;
+    return words && world.now() - (refusedAt ?? 0) >= REFUSED_MS ? rootCause(words, secrets) : undefined;
+  };
+  const refuse = async (summary: string, details: string[]): Promise<never> => {
+    await write({ ...record, step: "launched", triggerId: undefined });
+    throw new Failure({
+      summary,
+      details,
+      next: "Correct the cause, and run this again. The job has been left running.",
+    });
+  };
   for (;;) {
     if (isCancelledByRemoval(record)) record = await removeCustomResource(world, record);
     const seen = await world.look(isCancelledByRemoval(record) ? withoutOperator(launch) : launch, record.triggerId);
@@ -104,12 +133,14 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
     if (sight.flink?.savepoint?.status === "failed" && record.triggerId === initial.triggerId)
       await write({ ...record, step: "launched", triggerId: undefined });
     const waitedMs = world.now() - startedAt;
-    const decision = decideStop(record, launch, sight, { ...options, waitedMs, hasSavepointFailed });
-    const found = decision.action !== "wait" && (await findLostSavepoint(world, record, launch, sight));
-    if (found) return write(stoppedRecord(record, launch, found, sight));
+    failedAt = sight.flink?.savepoint?.status === "failed" ? (failedAt ?? world.now()) : undefined;
+    const failedForMs = world.now() - (failedAt ?? world.now());
+    const decision = decideStop(record, launch, sight, { ...options, waitedMs, hasSavepointFailed, failedForMs });
     switch (decision.action) {
       case "stopped":
-        return write(stoppedRecord(record, launch, decision.state, sight));
+        if (sight.flink?.savepoint?.status === "done" && !options.finalFolder)
+          world.report.info(`Stopped with savepoint ${pathOf(decision.state)}`);
+        return write(settleRestore(stoppedRecord(record, launch, decision.state, sight, options)));
       case "leave":
         world.report.warn(decision.refusal.summary);
         // As a fault, so that the next `up` looks at the job even if the program has not changed.
@@ -127,16 +158,11 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
         break;
       case "savepoint": {
         const triggerId = record.triggerId ?? world.newId();
-        const triggeredAt = record.triggerId ? record.triggeredAt : flinkNow(decision.job);
-        await write({
-          ...record,
-          step: "savepointing",
-          triggerId,
-          triggeredAt,
-          launch: { ...launch, hasOwnState: true },
-        });
+        await write({ ...record, step: "savepointing", triggerId, launch: { ...launch, hasOwnState: true } });
         world.report.progress("taking a savepoint");
-        await world.stopWithSavepoint(launch, decision.job, triggerId);
+        const request = savepointRequest(launch, triggerId, options);
+        const refusal = noteRefusal(await world.stopWithSavepoint(launch, decision.job, request), sight);
+        if (refusal) await refuse("Flink refuses to stop the job with a savepoint.", refusal);
         break;
       }
       case "cancel": {
@@ -145,13 +171,18 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
         await write({ ...record, step: "cancelling", triggerId: undefined, launch: cancelled });
         world.report.progress("cancelling the job");
         if (isCancelledByRemoval(record)) record = await removeCustomResource(world, record);
-        await world.cancel(launch, decision.job);
+        const refusal = noteRefusal(await world.cancel(launch, decision.job), sight);
+        if (refusal) await refuse("Flink refuses to cancel the job.", refusal);
         break;
       }
       case "wait":
         world.report.progress(decision.reason);
     }
-    if (waitedMs > options.timeoutMs) {
+    // Flink stops the job when the savepoint completes, whoever still waits, and has a timeout of its own for it.
+    const isSavepointing = sight.flink?.savepoint?.status === "in-progress";
+    if (isSavepointing || record.triggerId !== lastTriggerId) deadline = Math.max(deadline, world.now() + FAILOVER_MS);
+    lastTriggerId = record.triggerId;
+    if (world.now() > deadline) {
       const doing =
         decision.action === "wait"
           ? decision.reason
@@ -165,7 +196,7 @@ export async function stopJob(world: World, initial: RolloutRecord, options: Sto
 /** Removes what is left of a stopped application or cluster that Pulumi manages. */
 export async function clearAway(world: World, record: RolloutRecord): Promise<RolloutRecord> {
   const { launch, state } = record;
-  if (launch?.place.kind !== "application" || launch.place.managedBy !== "pulumi") return record;
+  if (launch?.place.kind !== "application" || launch.place.managedBy !== "pulumi" || launch.isRemoved) return record;
   world.report.progress("removing the old pods");
   await world.removePods(launch.place);
   const keepsCheckpoints = state.kind === "high-availability";
@@ -175,7 +206,7 @@ export async function clearAway(world: World, record: RolloutRecord): Promise<Ro
   // A job that could not be reached may have run on until now, and each checkpoint deletes the one before.
   const sight = await world.look(launch);
   if (sight.haCheckpoint === undefined) return record;
-  const next = { ...record, state: stateOfVanishedJob(launch, sight, state) };
+  const next = withState(record, stateOfVanishedJob(launch, sight, state));
   await world.writeRecord(launch.place, next);
   return next;
 }

@@ -1,10 +1,12 @@
 // The next step in stopping a job: a pure function of the record and a sight, so it is right after a crash at any point.
 import { hasEnded, isFullyRunning, type JobOverview } from "../clients/flinkTypes";
 import type { UpgradeMode } from "../spec/types";
+import { formatDuration } from "../spec/units";
 import { rootCause } from "../status/javaErrors";
 import { recentFailures } from "../status/judgeJob";
 import type { Fault } from "../status/verdict";
-import { newestOf, stateOfEndedJob, stateOfVanishedJob } from "./newestState";
+import { savepointsIn } from "../storage/layout";
+import { hasNewerState, newestOf, stateOfEndedJob, stateOfVanishedJob } from "./newestState";
 import type { Launch, RolloutRecord, State } from "./record";
 import type { Sight } from "./world";
 
@@ -19,6 +21,8 @@ export interface StopRequest {
 export interface StopContext extends StopRequest {
   waitedMs: number;
   hasSavepointFailed: boolean;
+  /** Since the savepoint under way was first seen to have failed. */
+  failedForMs: number;
 }
 
 export type Refusal = Omit<Fault, "code" | "graceMs">;
@@ -41,21 +45,36 @@ const SUBMISSION_MS = 20_000;
 
 const wait = (reason: string): StopDecision => ({ action: "wait", reason });
 
-export function lostStateRefusal(hint: string): Refusal {
-  return {
-    summary: "The job is gone, and so is the pointer to its newest state. Starting it now could lose state.",
-    details: [`Look for the newest of ${hint}`],
-    next: 'Add restore: { id: "<any new name>", from: "<that path>" }, or from: "empty" to start without state.',
-  };
-}
+/** For how long Flink repeats its answer about a job's exceptions, and a little more. */
+const EXCEPTIONS_MS = 4000;
 
-function afterFailedSavepoint(launch: Launch, sight: Sight, context: StopContext, stackTrace: string): StopDecision {
-  const cause = rootCause(stackTrace, sight.secrets);
-  const own = sight.flink?.exceptions.filter(({ stacktrace }) => !stacktrace.includes("StopWithSavepoint")) ?? [];
+function afterFailedSavepoint(
+  record: RolloutRecord,
+  launch: Launch,
+  sight: Sight,
+  context: StopContext,
+  stackTrace: string,
+): StopDecision {
+  const { exceptions = [], checkpoints } = sight.flink ?? {};
+  // A savepoint that a task made fail says only that it was aborted.
+  const cause = [
+    ...new Set(
+      [stackTrace, ...exceptions.slice(0, 1).map((one) => one.stacktrace)].flatMap((trace) =>
+        rootCause(trace, sight.secrets),
+      ),
+    ),
+  ];
+  const own = exceptions.filter(({ stacktrace }) => !stacktrace.includes("StopWithSavepoint"));
   const isFailing = sight.flink !== undefined && recentFailures({ ...sight.flink, exceptions: own }) > 0;
-  if (!launch.hasRun || isFailing || context.needsNoState) return { action: "give-up-savepoint", cause };
+  // Without a checkpoint it has committed nothing, and the failure has itself sent it back to where it started.
+  const hasLostNothing = exceptions.length > 0 && !hasNewerState(checkpoints, record.state);
+  if (!launch.hasRun || isFailing || hasLostNothing || context.needsNoState)
+    return { action: "give-up-savepoint", cause };
+  if (context.failedForMs < EXCEPTIONS_MS) return wait("the savepoint failed; reading why");
   const instead = context.isForced ? 'onDelete: "cancel"' : 'job.upgradeMode: "last-state"';
-  const next = `Correct the cause and run this again, or apply ${instead} to go on from the newest checkpoint.`;
+  const next = /canonical/i.test(stackTrace)
+    ? 'Set savepoints: { format: "native" }, which restarts nothing, and run this again.'
+    : `Correct the cause and run this again, or apply ${instead} to go on from the newest checkpoint.`;
   return {
     action: "refuse",
     refusal: { summary: "The savepoint failed, so the job has been left running.", details: cause, next },
@@ -73,7 +92,7 @@ function whileActive(
   if (context.mode === "stateless" || job.jobType === "BATCH") return { action: "cancel", job };
   const hasCheckpoint = newestOf(sight.flink?.checkpoints) !== undefined;
   const wantsSavepoint = record.step === "savepointing" || context.mode === "savepoint" || !hasCheckpoint;
-  if (wantsSavepoint && launch.locations.savepoints && !context.hasSavepointFailed && record.step !== "cancelling") {
+  if (wantsSavepoint && savepointsIn(launch.locations) && !context.hasSavepointFailed && record.step !== "cancelling") {
     if (isFullyRunning(job)) return { action: "savepoint", job };
     const isRecovering = launch.hasRun && !launch.fault && recentFailures(sight.flink ?? { exceptions: [] }) < 2;
     if (isRecovering && context.waitedMs < FAILOVER_MS) return wait("waiting for the job to run, to take a savepoint");
@@ -114,7 +133,13 @@ function whileUnseen(record: RolloutRecord, launch: Launch, sight: Sight, contex
     };
   }
   const state = stateOfVanishedJob(launch, sight, record.state);
-  if (state.kind === "unknown" && mayRefuse) return { action: "refuse", refusal: lostStateRefusal(state.hint) };
+  if (state.kind === "unknown" && sight.jobManager === "silent" && mayRefuse) {
+    const summary =
+      "The JobManager does not answer, and no high-availability data points to the job's newest checkpoint.";
+    const next =
+      'Restore the connection, or add restore: { id: "<any new name>", from: "latest" } to go on from the newest state in storage.';
+    return { action: "refuse", refusal: { summary, details, next } };
+  }
   return { action: "stopped", state };
 }
 
@@ -138,11 +163,16 @@ export function withoutUntoldStop({ step }: RolloutRecord, sight: Sight): Sight 
     : sight;
 }
 
-/** Whether the job may have stopped with the savepoint that was asked for, and its JobManager gone before it said where. */
-export function mayHaveLostItsSavepoint(record: RolloutRecord, launch: Launch, sight: Sight): boolean {
-  const isGone = sight.jobManager === "answers" || (sight.jobManager === "down" && launch.place.kind === "application");
-  if (record.step !== "savepointing" || sight.flink?.job || !isGone) return false;
-  return stateOfVanishedJob(launch, sight, record.state).kind === "unknown";
+/** A quick savepoint needs no figures. */
+const SLOW_SAVEPOINT_MS = 5000;
+
+function savepointProgress({ flink }: Sight, { waitedMs }: StopContext): string {
+  if (waitedMs < SLOW_SAVEPOINT_MS) return "taking a savepoint";
+  const pending = flink?.checkpoints?.pendingSavepoint;
+  const tasks = pending
+    ? `, ${pending.num_acknowledged_subtasks} of ${pending.num_subtasks} tasks have written theirs`
+    : "";
+  return `taking a savepoint: ${formatDuration(Math.floor(waitedMs / SLOW_SAVEPOINT_MS) * SLOW_SAVEPOINT_MS)} so far${tasks}`;
 }
 
 export function decideStop(record: RolloutRecord, launch: Launch, sight: Sight, context: StopContext): StopDecision {
@@ -151,9 +181,9 @@ export function decideStop(record: RolloutRecord, launch: Launch, sight: Sight, 
     if (savepoint?.status === "done") {
       return { action: "stopped", state: { kind: "savepoint", path: savepoint.path, revision: launch.revision } };
     }
-    if (savepoint?.status === "in-progress") return wait("taking a savepoint");
+    if (savepoint?.status === "in-progress") return wait(savepointProgress(sight, context));
     if (savepoint?.status === "failed" && job && !hasEnded(job))
-      return afterFailedSavepoint(launch, sight, context, savepoint.stackTrace);
+      return afterFailedSavepoint(record, launch, sight, context, savepoint.stackTrace);
   }
   if (record.step === "cancelling" && isJustRestarted(launch, sight)) {
     const path = context.mode === "stateless" ? undefined : sight.operator?.savepoint;

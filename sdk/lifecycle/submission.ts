@@ -118,7 +118,7 @@ export class Submitter {
       ...{ jobId: launch.jobId ?? "", entryClass, programArgsList: args, parallelism },
       savepointPath: restorePointer(launch),
       allowNonRestoredState: launch.allowNonRestoredState,
-      flinkConfiguration: { ...Object.fromEntries(defaults), ...configurationOf(this.spec) },
+      flinkConfiguration: { ...Object.fromEntries(defaults), ...launch.configuration, ...configurationOf(this.spec) },
     };
   }
 

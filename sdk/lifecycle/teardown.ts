@@ -1,7 +1,9 @@
 // What a delete does: the final savepoint, and a line that says how to get the state back.
+import { digest } from "../spec/digest";
+import { finalFolderOf } from "../storage/layout";
 import { activeJobs, listJobs, lookAfterFailover, mayRun } from "./clusterRollout";
 import { Failure } from "./failure";
-import type { RolloutRecord, State } from "./record";
+import type { RolloutRecord } from "./record";
 import { clearAway, stopJob } from "./stop";
 import type { World } from "./world";
 
@@ -10,10 +12,11 @@ export interface TeardownOptions {
   timeoutMs: number;
 }
 
-function whatRemains(state: State): string | undefined {
+function whatRemains({ state, isUnverified }: RolloutRecord): string | undefined {
+  if (isUnverified || state.kind === "unknown")
+    return "The job was already gone, so no savepoint was taken. A job of this name in this namespace looks for its newest state in storage.";
   if (state.kind === "none") return undefined;
-  if (state.kind === "unknown") return `The job was already gone. Its newest state is the newest of ${state.hint}`;
-  const restore = `restore: { id: "after-delete", from: ${JSON.stringify(state.path)} }`;
+  const restore = `restore: { id: "after-delete-${digest(state.path).slice(0, 6)}", from: ${JSON.stringify(state.path)} }`;
   const kept =
     state.kind === "high-availability"
       ? "The JobManager was down, so no savepoint was taken. The newest checkpoint is kept"
@@ -64,12 +67,14 @@ export async function tearDown(
       : isStateful
         ? "last-state"
         : "stateless";
-  const stopped = await stopJob(world, record, { mode, isForced: true, timeoutMs });
+  const restores = [...record.restores, ...(launch?.restore?.restores.map(({ id }) => id) ?? [])];
+  const finalFolder = launch && finalFolderOf(launch.place, restores);
+  const stopped = await stopJob(world, record, { mode, isForced: true, timeoutMs, finalFolder });
   const cleared = stopped.step === "stopped" ? await clearAway(world, stopped) : stopped;
-  const remains = whatRemains(cleared.state);
+  const remains = whatRemains(cleared);
   if (remains && stopped.step !== record.step) world.report.info(remains);
   // Pulumi does not know of a custom resource that a killed run applied, and the operator would go on running it.
-  if (stopped.step === "stopped" && launch?.place.managedBy === "operator")
+  if (stopped.step === "stopped" && launch?.place.managedBy === "operator" && !launch.isRemoved)
     await world.deleteCustomResource(launch.place);
   return cleared;
 }

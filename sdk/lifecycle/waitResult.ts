@@ -5,7 +5,8 @@ import { isDeployedAsApplied, recordedSavepoint } from "../status/operatorStatus
 import type { Fault } from "../status/verdict";
 import type { WaitResult } from "../status/wait";
 import { hasNewerState } from "./newestState";
-import { pathOf, writerOf, type Launch, type RolloutRecord, type State } from "./record";
+import { pathOf, withState, writerOf, type Launch, type RolloutRecord, type State } from "./record";
+import { settleRestore } from "./restores";
 
 /** The state that the operator started the job from, or suspended it with. Only its status and Flink know. */
 function operatorsState(launch: Launch, { flink, resource }: Observation): State | undefined {
@@ -42,26 +43,39 @@ export function afterWait(
   const origin = hasRun ? undefined : fromHaData;
   const state = handedOver ?? origin ?? record.state;
   const revision = launch.handOver?.revision;
-  return {
-    ...record,
+  return settleRestore({
+    ...withState(record, state),
     hasEverRun: record.hasEverRun || hasRun,
-    state,
     // Not a checkpoint, which the new version's own may have deleted.
     earlierState: revision && handedOver?.kind === "savepoint" ? { ...handedOver, revision } : record.earlierState,
     launch: {
       ...launch,
+      jobId: observation?.resource?.status?.jobStatus?.jobId ?? launch.jobId,
       hasRun,
+      isUnwatched:
+        (hasRun && (launch.hasRun ? launch.isUnwatched && outcome?.status !== "passed" : !result)) || undefined,
       isOriginRecorded: launch.isOriginRecorded || origin !== undefined || undefined,
       hasOwnState: launch.hasOwnState || hasNewerState(observation?.flink?.checkpoints, state) || undefined,
       hasFinished: (outcome?.status === "passed" && outcome.phase === "finished") || undefined,
       isBatch: launch.isBatch || result?.observation.flink?.job?.jobType === "BATCH" || undefined,
       fault: outcome?.status === "failed" ? outcome.fault.code : undefined,
     },
-  };
+  });
 }
+
+export const FORGOTTEN_BATCH = {
+  summary: "Flink no longer lists this batch job, so whether it succeeded is not known.",
+  next: 'Check its output. To leave it at that, set wait.for: "nothing". To run it again, set a new restartNonce.',
+};
 
 /** Adds to a fault where the job's state is, which is the first thing its reader will ask. */
 export function withStateNote(fault: Fault, { state, earlierState: earlier, launch }: RolloutRecord): Fault {
+  const before = pathOf(launch?.restore?.before);
+  if (before)
+    return {
+      ...fault,
+      next: `${fault.next}\n  Removing the restore goes back to the job's own state, which is safe in ${before}`,
+    };
   const isRevert = launch && writerOf(earlier) === launch.revision && pathOf(earlier) !== pathOf(state);
   if (fault.code === STATE_DOES_NOT_FIT && isRevert) {
     return {
@@ -73,10 +87,7 @@ export function withStateNote(fault: Fault, { state, earlierState: earlier, laun
     const restore = `restore: { id: "<any new name>", from: ${JSON.stringify(state.fallback)} }`;
     return { ...fault, next: `${fault.next}\n  If the last job never took a checkpoint, add ${restore}` };
   }
-  if (fault.code === "missing" && launch?.isBatch) {
-    const again = 'To run it again, add restore: { id: "<any new name>", from: "empty" }.';
-    return { ...fault, next: `How this batch job ended is not known. Run pulumi up to leave it at that. ${again}` };
-  }
+  if (fault.code === "missing" && launch?.isBatch) return { ...fault, ...FORGOTTEN_BATCH };
   const isKept =
     pathOf(state) &&
     !launch?.hasRun &&

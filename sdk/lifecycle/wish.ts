@@ -1,20 +1,31 @@
 // What the program asks of a rollout.
-import { configurationOf, stateLocationsIn, upgradeModeOf, type StateLocations } from "../spec/configuration";
-import { withSqlCheckpoints } from "../spec/sqlSettings";
+import { restartRevisionOf, revisionOf } from "../render";
+import type { Objects } from "../render/objects";
+import { stateLocationsIn, type StateLocations } from "../spec/configuration";
+import {
+  effectiveUpgradeMode,
+  ownConfiguration,
+  savepointFormatOf,
+  stateDefaultsOf,
+  type SavepointFormat,
+} from "../spec/stateDefaults";
+import { unlessEmpty } from "../spec/tree";
 import { isCluster, isJob, placeOf, type Configuration, type Place, type Spec, type UpgradeMode } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
-
-export interface Restore {
-  id: string;
-  /** Absent for an empty start. */
-  path?: string;
-}
+import type { Restore, RolloutRecord } from "./record";
+import { programKeyOf } from "./renames";
+import { pendingRestore } from "./restores";
 
 export interface Wish {
   place: Place;
   revision: string;
+  restartRevision?: string;
+  program?: string;
   upgradeMode: UpgradeMode;
   locations: StateLocations;
+  /** What the next launch adds to Flink's configuration. */
+  configuration?: Configuration;
+  savepointFormat?: SavepointFormat;
   flinkVersion?: string;
   isSuspended: boolean;
   restartNonce?: number;
@@ -25,35 +36,53 @@ export interface Wish {
   timeoutMs: number;
 }
 
-function restoresOf(spec: Spec): Restore[] {
+export function restoresOf(spec: Spec): Restore[] {
   if (!isJob(spec)) return [];
   const { restore, job } = spec;
   return [
-    ...(restore ? [{ id: `restore:${restore.id}`, path: restore.from === "empty" ? undefined : restore.from }] : []),
+    ...(restore ? [{ id: `restore:${restore.id}`, from: restore.from }] : []),
     ...(job.savepointRedeployNonce === undefined
       ? []
-      : [{ id: `nonce:${job.savepointRedeployNonce}`, path: job.initialSavepointPath }]),
+      : [{ id: `nonce:${job.savepointRedeployNonce}`, from: job.initialSavepointPath ?? "empty" }]),
   ];
 }
 
 /** What a comparison of two programs cannot see: a cluster in another stack, or the job from before a destroy. */
-export function turnsStatelessUnasked(spec: Spec, wish: Wish, last: { upgradeMode: UpgradeMode }): boolean {
-  const isUnasked = isJob(spec) && spec.job.upgradeMode === undefined && spec.restore?.from !== "empty";
+export function turnsStatelessUnasked(
+  spec: Spec,
+  wish: Wish,
+  last: { upgradeMode: UpgradeMode },
+  record: Pick<RolloutRecord, "restores"> = { restores: [] },
+): boolean {
+  const isUnasked = isJob(spec) && spec.job.upgradeMode === undefined && pendingRestore(record, wish)?.from !== "empty";
   return isUnasked && wish.upgradeMode === "stateless" && last.upgradeMode !== "stateless";
+}
+
+/** A session job keeps its state if its cluster can. Of another stack's volumes nothing is known but that /tmp is none. */
+export function inheritedUpgradeMode({ savepoints, checkpoints }: StateLocations): UpgradeMode {
+  return savepoints || (checkpoints && !/^file:\/+tmp\//.test(checkpoints)) ? "savepoint" : "stateless";
 }
 
 /** `inherited` is the configuration of a session job's cluster. */
 export function wishOf(spec: Spec, revision: string, inherited: Configuration = {}): Wish {
-  const locations = stateLocationsIn(withSqlCheckpoints({ ...inherited, ...configurationOf(spec) }, spec));
+  const locationsWith = (added?: Configuration): StateLocations => {
+    const layers = [spec.operatorKeys, inherited, ownConfiguration(spec), added].map((layer) =>
+      stateLocationsIn(layer ?? {}),
+    );
+    const last = (key: keyof StateLocations): string | undefined => layers.findLast((layer) => layer[key])?.[key];
+    const { highAvailability } = stateLocationsIn({ ...inherited, ...ownConfiguration(spec), ...added });
+    return { savepoints: last("savepoints"), checkpoints: last("checkpoints"), highAvailability };
+  };
+  const upgradeMode = isJob(spec) ? (effectiveUpgradeMode(spec) ?? inheritedUpgradeMode(locationsWith())) : "stateless";
   const job = isJob(spec) ? spec.job : undefined;
+  const configuration = job && upgradeMode === "stateless" ? undefined : unlessEmpty(stateDefaultsOf(spec, inherited));
   return {
     place: placeOf(spec),
     revision,
-    // A job on a cluster of another stack keeps its state if that cluster can.
-    upgradeMode: isJob(spec)
-      ? (upgradeModeOf(spec) ?? (locations.savepoints ? "savepoint" : "stateless"))
-      : "stateless",
-    locations,
+    upgradeMode,
+    locations: locationsWith(configuration),
+    configuration,
+    savepointFormat: savepointFormatOf(spec, inherited),
     flinkVersion: isCluster(spec) ? spec.flinkVersion : undefined,
     isSuspended: job?.state === "suspended",
     restartNonce: spec.restartNonce,
@@ -61,5 +90,13 @@ export function wishOf(spec: Spec, revision: string, inherited: Configuration = 
     initialSavepointPath: job?.initialSavepointPath,
     allowNonRestoredState: job?.allowNonRestoredState,
     timeoutMs: waitOptionsOf(spec).timeoutMs,
+  };
+}
+
+export function wishFor(spec: Spec, objects: Objects, inherited?: Configuration): Wish {
+  return {
+    ...wishOf(spec, revisionOf(spec, objects), inherited),
+    restartRevision: restartRevisionOf(objects),
+    program: programKeyOf(spec),
   };
 }

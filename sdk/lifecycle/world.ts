@@ -1,10 +1,12 @@
 // All that a rollout can see and do. The rollout itself has no other way out, so a model can stand in for a cluster.
-import type { JobOverview } from "../clients/flinkTypes";
+import type { JobOverview, SavepointRequest } from "../clients/flinkTypes";
+import type { Search } from "../render/searchPod";
 import type { StateLocations } from "../spec/configuration";
 import type { Place } from "../spec/types";
 import type { FlinkView } from "../status/observation";
 import type { Secrets } from "../status/quote";
 import type { Fault } from "../status/verdict";
+import type { SearchResult } from "../storage/search";
 import type { Launch, RolloutRecord } from "./record";
 
 /** An observation, cut down to what decides a rollout's next step. */
@@ -28,6 +30,8 @@ export interface Sight {
   operator?: {
     isCurrent: boolean;
     isSuspended: boolean;
+    /** Whether it has seen this spec's job finish. */
+    hasFinished?: boolean;
     /** Whether it takes the JobManager to be down or still starting. */
     missesJobManager?: boolean;
     savepoint?: string;
@@ -58,11 +62,9 @@ export interface World {
 
   /** Paces the loop that calls it. */
   look(launch: Launch, triggerId?: string): Promise<Sight>;
-  /** These two only ask. What came of it is for the next look to tell. */
-  stopWithSavepoint(launch: Launch, job: JobOverview, triggerId: string): Promise<void>;
-  cancel(launch: Launch, job: JobOverview): Promise<void>;
-  /** Looks in storage for a savepoint that the job completed after this time on the JobManager's clock. */
-  findSavepoint(launch: Launch, jobId: string, since: number): Promise<string | undefined>;
+  /** These two only ask, and return Flink's words if it refuses. What came of it is for the next look to tell. */
+  stopWithSavepoint(launch: Launch, job: JobOverview, request: SavepointRequest): Promise<string | void>;
+  cancel(launch: Launch, job: JobOverview): Promise<string | void>;
 
   /** Returns when the cluster has no pod left. */
   removePods(place: Place): Promise<void>;
@@ -77,6 +79,8 @@ export interface World {
 export interface NewVersion {
   /** Throws if it cannot run. Touches nothing that does. */
   check(launch: Launch): Promise<void>;
+  /** Looks in storage with this version's image and credentials. */
+  search(search: Search): Promise<SearchResult>;
   /** For a session job without the operator. */
   submit(launch: Launch): Promise<SubmitResult>;
   /** Creates the custom resource as suspended, for Pulumi to update. */

@@ -1,6 +1,7 @@
 import type { V1PolicyRule } from "@kubernetes/client-node";
 import { configurationOf, hasKubernetesHa } from "../spec/configuration";
 import { podTemplateOf } from "../spec/podTemplates";
+import { stateDefaultsOf } from "../spec/stateDefaults";
 import type { ClusterSpec, Role } from "../spec/types";
 import { metadata, SKIP_AWAIT, type Objects } from "./objects";
 
@@ -35,7 +36,7 @@ function rulesFor(spec: ClusterSpec): V1PolicyRule[] {
   ];
   return [
     ...(spec.mode === "native" ? toStartTaskManagers : []),
-    ...(hasKubernetesHa(configurationOf(spec)) ? forHighAvailability : []),
+    ...(hasKubernetesHa({ ...stateDefaultsOf(spec), ...configurationOf(spec) }) ? forHighAvailability : []),
   ];
 }
 

@@ -9,7 +9,7 @@ import { checkCommand, checksSql } from "./checkScript";
 import { configFilesOf } from "./configMap";
 import { fetchContainer, FILES_CONTAINER, needsFlink } from "./jobFiles";
 import { CONFIG_DIRECTORY, CONFIG_VOLUME, literal } from "./objects";
-import { add, helperFor } from "./podAdditions";
+import { add, helperFor, withPodSpec } from "./podAdditions";
 import { wholePod } from "./pods";
 import { FILES_DIRECTORY, programOf } from "./program";
 import { shortLivedPod, sizedAt } from "./shortLivedPod";
@@ -54,6 +54,24 @@ function runsJava(spec: ClusterSpec, { name }: V1Container): boolean {
   return [...downloads.map(({ uri }) => uri), ...(jarURI ? [jarURI] : [])].some(needsFlink);
 }
 
+/** The template, able to start before the version's ConfigMap exists. Volumes in `without` are left empty. */
+export function withOwnConfiguration(
+  spec: ClusterSpec,
+  template: V1PodTemplateSpec,
+  without: string[] = [],
+): V1PodTemplateSpec {
+  const path = traitsOf(spec.flinkVersion).configFile;
+  const standIn = (volume: V1Volume): V1Volume => {
+    const { name } = volume;
+    const fieldRef = { fieldPath: `metadata.annotations['${CONFIGURATION}']` };
+    if (name === CONFIG_VOLUME) return { name, downwardAPI: { items: [{ path, fieldRef }] } };
+    return without.includes(name) || name === "pod-template-volume" ? { name, emptyDir: {} } : volume;
+  };
+  const annotations = { ...template.metadata?.annotations, [CONFIGURATION]: configFilesOf(spec)[path] ?? "" };
+  const volumes = (template.spec?.volumes ?? []).map(standIn);
+  return { ...withPodSpec(template, { volumes }), metadata: { ...template.metadata, annotations } };
+}
+
 export function renderCheckPod(spec: ClusterSpec, template: V1PodTemplateSpec, options: CheckPodOptions): V1Pod {
   const { volumes = [], initContainers = [], containers = [] } = template.spec ?? {};
   const whole = mainContainerOf(template) ?? { name: MAIN_CONTAINER };
@@ -67,17 +85,9 @@ export function renderCheckPod(spec: ClusterSpec, template: V1PodTemplateSpec, o
   const seesJob = (path: string): boolean =>
     path.startsWith(`${FILES_DIRECTORY}/`) || (isMounted(path) && containers.length === 1);
 
-  const path = traitsOf(spec.flinkVersion).configFile;
-  const standIn = (volume: V1Volume): V1Volume => {
-    const { name } = volume;
-    const fieldRef = { fieldPath: `metadata.annotations['${CONFIGURATION}']` };
-    if (name === CONFIG_VOLUME) return { name, downwardAPI: { items: [{ path, fieldRef }] } };
-    return busy.includes(name) || name === "pod-template-volume" ? { name, emptyDir: {} } : volume;
-  };
   const fields = {
     activeDeadlineSeconds: LONGEST_RUN_SECONDS,
     terminationGracePeriodSeconds: 0,
-    volumes: volumes.map(standIn),
     initContainers: [...initContainers, ...(options.checksJar ? jarProbe(spec, main) : [])].map((container) => ({
       ...container,
       ...(container.name.startsWith("flink-") && { resources: runsJava(spec, container) ? FOR_JAVA : FOR_A_SHELL }),
@@ -98,6 +108,9 @@ export function renderCheckPod(spec: ClusterSpec, template: V1PodTemplateSpec, o
         })),
     ],
   };
-  const annotations = { [CONFIGURATION]: configFilesOf(spec)[path] ?? "" };
-  return shortLivedPod({ namespace: spec.namespace, name: options.name }, template, fields, annotations);
+  return shortLivedPod(
+    { namespace: spec.namespace, name: options.name },
+    withOwnConfiguration(spec, template, busy),
+    fields,
+  );
 }

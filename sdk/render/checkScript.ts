@@ -1,13 +1,15 @@
 // What the check pod's main container runs.
-import { configurationOf, stateLocationsIn } from "../spec/configuration";
+import { configurationOf, hasKubernetesHa, stateLocationsIn } from "../spec/configuration";
 import { pathInImage } from "../spec/files";
+import { effectiveUpgradeMode, stateDefaultsOf } from "../spec/stateDefaults";
 import type { ApplicationSpec, ClusterSpec } from "../spec/types";
+import { renderAccount } from "./account";
 import { FLINK_JAVA } from "./javaProgram";
 import { JAR_PATH, programOf, SQL_RUNNER, SQL_STEPS_PATH } from "./program";
 
 // A zip file holds its entries' names uncompressed, so grep finds a class where a JRE has no tool that could.
 // No folder is made: some images start as root and run Flink as another user, who could not write to it.
-const SCRIPT = `jar=$1 class=$2 python=$3 package=$4 script=$5 sql=$6; shift 6
+const SCRIPT = `jar=$1 class=$2 python=$3 package=$4 script=$5 sql=$6 ha=$7; shift 7
 fail() { echo "$1" >&2; exit 1; }
 for file in "$jar" "$script"; do
   [ -z "$file" ] || [ -r "$file" ] && continue
@@ -22,6 +24,16 @@ for folder; do
   until [ -e "$nearest" ]; do nearest=$(dirname "$nearest"); done
   [ -d "$nearest" ] && [ -w "$nearest" ] || fail "User $(id -u) cannot write to $folder."
 done
+if [ -n "$ha" ] && command -v curl >/dev/null; then
+  account=/var/run/secrets/kubernetes.io/serviceaccount host=$KUBERNETES_SERVICE_HOST
+  [[ $host != *:* ]] || host=[$host]
+  review='{"spec":{"resourceAttributes":{"namespace":"'$ha'","verb":"update","resource":"configmaps"}}}'
+  if [ ! -r $account/token ] || curl -gs --noproxy '*' --max-time 10 --cacert $account/ca.crt -H @<(echo "Authorization: Bearer $(<$account/token)") \\
+    -H 'Content-Type: application/json' -d "$review" \\
+    "https://$host:$KUBERNETES_SERVICE_PORT/apis/authorization.k8s.io/v1/selfsubjectaccessreviews" | grep -q '"allowed": *false'; then
+    fail "The pods' service account may not write ConfigMaps, which high availability needs."
+  fi
+fi
 if [ -n "$python" ]; then
   command -v "$python" >/dev/null || fail "The image has no Python: there is no command $python."
   PYTHONPATH=$PYTHONPATH:/opt/flink/opt/python/pyflink.zip "$python" -c 'import ast, importlib.util, sys
@@ -61,6 +73,12 @@ function jobArguments(spec: ApplicationSpec, isVisible: (path: string) => boolea
   ];
 }
 
+/** An account of the library's own gets its rights only after the stop. */
+function triesHighAvailability(spec: ClusterSpec): boolean {
+  const keepsState = spec.kind === "sessionCluster" || effectiveUpgradeMode(spec) !== "stateless";
+  return keepsState && hasKubernetesHa(stateDefaultsOf(spec)) && !renderAccount(spec).serviceAccount;
+}
+
 /** `seesJob` says whether the check pod has the job's file at this path; `isMounted`, whether it has that volume. */
 export function checkCommand(
   spec: ClusterSpec,
@@ -71,5 +89,5 @@ export function checkCommand(
   const folders = Object.values<string | undefined>({ ...stateLocationsIn(configurationOf(spec)) })
     .flatMap((uri) => (uri?.startsWith("file:") ? [pathInImage(uri)] : []))
     .filter(isMounted);
-  return ["bash", "-c", SCRIPT, "check", ...job, ...folders];
+  return ["bash", "-c", SCRIPT, "check", ...job, triesHighAvailability(spec) ? spec.namespace : "", ...folders];
 }

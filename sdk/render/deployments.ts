@@ -27,6 +27,12 @@ const OWN_ADDRESS: Additions = {
   env: [{ name: POD_IP, valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "status.podIP" } } }],
 };
 
+/** Under HA each JobManager announces its own address. "-D" stands alone, or the start script takes it for a host. */
+export const OWN_ADDRESS_ARGUMENTS = ["jobmanager.rpc.address", "rest.address"].flatMap((key) => [
+  "-D",
+  `${key}=$(${POD_IP})`,
+]);
+
 function configMount(spec: ClusterSpec, name: string, mountPath: string, files: string[]): Additions {
   const items = files.sort().map((key) => ({ key, path: key }));
   return {
@@ -39,9 +45,7 @@ function jobManagerArguments(spec: ClusterSpec): string[] {
   if (spec.mode === "native") {
     return ["kubernetes-jobmanager.sh", spec.kind === "application" ? "kubernetes-application" : "kubernetes-session"];
   }
-  // Under HA each JobManager announces its own address. "-D" stands alone, or the start script takes it for a host.
-  const keys = hasHighAvailability(configurationOf(spec)) ? ["jobmanager.rpc.address", "rest.address"] : [];
-  const address = keys.flatMap((key) => ["-D", `${key}=$(${POD_IP})`]);
+  const address = hasHighAvailability(configurationOf(spec)) ? OWN_ADDRESS_ARGUMENTS : [];
   if (spec.kind === "sessionCluster") return ["jobmanager", ...address];
 
   const { jarURI, entryClass, args = [] } = programOf(spec);

@@ -40,6 +40,7 @@ const JAVA_MODULE_OPTIONS = [
     .map((name) => `--add-opens=java.base/${name}=ALL-UNNAMED`),
 ].join(" ");
 
+const HA_PORT = "high-availability.jobmanager.port";
 const DEFAULT_PORTS = { "jobmanager.rpc.port": "6123", "blob.server.port": "6124", "taskmanager.rpc.port": "6122" };
 
 export function portOf(spec: ClusterSpec, key: keyof typeof DEFAULT_PORTS): number {
@@ -115,6 +116,12 @@ function applicationKeys(spec: ApplicationSpec): Configuration {
   };
 }
 
+/** For a cluster whose configuration file was written without high availability. */
+export function highAvailabilityKeys(spec: ClusterSpec): Configuration {
+  const port = configurationOf(spec)[HA_PORT] ?? String(portOf(spec, "jobmanager.rpc.port"));
+  return { "high-availability.cluster-id": spec.name, [HA_PORT]: port };
+}
+
 export function flinkConfigurationOf(spec: ClusterSpec): Configuration {
   const own = configurationOf(spec);
   const isHighlyAvailable = hasHighAvailability(own);
@@ -127,7 +134,7 @@ export function flinkConfigurationOf(spec: ClusterSpec): Configuration {
       "web.cancel.enable": "false",
       "execution.submit-failed-job-on-application-error": "true",
     }),
-    ...(isHighlyAvailable && { "high-availability.jobmanager.port": String(portOf(spec, "jobmanager.rpc.port")) }),
+    ...(isHighlyAvailable && { [HA_PORT]: String(portOf(spec, "jobmanager.rpc.port")) }),
   };
   const fixed: Configuration = {
     "kubernetes.cluster-id": spec.name,

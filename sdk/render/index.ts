@@ -66,3 +66,15 @@ export function revisionOf(spec: Spec, objects: Objects): string {
     cluster: spec.cluster,
   });
 }
+
+const IGNORED_FIELD = /^(upgradeMode|initialSavepointPath|allowNonRestoredState|\w+Nonce)$/;
+const IGNORED_KEY = /^(job\.autoscaler|parallelism\.default|kubernetes\.operator)/;
+
+/** A custom resource's revision without what the operator takes up in place. Absent for anything else. */
+export function restartRevisionOf({ resource }: Objects): string | undefined {
+  if (!resource) return undefined;
+  const without = (fields: unknown, ignored: RegExp): object =>
+    Object.fromEntries(Object.entries(fields ?? {}).filter(([key]) => !ignored.test(key)));
+  const { job, flinkConfiguration, restartNonce, ...rest } = resource.spec;
+  return digest([rest, without(job, IGNORED_FIELD), without(flinkConfiguration, IGNORED_KEY)]);
+}

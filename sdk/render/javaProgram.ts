@@ -1,11 +1,11 @@
 // A few lines of Java that use Flink's file systems in a pod. An image has no javac, but Flink's lib/ has Janino.
 import { CONFIG_DIRECTORY } from "./objects";
 
-export function withFileSystems(body: string): string {
+export function withFileSystems(body: string, members = ""): string {
   return `import org.apache.flink.configuration.*;
 import org.apache.flink.core.fs.*;
 import org.apache.flink.core.plugin.PluginUtils;
-public class Main {
+public class Main {${members}
   public static void main(String[] args) throws Exception {
     Configuration configuration = GlobalConfiguration.loadConfiguration();
     FileSystem.initialize(configuration, PluginUtils.createPluginManagerFromRootFolder(configuration));

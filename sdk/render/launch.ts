@@ -1,10 +1,23 @@
 // A launch is one start of a job. What it starts from is known only once the previous one has stopped, so it is
 // applied to objects that are already rendered, and to as few of their fields as possible.
-import { configurationOf, stateLocationsIn, upgradeModeOf } from "../spec/configuration";
+import { configurationOf, hasHighAvailability, stateLocationsIn, type StateLocations } from "../spec/configuration";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
-import { withValueAt, type Path } from "../spec/tree";
-import type { ApplicationSpec, Spec, UpgradeMode } from "../spec/types";
+import { effectiveUpgradeMode, SAVEPOINT_FORMAT_KEY, stateDefaultsOf } from "../spec/stateDefaults";
+import { unlessEmpty, valueAt, withValueAt, type Path } from "../spec/tree";
+import {
+  isCluster,
+  isJob,
+  type ApplicationSpec,
+  type ClusterSpec,
+  type Configuration,
+  type JobSpec,
+  type Role,
+  type Spec,
+  type UpgradeMode,
+} from "../spec/types";
 import { traitsOf } from "../spec/versions";
+import { OWN_ADDRESS_ARGUMENTS } from "./deployments";
+import { highAvailabilityKeys } from "./flinkConfiguration";
 import { LAUNCH_ANNOTATION, literal, type Objects, type Part } from "./objects";
 
 export interface LaunchParameters {
@@ -14,6 +27,11 @@ export interface LaunchParameters {
   restoreFrom?: string;
   allowNonRestoredState?: boolean;
   upgradeMode?: UpgradeMode;
+  locations?: StateLocations;
+  /** What it adds to Flink's configuration. */
+  configuration?: Configuration;
+  /** A rollout acts on this itself. The operator would also act on one that goes back to an earlier number. */
+  redeployNonce?: number;
 }
 
 export interface LaunchEdit {
@@ -28,7 +46,7 @@ export function restorePointer({ restoreFrom }: Pick<LaunchParameters, "restoreF
 }
 
 function launchArguments(spec: ApplicationSpec, launch: LaunchParameters): string[] {
-  const { highAvailability } = stateLocationsIn(configurationOf(spec));
+  const { highAvailability } = stateLocationsIn({ ...configurationOf(spec), ...launch.configuration });
   // A JobManager that restarts runs its arguments again. The result store is what tells it that the job has ended.
   const stores = highAvailability ? traitsOf(spec.flinkVersion).resultStores : [];
   const properties = stores.flatMap((store) => [
@@ -51,16 +69,58 @@ function launchArguments(spec: ApplicationSpec, launch: LaunchParameters): strin
   return [...properties.flatMap((property) => ["-D", property]), ...flags].map(literal);
 }
 
-function argumentsEdit(spec: ApplicationSpec, objects: Objects): LaunchEdit {
-  const containers = objects.jobManager?.spec?.template.spec?.containers ?? [];
+/** The configuration file is part of the revision, so a launch's own settings go in as arguments. */
+function configurationArguments(spec: ClusterSpec, role: Role, { configuration = {} }: LaunchParameters): string[] {
+  const addsHa = hasHighAvailability(configuration);
+  const all = { ...configuration, ...(addsHa && highAvailabilityKeys(spec)) };
+  const properties = Object.entries(all).flatMap(([key, value]) => ["-D", literal(`${key}=${value}`)]);
+  return [
+    ...properties,
+    ...(addsHa && role === "jobManager" && spec.mode === "standalone" ? OWN_ADDRESS_ARGUMENTS : []),
+  ];
+}
+
+const COMMAND = /^(standalone-job|jobmanager|taskmanager|kubernetes-(application|session))$/;
+
+function argumentsEdit(spec: ClusterSpec, objects: Objects, role: Role): LaunchEdit {
+  const containers = objects[role]?.spec?.template.spec?.containers ?? [];
   const index = containers.findIndex(({ name }) => name === MAIN_CONTAINER);
   const args = containers[index]?.args ?? [];
-  const at = args.findIndex((arg) => arg === "standalone-job" || arg === "kubernetes-application") + 1;
+  const at = args.findIndex((arg) => COMMAND.test(arg)) + 1;
+  const runsMain = spec.kind === "application" && role === "jobManager";
   return {
-    part: "jobManager",
+    part: role,
     path: ["spec", "template", "spec", "containers", index, "args"],
-    value: (launch) => args.toSpliced(at, 0, ...launchArguments(spec, launch)),
+    value: (launch) =>
+      args.toSpliced(
+        at,
+        0,
+        ...configurationArguments(spec, role, launch),
+        ...(runsMain ? launchArguments(spec, launch) : []),
+      ),
   };
+}
+
+function jobEdits(spec: JobSpec, { resource }: Objects): LaunchEdit[] {
+  const edit = (field: string, value: LaunchEdit["value"]): LaunchEdit => ({
+    part: "resource",
+    path: ["spec", "job", field],
+    value,
+  });
+  // The operator rejects this mode until the job has been launched with a directory for savepoints.
+  const impliedMode = ({ upgradeMode, locations }: LaunchParameters): UpgradeMode | undefined =>
+    upgradeMode === "savepoint" && locations && !locations.savepoints ? undefined : upgradeMode;
+  const isModeImplied =
+    effectiveUpgradeMode(spec) !== "stateless" && !valueAt(resource, ["spec", "job", "upgradeMode"]);
+  return [
+    edit("initialSavepointPath", ({ restoreFrom }) => restoreFrom),
+    // Written out, as a rollout creates the resource suspended, and an apply removes no field that it does not own.
+    edit("state", () => spec.job.state ?? "running"),
+    ...(isModeImplied ? [edit("upgradeMode", impliedMode)] : []),
+    ...(spec.job.savepointRedeployNonce === undefined
+      ? []
+      : [edit("savepointRedeployNonce", ({ redeployNonce }) => redeployNonce)]),
+  ];
 }
 
 export function launchEdits(spec: Spec, objects: Objects): LaunchEdit[] {
@@ -69,19 +129,24 @@ export function launchEdits(spec: Spec, objects: Objects): LaunchEdit[] {
     { part: "jobManager", path: ["spec", "template", ...annotation], value: ({ id }) => id },
     { part: "taskManager", path: ["spec", "template", ...annotation], value: ({ id }) => id },
     { part: "resource", path: annotation, value: ({ id }) => id },
+    ...(isJob(spec) ? jobEdits(spec, objects) : []),
   ];
-  if (spec.kind === "application") edits.push(argumentsEdit(spec, objects));
-  if (spec.kind !== "sessionCluster") {
+  const mayAddKeys = !isCluster(spec) || unlessEmpty(stateDefaultsOf(spec)) !== undefined;
+  if (isCluster(spec) && (mayAddKeys || spec.kind === "application"))
+    edits.push(argumentsEdit(spec, objects, "jobManager"));
+  if (isCluster(spec) && mayAddKeys) edits.push(argumentsEdit(spec, objects, "taskManager"));
+  const format = isJob(spec) ? spec.savepoints?.format : undefined;
+  if (mayAddKeys || format) {
+    const path = ["spec", "flinkConfiguration"];
+    const [own, ofFormat] = [
+      valueAt(objects.resource, path) as object,
+      format && { [SAVEPOINT_FORMAT_KEY]: format.toUpperCase() },
+    ];
     edits.push({
       part: "resource",
-      path: ["spec", "job", "initialSavepointPath"],
-      value: ({ restoreFrom }) => restoreFrom,
+      path,
+      value: ({ configuration }) => unlessEmpty({ ...configuration, ...own, ...ofFormat }),
     });
-    // Written out, as a rollout creates the resource suspended, and an apply removes no field that it does not own.
-    edits.push({ part: "resource", path: ["spec", "job", "state"], value: () => spec.job.state ?? "running" });
-    if (!upgradeModeOf(spec)) {
-      edits.push({ part: "resource", path: ["spec", "job", "upgradeMode"], value: ({ upgradeMode }) => upgradeMode });
-    }
   }
   return edits.filter(({ part }) => objects[part]);
 }

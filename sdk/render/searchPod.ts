@@ -1,54 +1,146 @@
-// A short-lived pod that looks for a savepoint as the JobManager would: with its image, plugins, volumes and credentials.
+// A short-lived pod that looks for state as the JobManager would: with its image, plugins, volumes and credentials.
 import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { MAIN_CONTAINER, mainContainerOf } from "../spec/podTemplates";
 import { RUN_JAVA, withFileSystems } from "./javaProgram";
 import { literal } from "./objects";
-import { shortLivedPod, sizedAt } from "./shortLivedPod";
+import { shortLivedPod } from "./shortLivedPod";
 
 export interface Search {
-  folder: string;
-  jobId: string;
-  /** Savepoints that were complete before this time, in milliseconds, do not count. */
-  since: number;
+  /** Each folder's entries whose names match are savepoints, checkpoints, or folders of them. */
+  folders: { path: string; pattern: string }[];
+  /** Savepoints and checkpoints whose times are wanted. */
+  paths: string[];
+  /** Other files whose times are wanted. */
+  files?: string[];
+  /** An empty file to write. */
+  create?: string;
+  /** Where high availability keeps the graph of a job that has been submitted and has not ended. */
+  graphs?: string;
 }
 
-const PROGRAM = withFileSystems(`FileSystem files = new Path(args[0]).getFileSystem();
-    long newest = Long.parseLong(args[2]);
-    String found = "";
-    for (FileStatus one : files.listStatus(new Path(args[0]))) {
-      Path metadata = new Path(one.getPath(), "_metadata");
-      if (!one.getPath().getName().startsWith(args[1]) || !files.exists(metadata)) continue;
-      long time = files.getFileStatus(metadata).getModificationTime();
-      if (time >= newest) { newest = time; found = one.getPath().toString(); }
+// Reading the metadata is what tells a finished savepoint from one that was cut short. Object stores keep times in whole
+// seconds, so the number of a checkpoint decides among those of the last second.
+const MEMBERS = `static java.util.List found = new java.util.ArrayList();
+  static FileStatus[] list(Path folder) throws Exception {
+    FileSystem files = folder.getFileSystem();
+    if (!files.exists(folder)) return new FileStatus[0];
+    FileStatus[] entries = files.listStatus(folder);
+    if (entries == null) throw new java.io.IOException("The folder " + folder + " cannot be listed.");
+    return entries;
+  }
+  static FileStatus metadataOf(Path path) throws Exception {
+    try {
+      return path.getFileSystem().getFileStatus(path.getName().equals("_metadata") ? path : new Path(path, "_metadata"));
+    } catch (java.io.FileNotFoundException absent) { return null; }
+  }
+  static void collect(Path path, boolean mayDescend) throws Exception {
+    if (path.getName().matches("savepoint-.*|chk-[0-9]+")) {
+      FileStatus metadata = metadataOf(path);
+      if (metadata != null) found.add(metadata);
+    } else if (mayDescend) for (FileStatus entry : list(path)) collect(entry.getPath(), false);
+  }
+  static long numberOf(FileStatus metadata) throws Exception {
+    Path path = metadata.getPath();
+    java.io.DataInputStream in;
+    try {
+      in = new java.io.DataInputStream(new java.io.BufferedInputStream(path.getFileSystem().open(path)));
+    } catch (java.io.FileNotFoundException replaced) { return -1; }
+    try {
+      ClassLoader loader = ClassLoader.getSystemClassLoader();
+      return org.apache.flink.runtime.checkpoint.Checkpoints.loadCheckpointMetadata(in, loader, path.toString()).getCheckpointId();
+    } catch (java.io.EOFException cutShort) { return -1; } finally { in.close(); }
+  }
+  static FileStatus newest() throws Exception {
+    FileStatus best = null;
+    long highest = -1, since = Long.MIN_VALUE;
+    while (!found.isEmpty()) {
+      FileStatus next = (FileStatus) found.get(0);
+      for (Object one : found) if (((FileStatus) one).getModificationTime() > next.getModificationTime()) next = (FileStatus) one;
+      found.remove(next);
+      if (next.getModificationTime() < since) break;
+      long number = numberOf(next);
+      if (number > highest) { best = next; highest = number; since = next.getModificationTime(); }
     }
-    java.io.Writer result = new java.io.FileWriter("/dev/termination-log");
-    result.write(found);
-    result.close();`);
+    return best;
+  }`;
 
-const SCRIPT = `program=$1; ${RUN_JAVA} "\${@:2}"`;
+const MAIN = `java.io.PrintStream result = new java.io.PrintStream("/dev/termination-log", "UTF-8");
+    StringBuilder lines = new StringBuilder();
+    for (int i = 0, index = 0; i < args.length; i++) {
+      if (args[i].equals("folder")) {
+        String pattern = args[++i];
+        for (FileStatus entry : list(new Path(args[++i]))) if (entry.getPath().getName().matches(pattern)) collect(entry.getPath(), true);
+      } else if (args[i].equals("file")) {
+        Path file = new Path(args[++i]);
+        if (file.getFileSystem().exists(file))
+          lines.append("path " + file.getFileSystem().getFileStatus(file).getModificationTime() + " " + index + "\\n");
+        index++;
+      } else if (args[i].equals("create")) {
+        Path file = new Path(args[++i]);
+        file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE).close();
+      } else if (args[i].equals("graphs")) {
+        long time = 0;
+        for (FileStatus entry : list(new Path(args[++i])))
+          if (entry.getPath().getName().startsWith("submitted")) time = Math.max(time, entry.getModificationTime());
+        lines.append("submitted " + time + "\\n");
+      } else {
+        try {
+          FileStatus metadata = metadataOf(new Path(args[++i]));
+          if (metadata != null && (index > 0 || numberOf(metadata) >= 0)) lines.append("path " + metadata.getModificationTime() + " " + index + "\\n");
+        } catch (Exception unreadable) {
+          if (index == 0) lines.append("unreadable 0 " + String.format("%.500s", new Object[] {unreadable}).replace('\\n', ' ') + "\\n");
+        }
+        index++;
+      }
+    }
+    FileStatus best = newest();
+    if (best != null) lines.append("newest " + best.getModificationTime() + " " + best.getPath().getParent() + "\\n");
+    result.print(lines + "end\\n");
+    result.close();`;
 
-export const LONGEST_SEARCH_SECONDS = 120;
+const SCRIPT = `program=$1; export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -XX:TieredStopAtLevel=1 -XX:MaxRAMPercentage=60"
+${RUN_JAVA} "\${@:2}"`;
 
-/** Object stores keep times in whole seconds. */
-const wholeSeconds = (ms: number): number => Math.floor(ms / 1000) * 1000;
+export const LONGEST_SEARCH_SECONDS = 180;
 
-/** The path is the container's termination message. */
+const RESOURCES = { requests: { cpu: "100m", memory: "512Mi" }, limits: { cpu: "1", memory: "512Mi" } };
+const FETCHES_JOB = /^flink-(files|sql|jar)$/;
+
+/** The findings are the container's termination message. `node` is where a volume that it needs is attached. */
 export function renderSearchPod(
-  identity: { namespace: string; name: string },
+  identity: { namespace: string; name: string; node?: string },
   template: V1PodTemplateSpec,
-  { folder, jobId, since }: Search,
+  { folders, paths, files = [], create, graphs }: Search,
 ): V1Pod {
   const { image, imagePullPolicy, command, env, envFrom, volumeMounts, securityContext } =
     mainContainerOf(template) ?? {};
-  const search = [PROGRAM, folder, `savepoint-${jobId.slice(0, 6)}-`, String(wholeSeconds(since))];
+  const search = [
+    ...folders.flatMap(({ path, pattern }) => ["folder", pattern, path]),
+    ...paths.flatMap((path) => ["path", path]),
+    ...files.flatMap((file) => ["file", file]),
+    ...(create ? ["create", create] : []),
+    ...(graphs ? ["graphs", graphs] : []),
+  ];
+  const args = ["bash", "-c", SCRIPT, "search", withFileSystems(MAIN, MEMBERS), ...search].map(literal);
+  // The image's entry point takes seconds, but may be what enables an object store's plugin.
+  const isLocal = [...folders.map(({ path }) => path), ...paths, ...files, create ?? "/"].every((path) =>
+    /^(file:|\/)/.test(path),
+  );
+  const matchFields = [{ key: "metadata.name", operator: "In", values: [identity.node ?? ""] }];
+  const nodeAffinity = { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchFields }] } };
   return shortLivedPod(identity, template, {
     activeDeadlineSeconds: LONGEST_SEARCH_SECONDS,
+    terminationGracePeriodSeconds: 0,
+    ...(identity.node && { affinity: { nodeAffinity } }),
+    initContainers: template.spec?.initContainers
+      ?.filter(({ name }) => !FETCHES_JOB.test(name))
+      .map((container) => (container.name.startsWith("flink-") ? { ...container, resources: RESOURCES } : container)),
     containers: [
       {
-        // The image's entry point stays, as it may be what enables a plugin.
-        ...{ name: MAIN_CONTAINER, image, imagePullPolicy, command, env, envFrom, volumeMounts, securityContext },
-        args: ["bash", "-c", SCRIPT, "search", ...search].map(literal),
-        resources: sizedAt("500m", "512Mi"),
+        ...{ name: MAIN_CONTAINER, image, imagePullPolicy, env, envFrom, volumeMounts, securityContext },
+        ...(isLocal ? { command: args } : { command, args }),
+        resources: RESOURCES,
+        terminationMessagePolicy: "FallbackToLogsOnError",
       },
     ],
   });

@@ -7,7 +7,6 @@ export function shortLivedPod(
   { namespace, name }: { namespace: string; name: string },
   { metadata, spec }: V1PodTemplateSpec,
   fields: V1PodSpec,
-  annotations?: Record<string, string>,
 ): V1Pod {
   const { affinity, topologySpreadConstraints, readinessGates, ...pod } = spec ?? {};
   return withoutUndefined({
@@ -18,7 +17,7 @@ export function shortLivedPod(
       namespace,
       // The user's labels stay, for admission and network policies; Flink's selectors must not match.
       labels: { ...metadata?.labels, app: name, type: POD_TYPES.check, component: "check" },
-      annotations: { ...metadata?.annotations, ...annotations },
+      annotations: metadata?.annotations,
     },
     spec: {
       ...pod,

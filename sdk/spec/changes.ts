@@ -1,10 +1,11 @@
 // What differs between two specs, and what that causes.
-import { configurationOf, hasHighAvailability, upgradeModeOf } from "./configuration";
+import { configurationOf, hasHighAvailability } from "./configuration";
 import { digest } from "./digest";
 import { baseNameOf, localFilesOf } from "./files";
 import { holdsUnknown } from "./marks";
 import { podTemplateOf } from "./podTemplates";
 import { isReactive } from "./sizing";
+import { effectiveUpgradeMode } from "./stateDefaults";
 import { formatPath, isPlainObject, withValueAt, type Path } from "./tree";
 import { isCluster, isJob, type ClusterSpec, type Spec } from "./types";
 
@@ -22,7 +23,7 @@ export function changedFields(before: Spec, after: Spec): string[] {
 }
 
 const NEVER_RESTART =
-  /^(labels|annotations|adopt|wait|onDelete|clusterHasStorage|restore|restartNonce|job\.(upgradeMode|initialSavepointPath|allowNonRestoredState|\w+Nonce))\b/;
+  /^(labels|annotations|adopt|wait|onDelete|savepoints|operatorKeys|clusterHasStorage|restore|restartNonce|job\.(upgradeMode|initialSavepointPath|allowNonRestoredState|\w+Nonce))\b/;
 const IGNORED_BY_OPERATOR = /^flinkConfiguration\["(job\.autoscaler|parallelism\.default|kubernetes\.operator)/;
 
 /** Where a local file lies does not matter, nor what a jar or folder is called. */
@@ -48,8 +49,8 @@ export function restartingFields(before: Spec, after: Spec): string[] {
 /** Such a job's state is in its HA data, which another version of Flink cannot read. */
 function isUpgradedWhileSuspended(before: ClusterSpec, after: ClusterSpec): boolean {
   if (!isJob(before) || !isJob(after) || holdsUnknown([after.flinkVersion, after.job.upgradeMode])) return false;
-  const isInHaData = upgradeModeOf(before) === "last-state" && hasHighAvailability(configurationOf(before));
-  const keepsState = upgradeModeOf(after) !== "stateless";
+  const isInHaData = effectiveUpgradeMode(before) === "last-state" && hasHighAvailability(configurationOf(before));
+  const keepsState = effectiveUpgradeMode(after) !== "stateless";
   return before.job.state === "suspended" && isInHaData && keepsState && before.flinkVersion !== after.flinkVersion;
 }
 
@@ -59,7 +60,7 @@ function leavesClaimBehind(before: ClusterSpec, after: ClusterSpec): boolean {
   if (!claim || !after.storage || holdsUnknown([after.storage, after.namespace, after.podTemplate])) return false;
   if (isJob(before) && isJob(after)) {
     const isRestored = after.restore !== undefined && after.restore.id !== before.restore?.id;
-    if (isRestored || before.job.state === "suspended" || upgradeModeOf(after) === "stateless") return false;
+    if (isRestored || before.job.state === "suspended" || effectiveUpgradeMode(after) === "stateless") return false;
   }
   const volumes = podTemplateOf(after, "jobManager").spec?.volumes ?? [];
   const mounted = [after.storage.claimName, ...volumes.map((volume) => volume.persistentVolumeClaim?.claimName)];
@@ -90,8 +91,8 @@ export function refusedChange(before: Spec, after: Spec): string | undefined {
     return `The state is on the claim "${before.storage?.claimName}" in namespace ${before.namespace}, which the new pods would not mount. ${steps} Nothing has been stopped.`;
   }
   if (!isJob(before) || !isJob(after) || holdsUnknown(after.job.upgradeMode)) return undefined;
-  const wasStateful = (upgradeModeOf(before) ?? "stateless") !== "stateless";
-  if (wasStateful && upgradeModeOf(after) === "stateless" && after.job.upgradeMode === undefined) {
+  const wasStateful = (effectiveUpgradeMode(before) ?? "stateless") !== "stateless";
+  if (wasStateful && effectiveUpgradeMode(after) === "stateless" && after.job.upgradeMode === undefined) {
     return 'Without storage the job would become stateless and lose its state. If that is meant, set job.upgradeMode: "stateless".';
   }
   return undefined;

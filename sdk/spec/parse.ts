@@ -7,6 +7,7 @@ import { OPERATOR_DEFAULTS, type RuleContext } from "./rules/rule";
 import { SCHEMAS } from "./schema";
 import { fingerprint, separateSecrets } from "./secrets";
 import { NO_SUCH_FIELD, shapeFindings } from "./shapeFindings";
+import { hasLastingCheckpoints, operatorStateKeys } from "./stateDefaults";
 import { flattenConfiguration } from "./structuredValues";
 import { withoutNulls, isPlainObject, overlapsAny, valueAt, withEdits, withValueAt, type Path } from "./tree";
 import type { ClusterSpec, Kind, Parsed, Spec } from "./types";
@@ -89,6 +90,9 @@ function unlessUnknown(fault: Finding): Finding[] {
   ];
 }
 
+const hasStorage = (cluster: ClusterSpec): boolean | undefined =>
+  !cluster.storage && hasLastingCheckpoints(cluster) ? undefined : Boolean(cluster.storage);
+
 function withDefaults(kind: Kind, { operatorConfiguration, ...parsed }: Parsed<Kind>, context: ParseContext): Spec {
   const name = parsed.name ?? context.name;
   if (kind === "sessionJob") {
@@ -100,7 +104,7 @@ function withDefaults(kind: Kind, { operatorConfiguration, ...parsed }: Parsed<K
       namespace: job.namespace ?? cluster?.namespace ?? context.namespace,
       managedBy: cluster?.managedBy ?? (deploymentName && !cluster ? "operator" : "pulumi"),
       cluster: cluster?.name ?? deploymentName ?? "",
-      clusterHasStorage: context.cluster && Boolean(context.cluster.storage),
+      clusterHasStorage: context.cluster && hasStorage(context.cluster),
     };
   }
   const cluster = parsed as Parsed<"application">;
@@ -132,6 +136,8 @@ export function readArguments(
   if (kind !== "sessionJob" && holdsUnknown(flinkVersion ?? image)) omitted.push(["flinkVersion"]);
   const hasVersion = kind === "sessionJob" || (flinkVersion ? parseVersion(flinkVersion) : versionOfImage(image));
   const operatorConfiguration = { ...from.operatorConfiguration, ...parsed.operatorConfiguration };
+  const operatorKeys = spec.managedBy === "operator" && operatorStateKeys(operatorConfiguration);
+  if (operatorKeys) spec.operatorKeys = operatorKeys;
   const context: RuleContext = {
     given: parsed,
     cluster: from.cluster,

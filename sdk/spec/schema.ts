@@ -105,6 +105,7 @@ const ofJobs = {
   job,
   artifactStore: z.strictObject({ name: text, namespace: text.optional() }).optional(),
   restore: z.strictObject({ id: scalar, from: text }).optional(),
+  savepoints: z.strictObject({ format: z.enum(["canonical", "native"]).optional() }).optional(),
   onDelete: z.enum(["savepoint", "cancel"]).optional(),
 };
 

@@ -17,6 +17,8 @@ interface Identity<K extends Kind> {
   managedBy: Manager;
   /** Changes when a secret argument does. */
   secrets?: string;
+  /** What `operatorConfiguration` says about state. */
+  operatorKeys?: Configuration;
 }
 
 interface ClusterDefaults {
@@ -24,7 +26,7 @@ interface ClusterDefaults {
   flinkVersion: string;
 }
 
-/** Only rules read `operatorConfiguration`, so it is no part of a spec, and changing it changes nothing that runs. */
+/** `operatorConfiguration` only describes the operator, so changing it changes nothing that runs. */
 type Kept<K extends Kind> = Omit<Parsed<K>, "operatorConfiguration">;
 
 export type ApplicationSpec = Kept<"application"> & Identity<"application"> & ClusterDefaults;
@@ -32,7 +34,7 @@ export type SessionClusterSpec = Kept<"sessionCluster"> & Identity<"sessionClust
 export type SessionJobSpec = Omit<Kept<"sessionJob">, "cluster" | "deploymentName"> &
   Identity<"sessionJob"> & {
     cluster: string;
-    /** Absent for a cluster in another stack. */
+    /** Absent if the cluster must be asked: it is in another stack, or has its directories from elsewhere than `storage`. */
     clusterHasStorage?: boolean;
   };
 

@@ -12,6 +12,7 @@ const KNOWN: [RegExp, Partial<Fault>][] = [
   [/^The image has no file.*/m, { next: "Correct job.jarURI, or add the jar to the image." }],
   [/^The class.*/m, { next: "Correct job.entryClass." }],
   [/^User \d+ cannot write.*/m, { next: "Mount a volume there that this user may write to, or correct storage." }],
+  [/^The pods' service account.*/m, { next: 'Grant it that, or set "high-availability.type": "none" to go without.' }],
   [/^The image has no Python.*/m, { next: "Add it to the image, or name the right Python in executable." }],
   [/^Python rejects.*/m, { next: "Correct the script." }],
   [/^Flink rejects.*/m, BAD_SQL],

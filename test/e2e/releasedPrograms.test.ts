@@ -74,13 +74,14 @@ const LOADER = `
     const library = Object.fromEntries(own);
     const load = (name) => (name === "pulumi-flink" ? library : require(name));
     const args = new Function("require", "exports", code + ";return typeof args === 'object' && args")(load, {});
-    const base = { image: "flink:2.2.1", job: { jarURI: "local:///opt/flink/usrlib/orders.jar" } };
+    const base = { image: "flink:2.2.1", storage: { directory: "s3://bucket" }, job: { jarURI: "local:///opt/flink/usrlib/orders.jar" } };
     if (args) new library.FlinkApplication("arguments", { ...base, ...args });
   }`;
 
 test("the snippets in the docs preview", async () => {
   const { stack } = box;
-  const programs = snippets().filter(({ module }) => !/\bawait\b|new PolicyPack/.test(module));
+  // The last of these lacks a plugin, and the released version refuses it too.
+  const programs = snippets().filter(({ module }) => !/\bawait\b|new PolicyPack|operatorConfiguration:/.test(module));
   expect(programs.length).toBeGreaterThan(10);
   const options = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
   writeFile(stack.folder, "snippets.json", JSON.stringify(programs.map(({ module }) => ts.transpile(module, options))));

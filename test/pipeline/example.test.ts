@@ -16,5 +16,7 @@ test("examples/kafka runs its Java and its SQL pipeline exactly once, also throu
     ok(await stack.up());
     for (const output of ["order-counts", "order-counts-sql"]) await new Orders("orders", output, read).verify();
   }
-  expect(ok(await stack.destroy()).output.match(/Final savepoint/g)).toHaveLength(2);
+  const { output } = ok(await stack.destroy());
+  for (const name of ["order-counts", "order-counts-sql"])
+    expect(output).toMatch(new RegExp(`Final savepoint: \\S+/${name}/`));
 });

@@ -9,6 +9,8 @@ export interface Reading {
   seen: Map<string, number>;
 }
 
+const MOST_REPEATED = 50;
+
 /** Reads what lab/image/Counter.java prints. */
 export class Counter {
   constructor(private readonly kube: Kube) {}
@@ -36,6 +38,24 @@ export class Counter {
     const after = await this.read(before);
     expect(Math.min(...after.counts)).toBeGreaterThan(before.last);
     return after;
+  }
+
+  /** The same for a restore from a checkpoint, which repeats the two seconds or so that came after that. */
+  async expectNearlyContinued(before: Reading): Promise<Reading> {
+    await this.read(await this.read());
+    const after = await this.read(before);
+    expect(Math.min(...after.counts)).toBeGreaterThan(Math.max(1, before.last - MOST_REPEATED));
+    return after;
+  }
+
+  /** Waits until a restore from the state that it started with would show. */
+  countOn(): Promise<Reading> {
+    return this.read().then(({ last }) =>
+      eventually("the counter to count on", async () => {
+        const now = await this.read();
+        return now.last > last + MOST_REPEATED && now;
+      }),
+    );
   }
 
   /** The arguments of the latest call of main(). */

@@ -91,6 +91,14 @@ export class Kube {
     return JSON.parse(await this.kubectl("get", "--raw", proxy + route)) as T;
   }
 
+  /** As from the command line, behind the program's back. */
+  cancelJob(cluster: string, jobId: unknown): Promise<void> {
+    return this.withPortForward(`service/${cluster}-rest`, 8081, async (url) => {
+      expect((await fetch(`${url}/jobs/${jobId}?mode=cancel`, { method: "PATCH" })).ok).toBe(true);
+      await eventually("the job to end", async () => !(await this.runningJobs(cluster)).includes(String(jobId)));
+    });
+  }
+
   async runningJobs(cluster: string): Promise<string[]> {
     const { jobs } = await this.rest<{ jobs: { id: string; status: string }[] }>(cluster, "/jobs");
     return jobs.filter((job) => job.status === "RUNNING").map((job) => job.id);

@@ -5,6 +5,7 @@ import { Counter } from "./counter";
 import { Kube } from "./kube";
 import { labEnv, prepareLab, type Needs } from "./lab";
 import { installPackage, project } from "./project";
+import { useLibrary } from "./release";
 import { eventually } from "./shell";
 import { Stack } from "./stack";
 
@@ -19,6 +20,8 @@ export interface Sandbox {
   addVolume(claimName: string): Promise<string>;
   /** Another stack on the same namespace. */
   addStack(name: string): Promise<Stack>;
+  /** Deletes the namespace with all in it, and makes it again. What is on the volume stays. */
+  loseNamespace(): Promise<void>;
 }
 
 interface Open {
@@ -74,14 +77,24 @@ export async function sandbox(name: string, needs: Needs = {}): Promise<Sandbox>
   const addStack = async (stackName: string) => {
     const stack = await Stack.create(path.join(folder, stackName), namespace);
     stacks.push(stack);
+    if (process.env.LAB_LIBRARY === "release") await useLibrary(stack, "release");
     return stack;
   };
   const addVolume = async (claimName: string) => {
     await kube.apply(volumeFor(kube, claimName, path.join(volume, claimName)));
     return path.join(volume, claimName);
   };
+  const loseNamespace = async () => {
+    await removeNamespace(kube);
+    await eventually(
+      "the namespace to go",
+      async () => !(await kube.get("namespace", namespace)) && !(await kube.get("pv", `${namespace}-state`)),
+    );
+    await createNamespace(kube, volume);
+  };
   await createNamespace(kube, volume);
-  return { namespace, volume, kube, counter: new Counter(kube), stack: await addStack("main"), addStack, addVolume };
+  const stack = await addStack("main");
+  return { namespace, volume, kube, counter: new Counter(kube), stack, addStack, addVolume, loseNamespace };
 }
 
 /** One sandbox for all the tests of a file or `describe`, for when each would begin by starting the same job. */

@@ -1,9 +1,8 @@
 // Whether the directories that hold state can be written, and outlive a pod.
-import { hasHighAvailability, KEYS, spellingsOf, STORAGE_MOUNT_PATH, upgradeModeOf } from "../configuration";
+import { hasHighAvailability, KEYS, spellingsOf, upgradeModeOf } from "../configuration";
 import { holdsUnknown } from "../marks";
-import { mainContainerOf, podTemplateOf } from "../podTemplates";
-import { listAt, valueAt } from "../tree";
-import { isCluster, isJob, ROLES, type ClusterSpec, type Configuration, type Role, type Spec } from "../types";
+import { isCluster, isJob, ROLES, type Configuration, type Spec } from "../types";
+import { transientHolder } from "../volumes";
 import {
   clusterOf,
   effectiveConfiguration,
@@ -33,27 +32,6 @@ export function placeOf(spec: Spec, { key, value }: Directory): Pick<Fault, "pat
   if (spec.flinkConfiguration?.[key] !== undefined) return { path: ["flinkConfiguration", key], value };
   if (isCluster(spec)) return { path: ["storage", "directory"], value: spec.storage?.directory ?? value };
   return { path: ["job", "upgradeMode"], value: upgradeModeOf(spec) };
-}
-
-const isWithin = (path: string, folder: unknown): boolean =>
-  typeof folder === "string" && `${path}/`.startsWith(`${folder.replace(/\/+$/, "")}/`);
-
-/** What holds a local path in a role's pods, if that goes when the pod does. */
-function transientHolder(cluster: ClusterSpec, role: Role, path: string): string | undefined {
-  if (cluster.storage?.claimName && isWithin(path, STORAGE_MOUNT_PATH)) return undefined;
-  const template = podTemplateOf(cluster, role);
-  const mounts = valueAt(mainContainerOf(template), ["volumeMounts"]);
-  const names = listAt(template, ["spec", "containers"]).map((container) => valueAt(container, ["name"]));
-  if (holdsUnknown([mounts, names])) return undefined;
-  const depth = (mount: unknown): number => String(valueAt(mount, ["mountPath"])).length;
-  const [mount] = listAt(mounts, [])
-    .filter((one) => isWithin(path, valueAt(one, ["mountPath"])))
-    .sort((a, b) => depth(b) - depth(a));
-  if (!mount) return `the ${role} container's own file system`;
-  const volume = template.spec?.volumes?.find(({ name }) => name === valueAt(mount, ["name"]));
-  // A volume that names no source is an emptyDir.
-  const isTransient = volume && Object.keys(volume).every((field) => /^(name|emptyDir|ephemeral)$/.test(field));
-  return isTransient ? `the volume "${volume.name}"` : undefined;
 }
 
 export const directoryRules: Rule[] = [

@@ -1,5 +1,6 @@
 // A setting that only the operator or Flink's own client acts on is an error without it, never ignored.
 import { KEYS } from "../configuration";
+import { SAVEPOINT_FORMAT_KEY } from "../stateDefaults";
 import { valueAt, type Path } from "../tree";
 import { isCluster } from "../types";
 import { when, type Rule } from "./rule";
@@ -31,7 +32,7 @@ export const managerRules: Rule[] = [
     check: (spec, { given }) => {
       if (spec.managedBy === "operator") return [];
       const keys = Object.keys(spec.flinkConfiguration ?? {}).filter(
-        (key) => OPERATOR_KEYS.test(key) && key !== KEYS.mergeByName,
+        (key) => OPERATOR_KEYS.test(key) && key !== KEYS.mergeByName && key !== SAVEPOINT_FORMAT_KEY,
       );
       const where = isCluster(spec) ? "" : " on the cluster";
       return [...OPERATOR_FIELDS, ...keys.map((key) => ["flinkConfiguration", key])].flatMap((path) =>

@@ -1,6 +1,7 @@
 import { configurationOf } from "../configuration";
 import type { Finding } from "../findings";
 import { withSqlSettings, type SqlSetting } from "../sqlSettings";
+import { effectiveUpgradeMode, stateDefaultsOf } from "../stateDefaults";
 import { overlaps, type Path } from "../tree";
 import { isCluster, type ClusterSpec, type Configuration, type Kind, type Parsed, type Spec } from "../types";
 
@@ -68,6 +69,12 @@ export function effectiveConfiguration(spec: Spec, context: RuleContext): Config
   const inherited = !isCluster(spec) && context.cluster ? configurationOf(context.cluster) : {};
   const configuration = { ...context.operatorConfiguration, ...inherited, ...configurationOf(spec) };
   return context.sqlSettings ? withSqlSettings(configuration, context.sqlSettings) : configuration;
+}
+
+/** With what this library adds when it starts a job that keeps state. */
+export function launchConfiguration(spec: Spec, context: RuleContext): Configuration {
+  const isAdded = !context.isManifest && (spec.kind === "sessionCluster" || effectiveUpgradeMode(spec) !== "stateless");
+  return { ...(isAdded && stateDefaultsOf(spec)), ...effectiveConfiguration(spec, context) };
 }
 
 /** Where a fault in a configuration key is. */

@@ -1,10 +1,13 @@
 import { hasHighAvailability, KEYS, lookUp, stateLocationsIn, upgradeModeOf } from "../configuration";
 import { holdsUnknown } from "../marks";
+import { effectiveUpgradeMode } from "../stateDefaults";
 import { isCluster, isJob, type Configuration, type JobSpec, type Spec } from "../types";
 import {
   atKey,
   clusterOf,
   effectiveConfiguration,
+  isOmitted,
+  launchConfiguration,
   when,
   WHOLE_CONFIGURATION,
   type Fault,
@@ -70,17 +73,29 @@ export const stateRules: Rule[] = [
     reason: "A restore without a whole path cannot find its state.",
     fix: "Give the savepoint's whole path.",
     reads: ["job.initialSavepointPath"],
-    check: (spec, { isManifest }) => {
+    check: (spec, context) => {
       // The operator minds only a nonce that is new, which one manifest does not show.
-      if (!isJob(spec) || isManifest) return [];
+      if (!isJob(spec) || context.isManifest) return [];
       const from = spec.restore?.from;
       return [
-        ...when(from !== undefined && from !== "empty" && !URI.test(from) && !from.startsWith("/"), {
+        ...when(from !== undefined && !["empty", "latest"].includes(from) && !URI.test(from) && !from.startsWith("/"), {
           path: ["restore", "from"],
           value: from,
           problem: "It is not the path of a savepoint or checkpoint.",
-          fix: 'Give the whole path, such as "s3://bucket/savepoint-1a2b3c-4d5e", or "empty" to drop the state.',
+          fix: 'Give the whole path, such as "s3://bucket/savepoint-1a2b3c-4d5e", "latest" for the newest in storage, or "empty" to drop the state.',
         }),
+        ...when(
+          from === "latest" &&
+            effectiveUpgradeMode(spec) === "stateless" &&
+            !isOmitted(context, "storage") &&
+            !isOmitted(context, "flinkConfiguration"),
+          {
+            path: ["restore", "from"],
+            value: from,
+            problem: "The job is stateless, so it has no state of its own to look for.",
+            fix: 'Add storage, and leave job.upgradeMode out or set it to "savepoint".',
+          },
+        ),
         ...when(spec.job.savepointRedeployNonce !== undefined && !spec.job.initialSavepointPath, {
           path: ["job", "savepointRedeployNonce"],
           value: spec.job.savepointRedeployNonce,
@@ -143,8 +158,8 @@ export const stateRules: Rule[] = [
     check: (spec, context) =>
       when(
         spec.kind === "application" &&
-          upgradeModeOf(spec) !== "stateless" &&
-          !hasHighAvailability(effectiveConfiguration(spec, context)),
+          (context.isManifest ? upgradeModeOf(spec) : effectiveUpgradeMode(spec)) !== "stateless" &&
+          !hasHighAvailability(launchConfiguration(spec, context)),
         {
           path: ["storage", "highAvailability"],
           problem: "It is off, so a JobManager that restarts runs the job again from the state of its last deployment.",

@@ -137,7 +137,9 @@ describe("Flink's REST API", () => {
 
   test("a write that may have arrived is not sent again", async () => {
     api().fail("create pods/proxy", 504);
-    await expect(flink().stopWithSavepoint("id", "trigger")).rejects.toMatchObject({ status: 504 });
+    await expect(flink().stopWithSavepoint("id", { triggerId: "trigger", format: "native" })).rejects.toMatchObject({
+      status: 504,
+    });
     expect(api().requests).toEqual(["create pods/proxy"]);
   });
 

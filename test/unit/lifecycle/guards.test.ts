@@ -1,4 +1,5 @@
 // What a rollout must refuse, or must not leave to the operator.
+import { ApiError } from "../../../sdk/clients/errors";
 import { activeJobs } from "../../../sdk/lifecycle/clusterRollout";
 import { refuseNameInUse } from "../../../sdk/lifecycle/ownership";
 import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
@@ -28,12 +29,32 @@ test("a session cluster that is up and does not answer is not taken for empty", 
 test("after a destroy, a name that something else has taken is refused", async () => {
   const launch = launchOf(application(OPERATOR));
   const claim = (annotations) =>
-    refuseNameInUse({ get: async () => ({ kind: "FlinkDeployment", metadata: { annotations } }) }, launch.place, {
-      ...EMPTY_RECORD,
-      launch,
-    });
+    refuseNameInUse(
+      { get: async ({ kind }) => (kind === "FlinkDeployment" ? { kind, metadata: { annotations } } : undefined) },
+      launch.place,
+      {
+        ...EMPTY_RECORD,
+        launch,
+      },
+    );
   await expect(claim({})).rejects.toThrow("There is already a FlinkDeployment");
+  await expect(claim({ [LAUNCH_ANNOTATION]: "another" })).rejects.toThrow("from another pulumi-flink resource");
   await expect(claim({ [LAUNCH_ANNOTATION]: "id" })).resolves.toBeUndefined();
+});
+
+test("a 403 passes for a free name only where the cluster has no such kind", async () => {
+  const get = async ({ kind }) =>
+    kind.startsWith("Flink") ? Promise.reject(new ApiError(403, "cannot get")) : undefined;
+  const claim = (isServed) => refuseNameInUse({ get, serves: async () => isServed }, launchOf(application()).place);
+  await expect(claim(true)).rejects.toThrow("cannot be seen");
+  await expect(claim(false)).resolves.toBeUndefined();
+});
+
+test("a restore to empty state that has acted does not let a job turn stateless", () => {
+  const { spec } = application({ restore: { id: 1, from: "empty" } });
+  const isRefused = (restores) =>
+    turnsStatelessUnasked(spec, wishOf(spec, ""), { upgradeMode: "savepoint" }, { restores });
+  expect([isRefused([]), isRefused(["restore:1"])]).toEqual([false, true]);
 });
 
 test("a name that another operator's FlinkCluster has is refused", async () => {

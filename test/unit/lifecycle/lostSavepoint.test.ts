@@ -2,31 +2,35 @@
 import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
 import { newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
 import { sightOf } from "../../../sdk/lifecycle/sight";
+import { withStoredState } from "../../../sdk/lifecycle/stateSearch";
 import { stopJob } from "../../../sdk/lifecycle/stop";
 import { wishOf } from "../../../sdk/lifecycle/wish";
 import { application, STORAGE } from "../spec/arguments";
 import { job, JOB_ID } from "../support/liveObjects";
 import { flink, seen } from "../support/observations";
 
-const launch = { ...newLaunch(wishOf(application(STORAGE).spec, "v1"), "launch-1", { jobId: JOB_ID }), hasRun: true };
-const record = { ...EMPTY_RECORD, step: "savepointing", triggerId: "t", triggeredAt: 1000, launch };
+const wish = wishOf(application(STORAGE).spec, "v1");
+const launch = { ...newLaunch(wish, "launch-1", { jobId: JOB_ID }), hasRun: true, hasOwnState: true };
+const record = { ...EMPTY_RECORD, step: "savepointing", triggerId: "t", isHome: true, launch };
 const finished = (total) => job({ state: "FINISHED", tasks: { total, running: 0, finished: total } });
 
-function stop(listed, found) {
+async function stop(listed, path) {
   const world = {
-    report: { progress: () => undefined },
+    report: { progress: () => undefined, info: () => undefined },
     now: () => 0,
     writeRecord: async () => undefined,
     look: async () => sightOf(seen({ flink: flink({ job: listed, isFinal: true }) }), launch),
-    findSavepoint: async (_, jobId, since) => (jobId === JOB_ID && since === 1000 ? found : undefined),
   };
-  return stopJob(world, record, { mode: "savepoint", isForced: false, timeoutMs: 1000 });
+  const search = async () => ({ found: { newest: path && { path, time: 1 }, times: new Map() } });
+  const stopped = await stopJob(world, record, { mode: "savepoint", isForced: false, timeoutMs: 1000 });
+  return withStoredState(world, stopped, { wish, version: { search } });
 }
 
 describe.each([
   ["does not list the job", undefined],
   ["lists only its result", finished(0)],
   ["lists it as finished, with no checkpoint", finished(2)],
+  ["lists only that it was cancelled", job({ state: "CANCELED", tasks: { total: 0, running: 0 } })],
 ])("the next JobManager %s", (_, listed) => {
   test("the savepoint is taken from storage", async () => {
     const stopped = await stop(listed, "s3://bucket/savepoint-1");
@@ -34,12 +38,26 @@ describe.each([
     expect(stopped.launch.hasFinished).toBeUndefined();
   });
 
-  test("without one there, the rollout refuses to start empty", async () => {
-    await expect(stop(listed, undefined)).rejects.toThrow("could lose state");
+  test("without one there, its state is not taken for empty", async () => {
+    expect((await stop(listed, undefined)).state.kind).toBe("unknown");
   });
 });
 
-test("a cancelled job of which only the result is listed does not go back to what it was started from", async () => {
-  const cancelled = job({ state: "CANCELED", tasks: { total: 0, running: 0 } });
-  expect((await stop(cancelled, undefined)).state.kind).toBe("unknown");
+test("Flink's refusal of a stop is shown, and the job stays recorded as running", async () => {
+  let [now, written] = [0, undefined];
+  const world = {
+    report: { progress: () => undefined },
+    now: () => (now += 500),
+    newId: () => "trigger",
+    writeRecord: async (_, next) => (written = next),
+    look: async () => sightOf(seen({ flink: flink() }), launch),
+    stopWithSavepoint: async () => "java.lang.IllegalStateException: No savepoint directory configured.",
+  };
+  const stopping = stopJob(
+    world,
+    { ...record, step: "launched", triggerId: undefined },
+    { mode: "savepoint", isForced: false, timeoutMs: 600_000 },
+  );
+  await expect(stopping).rejects.toThrow(/Flink refuses to stop the job[^]*No savepoint directory configured/);
+  expect(written.step).toBe("launched");
 });

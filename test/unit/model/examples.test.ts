@@ -78,9 +78,9 @@ describe.each(SHAPES)("$kind under $managedBy", (shape) => {
     expect((await play({ ...shape, isBatch: true }, up(), destroy)).result).toBe("green");
   });
 
-  test("a batch job that Flink has forgotten neither runs again nor fails the next up", async () => {
+  test("a batch job that Flink has forgotten is neither run again nor green", async () => {
     const { result, log } = await play({ ...shape, isBatch: true }, up(), wait, lose, wait, refresh, up());
-    expect(result).toBe("green");
+    expect(result).toMatch("whether it succeeded is not known");
     expect(log.match(/the batch job finishes/g)).toHaveLength(1);
   });
 
@@ -88,7 +88,7 @@ describe.each(SHAPES)("$kind under $managedBy", (shape) => {
     const simulation = new Simulation({ ...DEFAULTS, ...shape });
     for (const command of [up(), up({ name: "sales" })]) await simulation.play(command);
     const { state } = JSON.parse(simulation.universe.records.get("orders-job-record") ?? "");
-    expect(state).toEqual({ kind: "unknown", hint: expect.stringContaining('"sales"') });
+    expect(state).toMatchObject({ kind: "unknown", hint: expect.stringContaining('"sales"') });
   });
 
   test("a job that no wait has seen is not started from before a savepoint whose path was lost", async () => {
@@ -213,7 +213,8 @@ test("destroy removes a custom resource that a killed run applied", async () => 
 test("a session job that destroy had to leave is looked at by the next up", async () => {
   const setup = { managedBy: "operator", kind: "sessionJob" } as const;
   const commands = [up(), wait, breakDown, up({ name: "sales" }), destroy, repair, wait, refresh, up()];
-  expect((await play(setup, ...commands)).result).toMatch(/Add restore/);
+  const { result, log } = await play(setup, ...commands);
+  expect([result, log]).toEqual(["green", expect.stringContaining("Found newer state in storage")]);
 });
 
 test("the failure of a killed run's savepoint is not held against the next run", async () => {

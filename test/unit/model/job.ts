@@ -1,5 +1,11 @@
 // One job on one JobManager, and what Flink's REST API says about it.
-import type { Checkpoint, JobException, JobOverview, SavepointProgress } from "../../../sdk/clients/flinkTypes";
+import type {
+  Checkpoint,
+  JobException,
+  JobOverview,
+  SavepointProgress,
+  SavepointRequest,
+} from "../../../sdk/clients/flinkTypes";
 import type { JobDetails } from "../../../sdk/status/observation";
 import type { FlinkCluster } from "./flink";
 import { canRead, type Snapshot, type Version } from "./storage";
@@ -9,6 +15,8 @@ export interface Graph {
   jobId: string;
   version: Version;
   restoreFrom?: string;
+  /** Its own, below the cluster's directories. */
+  folder?: string;
 }
 
 const CACHE_MS = 3000;
@@ -35,7 +43,7 @@ export class Job {
   savepoint?: Snapshot;
   readonly exceptions: JobException[] = [];
   readonly triggers = new Map<string, SavepointProgress>();
-  private stopping?: { triggerId: string; ticksLeft: number };
+  private stopping?: { triggerId: string; directory?: string; ticksLeft: number };
   private ticksRun = 0;
   private readonly startedAt: number;
   private changedAt = 0;
@@ -87,11 +95,11 @@ export class Job {
 
   private snapshot(isSavepoint: boolean): Snapshot {
     const { universe, directory } = this.cluster;
-    const { jobId, version } = this.graph;
+    const { jobId, version, folder = "" } = this.graph;
     const id = (this.newest?.id ?? 0) + 1;
     const path = isSavepoint
-      ? `${directory}/savepoints/savepoint-${universe.newId().slice(0, 6)}`
-      : `${directory}/checkpoints/${jobId}/chk-${id}`;
+      ? `${this.stopping?.directory ?? `${directory}/savepoints${folder}`}/savepoint-${jobId.slice(0, 6)}-${universe.newId().slice(0, 6)}`
+      : `${directory}/checkpoints${folder}/${jobId}/chk-${id}`;
     const snapshot = { id, path, writer: version, isSavepoint };
     // A job keeps one checkpoint of its own, and none once it has finished.
     const subsumed = this.completed ?? this.restored;
@@ -113,12 +121,12 @@ export class Job {
   }
 
   /** A trigger id that is repeated starts nothing new, even after a failure. */
-  stopWithSavepoint(triggerId: string): void {
+  stopWithSavepoint({ triggerId, directory }: SavepointRequest): void {
     if (this.triggers.has(triggerId)) return;
     if (this.stopping || this.state !== "RUNNING")
       return void this.triggers.set(triggerId, { status: "failed", stackTrace: "Not all tasks are running." });
     this.triggers.set(triggerId, { status: "in-progress" });
-    this.stopping = { triggerId, ticksLeft: SAVEPOINT_TICKS };
+    this.stopping = { triggerId, directory, ticksLeft: SAVEPOINT_TICKS };
   }
 
   private finishSavepoint(triggerId: string): void {

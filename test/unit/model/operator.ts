@@ -14,7 +14,13 @@ interface JobSpec {
 export interface Manifest {
   kind: string;
   metadata: { name: string; annotations?: Record<string, string> };
-  spec: { image?: string; flinkVersion?: string; deploymentName?: string; job?: JobSpec };
+  spec: {
+    image?: string;
+    flinkVersion?: string;
+    deploymentName?: string;
+    job?: JobSpec;
+    flinkConfiguration?: Record<string, string>;
+  };
 }
 
 /** What the operator writes in place of a savepoint's path when it restores from HA data. */
@@ -132,7 +138,8 @@ export class OperatorsResource {
     if (isLastState && cluster.haCheckpoints.size > 0) savepoint = this.job.upgradeSavepointPath = LAST_STATE;
     if (job && !isLastState) this.job.jobId = universe.newId();
     const version = (job?.entryClass ?? image.split(":")[1]) as Version;
-    const graph = { jobId: this.job.jobId ?? "", version, restoreFrom: savepoint };
+    const folder = this.manifest.spec.flinkConfiguration?.["state.checkpoints.dir"]?.split("/checkpoints")[1];
+    const graph = { jobId: this.job.jobId ?? "", version, restoreFrom: savepoint, folder };
     if (this.isSessionJob) {
       const result = cluster.submit(graph);
       if (result.status === "refused") {
@@ -180,7 +187,7 @@ export class OperatorsResource {
     if (this.job.state === "RUNNING" && (job?.upgradeMode === "savepoint" || isNewFlink)) {
       this.wasSuspending = true;
       this.triggerId = this.universe.newId();
-      return void flinkJob?.stopWithSavepoint(this.triggerId);
+      return void flinkJob?.stopWithSavepoint({ triggerId: this.triggerId });
     }
     if (flinkJob && this.job.state !== "RECONCILING" && (isNewFlink || !hasHaData)) {
       this.wasSuspending = true;

@@ -9,6 +9,8 @@ export class Oracle {
   history: Snapshot[] = [];
   /** Where the program has said to start from, by a restore that has not acted yet. */
   private readonly restores: string[] = [];
+  /** Until the job has run from a restore, taking that back leads to the history from before it. */
+  private beforeRestore?: { history: Snapshot[]; from: string };
   /** The newest restore's state, until a job has started from it. */
   awaitedRestore?: string;
   /** Whether checkpoints may be lost, as nothing is left that points to them. */
@@ -29,6 +31,11 @@ export class Oracle {
 
   snapshotTaken(snapshot: Snapshot): void {
     this.history.push(snapshot);
+    this.hasRun();
+  }
+
+  hasRun(): void {
+    this.beforeRestore = undefined;
   }
 
   /** A job starts from the newest checkpoint or savepoint that its version can read. */
@@ -42,7 +49,13 @@ export class Oracle {
       this.history.length = index + 1;
     } else if (this.restores.includes(path)) {
       this.restores.splice(this.restores.indexOf(path), 1);
+      this.beforeRestore = { history: this.beforeRestore?.history ?? this.history, from: path };
       this.history = from ? [from] : [];
+    } else if (this.beforeRestore) {
+      this.restores.push(this.beforeRestore.from);
+      this.history = this.beforeRestore.history;
+      this.beforeRestore = undefined;
+      this.jobStarted(version, from);
     } else this.violated(`state was lost: ${version} started from ${path}, and not from ${expected?.path}`);
     if (path === this.awaitedRestore) this.awaitedRestore = undefined;
   }

@@ -7,6 +7,7 @@ import { jobProvider } from "../../../sdk/lifecycle/jobProvider";
 import { PartialFailure, STATE_FORMAT } from "../../../sdk/lifecycle/operation";
 import type { Launch } from "../../../sdk/lifecycle/record";
 import { rolloutProvider } from "../../../sdk/lifecycle/rolloutProvider";
+import { restoresOf } from "../../../sdk/lifecycle/wish";
 import { render } from "../../../sdk/render";
 import { withLaunch } from "../../../sdk/render/launch";
 import { LAUNCH_ANNOTATION } from "../../../sdk/render/objects";
@@ -116,7 +117,15 @@ export class Stack {
       const launch = rollout.launch as Launch;
       await this.apply(world, component, spec, launch);
       const before = component.job;
-      const inputs = { ...common, place, launchId: launch.id, surroundings, trouble, wait: spec.wait };
+      const inputs = {
+        ...common,
+        place,
+        launchId: launch.id,
+        surroundings,
+        trouble,
+        wait: spec.wait,
+        restores: restoresOf(spec),
+      };
       await this.register(world, component, "job", inputs);
       this.hasWaited = component.job !== before;
       surroundings = { cluster: launch.id };

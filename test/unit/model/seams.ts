@@ -1,5 +1,6 @@
 // Cuts the providers off from the network, and leaves all that decides something as it is. Import this first.
 import type { Launch } from "../../../sdk/lifecycle/record";
+import type { Search } from "../../../sdk/render/searchPod";
 import type { Place, SessionJobSpec, Spec } from "../../../sdk/spec/types";
 import type { Question } from "../../../sdk/status/flinkProbe";
 import type { Version } from "./storage";
@@ -40,6 +41,10 @@ jest.mock("../../../sdk/status/observer", () => ({
 jest.mock("../../../sdk/lifecycle/check", () => ({
   ...jest.requireActual("../../../sdk/lifecycle/check"),
   checkVersion: async (_world: unknown, spec: Spec) => mockCheck(spec),
+}));
+
+jest.mock("../../../sdk/lifecycle/searchTemplate", () => ({
+  searchAs: (world: ModelWorld, _spec: Spec, _objects: unknown, search: Search) => world.search(search),
 }));
 
 jest.mock("../../../sdk/clients/flink", () => ({

@@ -56,7 +56,7 @@ function faults({ kind, managedBy }: Shape): fc.Arbitrary<Faults> {
 
 export function sequences(shape: Shape): fc.Arbitrary<Command[]> {
   const up = fc.record({ do: fc.constant("up"), edit: edits(shape), faults: faults(shape) });
-  const events = fc.constantFrom("wait", "refresh", "lose-job-manager", "break-job-manager", "repair");
+  const events = fc.constantFrom("wait", "refresh", "lose-job-manager", "break-job-manager", "repair", "delete-record");
   const command = weighted<Command>(
     [10, up],
     [1, fc.record({ do: fc.constant("destroy"), faults: faults(shape) })],

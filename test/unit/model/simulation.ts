@@ -11,7 +11,7 @@ export type Edit = Partial<Program> | "revert" | "restore-empty" | "restore-save
 export type Command =
   | { do: "up"; edit?: Edit; faults?: Faults }
   | { do: "destroy"; faults?: Faults }
-  | { do: "refresh" | "lose-job-manager" | "break-job-manager" | "repair" | "wait" };
+  | { do: "refresh" | "lose-job-manager" | "break-job-manager" | "repair" | "wait" | "delete-record" };
 
 /** "green", "killed", or the message that the run failed with. */
 export type Result = string;
@@ -31,6 +31,7 @@ export class Simulation {
   private lastApplied?: string;
   private wasKilled = false;
   private restores = 0;
+  private hasLostRecord = false;
   /** After a destroy, only the name that the job had leads back to its state. */
   private keptName?: Pick<Program, "name">;
   /** Whether something outside has harmed the job since the stack last looked at it. */
@@ -118,9 +119,11 @@ export class Simulation {
 
     const result = await this.run(faults, (world) => this.stack.up(world, specsOf(this.setup, this.program)));
     if (result !== "green") {
-      // Harm from outside, or a batch job that Flink has forgotten, may be reported once before it is dealt with.
-      const mayReportFirst = this.isHarmed || (this.setup.isBatch && result.includes("Run pulumi up"));
-      if (wasHealthy && mayReportFirst && !isRetry) {
+      // Only the user can find out how a batch job ended that Flink has forgotten.
+      if (this.setup.isBatch && result.includes("whether it succeeded is not known")) return result;
+      if (result.includes("has lost its record") && this.hasLostRecord) return result;
+      // Harm from outside may be reported once before it is dealt with.
+      if (wasHealthy && this.isHarmed && !isRetry) {
         // If no wait has seen a batch job, whether it ran to its end cannot be known.
         if (this.wasKilled) oracle.batchMayRunAgain();
         return this.up({}, {}, true);
@@ -134,6 +137,8 @@ export class Simulation {
     }
     this.lastGreen = this.program;
     this.keptName = undefined;
+    this.hasLostRecord = false;
+    if (this.stack.hasWaited && !this.program.isSuspended) oracle.hasRun();
     this.wasKilled = false;
     if (!this.isHarmed) oracle.mayLoseCheckpoints = false;
     const hasNewestRestore = this.program.restore?.id === String(this.restores) && !this.program.isSuspended;
@@ -149,6 +154,7 @@ export class Simulation {
     if (!this.stack.knowsEveryJob) universe.oracle.mayLoseCheckpoints = true;
     const home = [...universe.records].find(([name, json]) => name.includes("-job-") && JSON.parse(json).isHome);
     if (home) this.keptName = { name: home[0].replace("-job-record", "") };
+    else this.keptName ??= { name: this.program.name };
     const result = await this.run(faults, (world) => this.stack.destroy(world));
     this.lastApplied = undefined;
     // The operator's finalizer holds a session job for as long as its cluster is down.
@@ -162,6 +168,15 @@ export class Simulation {
     return result;
   }
 
+  /** With a run that was killed, the record is all that knows how far it got. */
+  private deleteRecord(): void {
+    const record = `${this.program.name}-job-record`;
+    const isAtRest =
+      this.program === this.lastGreen && this.lastApplied !== undefined && !this.isHarmed && !this.wasKilled;
+    if (isAtRest && !this.setup.isBatch)
+      this.hasLostRecord = this.universe.records.delete(record) || this.hasLostRecord;
+  }
+
   private settle(): void {
     for (let tick = 0; tick < SETTLE_TICKS; tick++) this.universe.tick();
   }
@@ -172,6 +187,7 @@ export class Simulation {
     if (command.do === "destroy") return this.destroy(command.faults);
     if (command.do === "refresh") return this.run({}, (world) => this.stack.refresh(world));
     if (command.do === "wait") this.settle();
+    else if (command.do === "delete-record") this.deleteRecord();
     else if (command.do !== "repair") this.loseJobManager(command.do === "break-job-manager");
     else for (const cluster of this.universe.clusters.values()) if (cluster.isCrashing) cluster.restartJobManager();
     return undefined;
@@ -188,6 +204,7 @@ export class Simulation {
       const flinkVersion = ([...haGraphs.values()][0]?.flink ?? deployment?.image)?.match(/\d\.\d+/)?.[0];
       if (isCrashing) Object.assign(edit, { clusterName: name, flinkVersion });
     }
+    if (this.hasLostRecord) await this.play({ do: "up", edit: "revert" });
     const needsRestore = (await this.play({ do: "up", edit })) !== "green";
     if (needsRestore && (await this.play({ do: "up", edit: "restore-empty" })) !== "green")
       this.universe.oracle.violated("not even a restore brought the job back");

@@ -1,13 +1,15 @@
 // One run of `pulumi`, as the rollout's World. Each look and each change is a step, at which a fault may strike.
-import { isFullyRunning, type JobOverview } from "../../../sdk/clients/flinkTypes";
+import { isFullyRunning, type JobOverview, type SavepointRequest } from "../../../sdk/clients/flinkTypes";
 import { Failure } from "../../../sdk/lifecycle/failure";
 import { newestOf } from "../../../sdk/lifecycle/newestState";
 import { recordNameOf, type Launch, type RolloutRecord } from "../../../sdk/lifecycle/record";
 import { sightOf } from "../../../sdk/lifecycle/sight";
 import type { Sight, SubmitResult, World } from "../../../sdk/lifecycle/world";
+import type { Search } from "../../../sdk/render/searchPod";
 import type { Place } from "../../../sdk/spec/types";
 import type { Question } from "../../../sdk/status/flinkProbe";
 import type { Observation } from "../../../sdk/status/observation";
+import type { SearchResult } from "../../../sdk/storage/search";
 import type { Deployment } from "./flink";
 import { OperatorsResource, type Manifest } from "./operator";
 import type { Version } from "./storage";
@@ -98,12 +100,22 @@ export class ModelWorld implements World {
     return this.universe.cluster(place.cluster).jobs?.get(jid);
   }
 
-  stopWithSavepoint(launch: Launch, job: JobOverview, triggerId: string): Promise<void> {
-    return this.step("stop with a savepoint", () => this.jobOf(launch, job)?.stopWithSavepoint(triggerId));
+  stopWithSavepoint(launch: Launch, job: JobOverview, request: SavepointRequest): Promise<void> {
+    return this.step("stop with a savepoint", () => this.jobOf(launch, job)?.stopWithSavepoint(request));
   }
 
-  /** As when storage cannot be searched. */
-  findSavepoint = async (): Promise<undefined> => undefined;
+  /** As the search pod does it. A snapshot's place in the storage's order is its time. */
+  search({ folders, paths }: Search): Promise<SearchResult> {
+    return this.step("search the storage", () => {
+      const all = [...this.universe.storage.keys()].map((path, time) => ({ path, time }));
+      const isIn = (path: string, folder: Search["folders"][0]) =>
+        path.startsWith(`${folder.path}/`) &&
+        new RegExp(`^(${folder.pattern})$`).test(path.slice(folder.path.length + 1).split("/")[0]);
+      const newest = all.findLast(({ path }) => folders.some((folder) => isIn(path, folder)));
+      const times = new Map(all.filter(({ path }) => paths.includes(path)).map(({ path, time }) => [path, time]));
+      return { found: { newest, times } };
+    });
+  }
 
   cancel(launch: Launch, job: JobOverview): Promise<void> {
     return this.step("cancel", () => this.jobOf(launch, job)?.cancel());
@@ -111,7 +123,7 @@ export class ModelWorld implements World {
 
   submit({ place, jobId = "", restoreFrom }: Launch, version: Version): Promise<SubmitResult> {
     const arrive = (): SubmitResult => this.universe.cluster(place.cluster).submit({ jobId, version, restoreFrom });
-    return this.step(`submit ${version} as ${jobId.slice(0, 6)}`, () => {
+    return this.step(`submit ${version} as ${jobId.slice(6, 12)}`, () => {
       const { lostReply } = this.faults;
       if (!lostReply || this.hasLostReply) return arrive();
       this.hasLostReply = true;
@@ -174,6 +186,14 @@ export class ModelWorld implements World {
       this.step(`delete ${recordNameOf(place)}`, () => this.universe.records.delete(recordNameOf(place))),
   };
 
+  private configMap(name: string) {
+    const record = this.universe.records.get(name);
+    if (record) return { data: { "record.json": record } };
+    const [, cluster = "", jobId = ""] = /^(.*)-([\da-f]{32})-config-map$/.exec(name) ?? [];
+    const checkpoint = this.universe.clusters.get(cluster)?.haCheckpoints.get(jobId);
+    return checkpoint && { data: { [`checkpointID-${checkpoint.id}`]: "" } };
+  }
+
   readonly kubernetes = {
     world: this,
     server: async (): Promise<string> => "model",
@@ -182,7 +202,8 @@ export class ModelWorld implements World {
     get: async ({ kind, metadata: { name } }: Manifest) => {
       const place: Place = { kind: "application", managedBy: "operator", namespace: "default", name, cluster: name };
       const { deployments, resource } = this.universe.observe(place, false);
-      return kind === "Deployment" ? deployments[0] : resource;
+      if (kind === "ConfigMap") return this.configMap(name);
+      return kind === "Deployment" ? deployments[0] : kind === "FlinkCluster" ? undefined : resource;
     },
   };
 }

@@ -39,7 +39,33 @@ test.each(
     ],
     [
       change(app(), app({ restore: { id: 1, from: "s3://old" } })),
-      "will restart from savepoint s3://old, because restore changed",
+      "STATE WILL BE DROPPED: will restart from savepoint s3://old, and may write again what it has written since that, because restore changed",
+    ],
+    [
+      change(app(), app({ restore: { id: 1, from: "latest" } })),
+      "will restart from a new savepoint, because restore changed",
+    ],
+    [
+      change(app(SUSPENDED), app({ restore: { id: 1, from: `${SAVED.path}/_metadata` } }), { state: SAVED }),
+      `will resume from savepoint ${SAVED.path}/_metadata, because job.state, restore changed`,
+    ],
+    [
+      change(app(), app({ job: { allowNonRestoredState: true } })),
+      "STATE WILL BE DROPPED: will drop the state of any operator that is gone at its next restart, because job.allowNonRestoredState changed",
+    ],
+    [
+      change(
+        app({ job: { allowNonRestoredState: true } }),
+        app({ image: "orders:2", job: { allowNonRestoredState: true } }),
+      ),
+      "STATE WILL BE DROPPED: will restart from a new savepoint, without the state of any operator that is gone, because image changed",
+    ],
+    [
+      change(
+        app({ job: { allowNonRestoredState: true } }),
+        app({ job: { allowNonRestoredState: true, parallelism: 2 } }),
+      ),
+      "will restart from a new savepoint, because job.parallelism changed",
     ],
     [change(app(), app({ name: "sales" })), "will move from a new savepoint, because name changed"],
     [
@@ -89,7 +115,7 @@ test.each(
     ],
   ].map(([forecast, message]) => ({ forecast, message: String(message) })),
 )("$message", ({ forecast, message }) => {
-  expect(forecast).toEqual({ message, dropsState: message.startsWith("STATE") });
+  expect(forecast).toMatchObject({ message, dropsState: message.startsWith("STATE") });
   const outlook = parseOutlook(message);
   expect(outlook && formatOutlook(outlook)).toBe(message);
 });

@@ -113,10 +113,11 @@ export const JOB_CASES: Record<string, Cases> = {
   },
   "valid-restore": {
     fails: [
-      [app({ restore: { id: 1, from: "latest" } }), "whole path"],
+      [app({ restore: { id: 1, from: "newest" } }), "whole path"],
+      [app({ restore: { id: 1, from: "latest" } }), "The job is stateless"],
       [app({ job: { savepointRedeployNonce: 1 } }), "which is not set"],
     ],
-    passes: [app({ restore: { id: 1, from: "empty" } })],
+    passes: [app({ restore: { id: 1, from: "empty" } }), app({ ...STORAGE, restore: { id: 1, from: "latest" } })],
   },
   "stateful-job-has-directories": {
     fails: [

@@ -32,7 +32,7 @@ public class Pipeline {
                 .setValueOnlyDeserializer(new SimpleStringSchema())
                 .build();
         var sink = KafkaSink.<String>builder()
-                .setBootstrapServers(fault.equals("sink-broker") ? "localhost:1" : options.get("broker"))
+                .setBootstrapServers(fault.equals("sink-broker") ? "wrong.invalid:9092" : options.get("broker"))
                 .setRecordSerializer(KafkaRecordSerializationSchema.<String>builder()
                         .setTopic(options.get("output"))
                         .setKeySerializationSchema((String line) -> customerOf(line).getBytes(StandardCharsets.UTF_8))
@@ -42,7 +42,6 @@ public class Pipeline {
                 .setTransactionalIdPrefix(options.get("output"))
                 // The broker refuses the sink's default of an hour.
                 .setProperty("transaction.timeout.ms", "900000")
-                .setProperty("max.block.ms", "15000")
                 .build();
 
         var stateMb = Integer.parseInt(options.getOrDefault("state-mb", "0"));

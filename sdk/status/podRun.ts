@@ -1,8 +1,8 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
-import { judgeApiProblem } from "../status/judge";
-import { judgeCheckPod } from "../status/judgePods";
-import { waitUntil, type Wait, type WaitResult } from "../status/wait";
+import { judgeApiProblem } from "./judge";
+import { judgeCheckPod } from "./judgePods";
+import { waitUntil, type Wait, type WaitResult } from "./wait";
 
 /** Waits for a short-lived pod that has been created, and removes it. */
 export async function awaitPod(

@@ -1,0 +1,89 @@
+// How a job's state is told from other jobs' in storage, with nothing but the storage at hand. These names are contract.
+import type { Search } from "../render/searchPod";
+import type { StateLocations } from "../spec/configuration";
+import { digest } from "../spec/digest";
+import { folderOfSessionJob, savepointsBeside } from "../spec/stateDefaults";
+import type { Place } from "../spec/types";
+
+/** Flink names a savepoint after this many digits of its job's id, and a checkpoint's folder after all of them. */
+const PREFIX_LENGTH = 6;
+const ANY_PREFIX = "[0-9a-f]{6}";
+const FINAL = "final";
+/** The newest restores that a final savepoint's folder names. A program holds at most two. */
+const NAMED_RESTORES = 4;
+
+const short = (value: unknown): string => digest(value).slice(0, PREFIX_LENGTH);
+
+/** What every id begins with that this library gives the job. */
+export const jobIdPrefixOf = ({ namespace, name }: Place): string => short([namespace, name]);
+
+export const jobIdFor = (place: Place, random: string): string =>
+  jobIdPrefixOf(place) + random.slice(0, -PREFIX_LENGTH);
+
+export const savepointsIn = ({ savepoints, checkpoints }: StateLocations): string | undefined =>
+  savepoints ?? (checkpoints && savepointsBeside(checkpoints));
+
+/** Where a delete writes its savepoint. The name says that the job was stopped for good, and which restores have acted. */
+export function finalFolderOf(place: Place, restores: readonly string[]): string {
+  return [FINAL, jobIdPrefixOf(place), ...restores.slice(-NAMED_RESTORES).map(short)].join("-");
+}
+
+const finalFolderIn = (path: string): string[] | undefined =>
+  new RegExp(`/${FINAL}-([\\da-f-]+)/savepoint-[^/]+$`).exec(path)?.[1]?.split("-");
+
+export const isFinalSavepointOf = (place: Place, path: string): boolean =>
+  finalFolderIn(path)?.[0] === jobIdPrefixOf(place);
+
+/** An empty file, which says that a restore has been started. It outlives the record. */
+export function restoreFileOf({ place, locations }: Whereabouts, id: string): string | undefined {
+  const folder = savepointsIn(locations)?.replace(/\/+$/, "");
+  return folder && `${folder}/restored-${jobIdPrefixOf(place)}-${short(id)}`;
+}
+
+export const hadRestoreActed = (path: string, id: string): boolean =>
+  finalFolderIn(path)?.slice(1).includes(short(id)) ?? false;
+
+/** Where a job has kept its state, and the ids that it is known to have had there. */
+export interface Whereabouts {
+  place: Place;
+  locations: StateLocations;
+  jobIds?: (string | undefined)[];
+}
+
+/** A directory that the user chose may be shared by any number of jobs. */
+function isOwnFolder(place: Place, path: string): boolean {
+  if (place.kind === "sessionJob") return path.endsWith(`/${folderOfSessionJob(place)}`);
+  return ["checkpoints", "savepoints"].some((folder) => path.endsWith(`/${place.namespace}/${place.name}/${folder}`));
+}
+
+/** Whether nothing in storage marks the job's checkpoints as its own, as the operator picks the ids and the user the folder. */
+export function isUnmarked({ place, locations: { checkpoints } }: Whereabouts): boolean {
+  return (
+    place.managedBy === "operator" && checkpoints !== undefined && !isOwnFolder(place, checkpoints.replace(/\/+$/, ""))
+  );
+}
+
+/** With `ofAnyJob`, the neighbours' state is looked for too. */
+export function foldersOf({ place, locations, jobIds = [] }: Whereabouts, ofAnyJob = false): Search["folders"] {
+  const ids = jobIds.flatMap((id) => (id && /^[\da-f]{32}$/.test(id) ? id : []));
+  const prefixes = [...new Set([jobIdPrefixOf(place), ...ids.map((id) => id.slice(0, PREFIX_LENGTH))])].join("|");
+  const folder = (given: string | undefined, patternFor: (prefix: string) => string): Search["folders"] => {
+    const path = given?.trim().replace(/\/+$/, "");
+    if (!path) return [];
+    const marked = patternFor(`(${prefixes})`);
+    if (!isOwnFolder(place, path)) return [{ path, pattern: ofAnyJob ? patternFor(ANY_PREFIX) : marked }];
+    // A session job has its own folder only from its next restart on.
+    const shared = place.kind === "sessionJob" ? [{ path: path.slice(0, path.lastIndexOf("/")), pattern: marked }] : [];
+    return [{ path, pattern: patternFor(ANY_PREFIX) }, ...shared];
+  };
+  return [
+    ...folder(locations.checkpoints, (prefix) => `${prefix}[0-9a-f]{26}`),
+    ...folder(savepointsIn(locations), (prefix) => `(savepoint|${FINAL})-${prefix}(-.*)?`),
+  ];
+}
+
+/** Flink writes `file:/a` for `file:///a`, and users may name a savepoint by its metadata file. */
+export function isSamePath(a: string | undefined, b: string | undefined): boolean {
+  const plain = (path: string): string => path.replace(/^file:\/*/, "/").replace(/\/(_metadata)?\/*$/, "");
+  return a !== undefined && b !== undefined && plain(a) === plain(b);
+}
