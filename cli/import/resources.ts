@@ -1,8 +1,9 @@
 // Picks the Flink resources out of documents and lists.
 import { isDeepStrictEqual } from "node:util";
+import { isWrittenByOperator } from "../../sdk/lifecycle/fieldOwners";
 import { LAUNCH_ANNOTATION } from "../../sdk/render/objects";
 import { nearestName } from "../../sdk/spec/shapeFindings";
-import { isPlainObject, listAt, mapLeaves, valueAt, type Path } from "../../sdk/spec/tree";
+import { isPlainObject, listAt, mapLeaves, valueAt, withValueAt, type Path } from "../../sdk/spec/tree";
 import type { Document } from "./documents";
 import type { Remark } from "./remarks";
 import { textOf } from "./scalars";
@@ -75,6 +76,14 @@ function refuseTemplate(resource: Resource): void {
   });
 }
 
+/** A program that repeated the operator's "stateless" would drop a job's state although nobody has asked for that. */
+function withoutDefaultMode(value: Resource["value"]): Resource["value"] {
+  const path = ["job", "upgradeMode"];
+  const isDefault =
+    valueAt(value, ["spec", ...path]) === "stateless" && Array.isArray(valueAt(value, ["metadata", "managedFields"]));
+  return isDefault && isWrittenByOperator(value, path) ? withValueAt(value, ["spec", ...path], undefined) : value;
+}
+
 export function findResources(documents: Document[]): { resources: Resource[]; remarks: Remark[] } {
   const byIdentity = new Map<string, Resource>();
   const remarks: Remark[] = [];
@@ -97,5 +106,8 @@ export function findResources(documents: Document[]): { resources: Resource[]; r
     else
       throw new Error(`${where}: ${repeated}, with other content. Import one, or merge them with kubectl kustomize.`);
   }
-  return { resources: [...byIdentity.values()], remarks };
+  return {
+    resources: [...byIdentity.values()].map((one) => ({ ...one, value: withoutDefaultMode(one.value) })),
+    remarks,
+  };
 }

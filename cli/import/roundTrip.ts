@@ -2,6 +2,7 @@
 import { renderCustomResource } from "../../sdk/render/customResources";
 import { readArguments } from "../../sdk/spec/parse";
 import { redactValue } from "../../sdk/spec/redact";
+import { effectiveUpgradeMode } from "../../sdk/spec/stateDefaults";
 import { mapLeaves, type Path } from "../../sdk/spec/tree";
 import type { Kind } from "../../sdk/spec/types";
 import { flatConfiguration, type Arguments } from "./arguments";
@@ -21,6 +22,11 @@ export function reportDifferences(kind: Kind, args: Arguments, given: Arguments,
   const { spec, context } = readArguments(kind, args, { name: String(args.name), namespace: "default" });
   // A preview refuses these arguments, which is reported by itself.
   if (context.unread.length > 0 || context.omitted.some(([field]) => field === "flinkVersion")) return;
+  if (spec.kind === "application" && !spec.job.upgradeMode && effectiveUpgradeMode(spec) === "savepoint") {
+    const text =
+      'The job has a checkpoint directory, so unlike the manifest, the program keeps its state. To start it empty at each change, set job.upgradeMode: "stateless".';
+    report("note", ["job", "upgradeMode"], text);
+  }
   const [read, rendered] = [leavesOf(given), leavesOf(renderCustomResource(spec).spec)];
   for (const key of new Set([...read.keys(), ...rendered.keys()])) {
     const [before, after] = [read.get(key), rendered.get(key)];

@@ -4,10 +4,11 @@ import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kuber
 import { render, revisionOf } from "../render";
 import { withLaunch } from "../render/launch";
 import { partsOf, type Objects, type Part } from "../render/objects";
+import { configurationOf, stateLocationsIn } from "../spec/configuration";
 import { holdsUnknown } from "../spec/marks";
 import { effectiveUpgradeMode } from "../spec/stateDefaults";
 import { valueAt, type Path } from "../spec/tree";
-import { CLASS_NAMES, isJob, placeOf, type Place, type Spec, type UpgradeMode } from "../spec/types";
+import { CLASS_NAMES, isCluster, isJob, placeOf, type Place, type Spec, type UpgradeMode } from "../spec/types";
 import {
   compareArguments,
   compareObjects,
@@ -141,12 +142,12 @@ function retainedDifferences({ spec, objects }: Candidate, live: Objects, launch
 function compare(candidate: Candidate, live: Objects, adoption: Adoption, record?: RolloutRecord): Comparison {
   const { spec, objects } = candidate;
   // A session job on a cluster elsewhere gets its mode from that cluster, once it is asked.
-  const upgradeMode =
-    isJob(spec) && effectiveUpgradeMode(spec) !== "stateless" ? liveUpgradeMode(live.resource) : undefined;
+  const upgradeMode = isJob(spec) ? (effectiveUpgradeMode(spec) ?? liveUpgradeMode(live.resource)) : undefined;
+  const locations = isCluster(spec) ? stateLocationsIn({ ...spec.operatorKeys, ...configurationOf(spec) }) : undefined;
   const redeployNonce = isJob(spec) ? spec.job.savepointRedeployNonce : undefined;
   // What this library has launched has the launch's own settings, and no nonce.
   const ofLaunch = adoption.from && record?.launch ? record.launch : { redeployNonce };
-  const wanted = withLaunch(spec, objects, { ...ofLaunch, id: "", upgradeMode, locations: undefined }).resource;
+  const wanted = withLaunch(spec, objects, { ...ofLaunch, id: "", upgradeMode, locations }).resource;
   const comparison = live.resource && wanted && compareResource(live.resource, wanted.spec);
   const launch = comparison ? undefined : record?.launch;
   const restarting = [

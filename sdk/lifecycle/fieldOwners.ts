@@ -56,6 +56,12 @@ export function isApplied(object: KubernetesObject, pathInSpec: Path): boolean {
   return specs.length === 0 || specs.some((fields) => covers(fields, pathInSpec));
 }
 
+/** The operator writes its defaults into a spec when it adds its finalizer. Its client names itself after a library. */
+export function isWrittenByOperator(object: KubernetesObject, pathInSpec: Path): boolean {
+  const owners = appliersOf(object).filter((entry) => covers(fieldsOf(entry)["f:spec"], pathInSpec));
+  return owners.length > 0 && owners.every(({ manager = "" }) => /^(fabric8|okhttp|flink)/i.test(manager));
+}
+
 function childOf(node: unknown, step: string): unknown {
   if (step === ".") return node;
   if (step.startsWith("f:")) return valueAt(node, [step.slice(2)]);

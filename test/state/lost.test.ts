@@ -26,6 +26,7 @@ test('the pipeline\'s namespace is deleted, and "latest" loses and doubles nothi
   const savepoints = path.join(box.volume, box.namespace, "counter/savepoints");
   for (const name of ["savepoint-aaaaaa-1", "savepoint-aaaaaa-2"])
     fs.mkdirSync(path.join(savepoints, name), { recursive: true });
+  fs.chmodSync(savepoints, 0o777);
   fs.writeFileSync(path.join(savepoints, "savepoint-aaaaaa-2/_metadata"), Buffer.from("4960672d0000", "hex"));
 
   failed(await up(), ...BOTH_LINES, /Its newest state is \S+\/chk-\d+/);
