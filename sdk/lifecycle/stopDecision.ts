@@ -67,7 +67,8 @@ function afterFailedSavepoint(
   const own = exceptions.filter(({ stacktrace }) => !stacktrace.includes("StopWithSavepoint"));
   const isFailing = sight.flink !== undefined && recentFailures({ ...sight.flink, exceptions: own }) > 0;
   // Without a checkpoint it has committed nothing, and the failure has itself sent it back to where it started.
-  const hasLostNothing = exceptions.length > 0 && !hasNewerState(checkpoints, record.state);
+  const hasLostNothing =
+    sight.flink !== undefined && recentFailures(sight.flink) > 0 && !hasNewerState(checkpoints, record.state);
   if (!launch.hasRun || isFailing || hasLostNothing || context.needsNoState)
     return { action: "give-up-savepoint", cause };
   if (context.failedForMs < EXCEPTIONS_MS) return wait("the savepoint failed; reading why");

@@ -1,4 +1,4 @@
-import { LAST_APPLIED, managerForPulumi, takeOverPatch } from "../../../sdk/lifecycle/fieldOwners";
+import { isWrittenByOperator, LAST_APPLIED, managerForPulumi, takeOverPatch } from "../../../sdk/lifecycle/fieldOwners";
 
 const entry = (manager: string, fieldsV1: object, more = {}) => ({ manager, operation: "Update", fieldsV1, ...more });
 
@@ -64,4 +64,18 @@ test("marks of ownership go, unless the program sets them or they protect the re
     labels: { "helm.sh/chart": null },
     annotations: { [LAST_APPLIED]: null, "argocd.argoproj.io/tracking-id": null },
   });
+});
+
+test("a default that the operator wrote is told from the same value in a manifest", () => {
+  const mode = { "f:spec": { "f:job": { "f:upgradeMode": {} } } };
+  const isDefault = (...managers: string[]) =>
+    isWrittenByOperator({ metadata: { managedFields: managers.map((name) => entry(name, mode)) } }, [
+      "job",
+      "upgradeMode",
+    ]);
+  expect([isDefault("fabric8-kubernetes-client"), isDefault("okhttp", "helm"), isDefault()]).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });

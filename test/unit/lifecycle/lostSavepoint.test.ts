@@ -4,6 +4,7 @@ import { newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
 import { sightOf } from "../../../sdk/lifecycle/sight";
 import { withStoredState } from "../../../sdk/lifecycle/stateSearch";
 import { stopJob } from "../../../sdk/lifecycle/stop";
+import { decideStop } from "../../../sdk/lifecycle/stopDecision";
 import { wishOf } from "../../../sdk/lifecycle/wish";
 import { application, STORAGE } from "../spec/arguments";
 import { job, JOB_ID } from "../support/liveObjects";
@@ -60,4 +61,21 @@ test("Flink's refusal of a stop is shown, and the job stays recorded as running"
   );
   await expect(stopping).rejects.toThrow(/Flink refuses to stop the job[^]*No savepoint directory configured/);
   expect(written.step).toBe("launched");
+});
+
+test.each([
+  ["has just failed and has no checkpoint goes on from its last state", 1000, "give-up-savepoint"],
+  ["failed long ago and has run since without checkpoints is left running", 86_400_000, "refuse"],
+])("after a failed savepoint, a job that %s", (_, ago, action) => {
+  const running = job({ "start-time": 0, duration: 100_000_000 });
+  const exceptions = [
+    { exceptionName: "", stacktrace: "StopWithSavepointException: aborted", timestamp: 100_000_000 - ago },
+  ];
+  const savepoint = { status: "failed", stackTrace: "CheckpointException: aborted" };
+  const sight = sightOf(
+    seen({ flink: flink({ job: running, exceptions, savepoint, checkpoints: undefined }) }),
+    launch,
+  );
+  const context = { mode: "savepoint", isForced: false, waitedMs: 9000, failedForMs: 9000, hasSavepointFailed: false };
+  expect(decideStop(record, launch, sight, context).action).toBe(action);
 });
