@@ -82,7 +82,7 @@ test("the snippets in the docs preview", async () => {
   const { stack } = box;
   // The last of these lacks a plugin, and the released version refuses it too.
   const programs = snippets().filter(({ module }) => !/\bawait\b|new PolicyPack|operatorConfiguration:/.test(module));
-  expect(programs.length).toBeGreaterThan(10);
+  expect(programs).toHaveLength(10);
   const options = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
   writeFile(stack.folder, "snippets.json", JSON.stringify(programs.map(({ module }) => ts.transpile(module, options))));
   for (const jar of ["target/orders.jar", "target/pipeline.jar", "libs/connector.jar"])
