@@ -15,6 +15,8 @@ const cluster = new FlinkSessionCluster("shared", {
   namespace,
   image: config.get("image") ?? "flink:2.3.0",
   storage: { directory: `s3://${bucket}/state`, checkpointInterval: "5 s" },
+  // SeaweedFS needs this plugin instead of the default one, which mistakes its folders for files.
+  plugins: ["s3-fs-hadoop"],
   flinkConfiguration: {
     "taskmanager.numberOfTaskSlots": 2,
     "s3.endpoint": storage.endpoint,

@@ -29,7 +29,7 @@ pipeline_image() {
   local version=2.2.1 built_for=() jar=$out/top/opt/flink/examples/pipeline.jar
   case $1 in
     *-1.18) version=1.18.1 built_for=(-Dflink.version=1.18.1 -Dconnector.version=3.2.0-1.18) ;;
-    *-s3) version=2.3.0; add_s3_plugin "$version" ;;
+    *-s3) version=2.3.0; add_s3_plugins "$version" ;;
   esac
   cp -r "$here/image/pipeline" "$out/source"
   mvn -B -q -f "$out/source/pom.xml" "${built_for[@]}" package

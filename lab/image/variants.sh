@@ -18,8 +18,11 @@ variant() {
 }
 
 # In opt/, where the official image has it.
-add_s3_plugin() {
-  mvn -B -q dependency:copy -Dartifact="org.apache.flink:flink-s3-fs-presto:$1" -DoutputDirectory="$out/top/opt/flink/opt"
+add_s3_plugins() {
+  local name
+  for name in presto $([[ $1 == 1.* ]] || echo hadoop); do
+    mvn -B -q dependency:copy -Dartifact="org.apache.flink:flink-s3-fs-$name:$1" -DoutputDirectory="$out/top/opt/flink/opt"
+  done
 }
 
 # Flink with its S3 plugin. The newer also has SeaweedFS to be the S3 server.
@@ -30,7 +33,7 @@ s3_image() {
     conda_prefix "$PWD/seaweedfs" seaweedfs
     install -D seaweedfs/bin/weed "$out/top/usr/bin/weed"
   fi
-  add_s3_plugin "$version"
+  add_s3_plugins "$version"
   variant "$version" s3
 }
 

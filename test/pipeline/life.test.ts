@@ -5,7 +5,8 @@ import { Orders } from "../support/orders";
 import { asApplication, asSessionJob, type Deployment } from "../support/pipeline";
 import { S3, startS3 } from "../support/s3";
 
-const LARGE = { ...S3, taskManager: { resource: { cpu: 0.2, memory: "2g" } } };
+// On SeaweedFS, only this plugin reads a savepoint that has more than its metadata file.
+const LARGE = { ...S3, plugins: ["s3-fs-hadoop"], taskManager: { resource: { cpu: 0.2, memory: "2g" } } };
 
 describe.each<[string, Deployment, number]>([
   ["an application", asApplication(), 0],
