@@ -6,15 +6,24 @@ const layers = [
   "cli",
   "policies",
   "components",
+  "providers",
   "sdk/listing",
+  "sdk/pulumi",
+  "sdk/ownership",
   "sdk/lifecycle",
+  "sdk/drivers",
+  "sdk/check",
+  "sdk/artifacts",
+  "sdk/preview",
+  "sdk/machine",
+  "sdk/record",
   "sdk/storage",
   "sdk/status",
   "sdk/clients",
   "sdk/render",
   "sdk/spec",
 ];
-const pureLayers = ["sdk/render", "sdk/spec"];
+const pureLayers = ["sdk/preview", "sdk/machine", "sdk/render", "sdk/spec"];
 
 const importDirection = layers.map((layer, index) => {
   const above = layers.slice(0, index).map((name) => name.replace("sdk/", ""));
@@ -43,7 +52,7 @@ module.exports = tseslint.config(
   tseslint.configs.recommended,
   { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
   {
-    files: ["index.ts", "{cli,components,policies,sdk}/**/*.ts"],
+    files: ["index.ts", "{cli,components,policies,providers,sdk}/**/*.ts"],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -1,13 +1,13 @@
 // What a preview does to each job. Components say so themselves, except of a deletion, for which no code runs.
 import { isComponent } from "../policies/subject";
-import { parseOutlook, type Action, type Outlook } from "../sdk/lifecycle/forecastLine";
+import { parsePreviewLine, type Action, type PreviewLine } from "../sdk/preview/previewLine";
 import { redact } from "../sdk/spec/redact";
 import { valueAt } from "../sdk/spec/tree";
 import type { Preview, Step } from "./planInput";
-import { manifestOutlook } from "./planManifests";
+import { consequenceOfManifest } from "./planManifests";
 import { nameIn, typeIn } from "./planUrns";
 
-export interface Consequence extends Omit<Outlook, "action"> {
+export interface Consequence extends Omit<PreviewLine, "action"> {
   action: Action | "stop" | "abandon";
 }
 
@@ -64,21 +64,21 @@ export function planOf(preview: Preview): Plan {
     // Other providers' errors quote their resources, and this ends up in a pull request.
     const text = redact((message ?? "").replace(/^(warning|error): /, "").trim());
     const isOurs = isComponent(typeIn(urn ?? ""));
-    return { urn: urn ?? "", text, severity, isOurs, outlook: isOurs ? parseOutlook(text) : undefined };
+    return { urn: urn ?? "", text, severity, isOurs, line: isOurs ? parsePreviewLine(text) : undefined };
   });
   const messages = (wanted: typeof diagnostics): string[] => [
     ...new Set(wanted.map(({ urn, text, isOurs }) => (isOurs ? `${nameIn(urn)}: ${text}` : text))),
   ];
 
-  // A replacement is forecast more than once. No later line may hide an earlier one's warning.
-  const forecasts = diagnostics
-    .flatMap(({ urn, outlook }): [string, Consequence][] => (outlook ? [[urn, outlook]] : []))
+  // A replacement is previewed more than once. No later line may hide an earlier one's warning.
+  const ofComponents = diagnostics
+    .flatMap(({ urn, line }): [string, Consequence][] => (line ? [[urn, line]] : []))
     .sort(([, a], [, b]) => Number(a.dropsState) - Number(b.dropsState));
   const ofManifests = steps.flatMap((step): [string, Consequence][] => {
-    const outlook = manifestOutlook(step);
-    return outlook ? [[step.urn, outlook]] : [];
+    const consequence = consequenceOfManifest(step);
+    return consequence ? [[step.urn, consequence]] : [];
   });
-  const changes = [...new Map([...deletions(steps), ...forecasts, ...ofManifests])].map(([urn, consequence]) => ({
+  const changes = [...new Map([...deletions(steps), ...ofComponents, ...ofManifests])].map(([urn, consequence]) => ({
     name: nameIn(urn),
     kind: typeIn(urn).replace(/.*:/, ""),
     ...consequence,
@@ -87,9 +87,7 @@ export function planOf(preview: Preview): Plan {
   }));
   return {
     changes: changes.sort((a, b) => gravity(b) - gravity(a) || (a.name < b.name ? -1 : 1)),
-    warnings: messages(
-      diagnostics.filter(({ severity, isOurs, outlook }) => severity === "warning" && isOurs && !outlook),
-    ),
+    warnings: messages(diagnostics.filter(({ severity, isOurs, line }) => severity === "warning" && isOurs && !line)),
     errors: messages(diagnostics.filter(({ severity }) => severity === "error")),
   };
 }

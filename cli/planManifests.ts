@@ -40,7 +40,7 @@ function update(before: Spec, after: Spec): Consequence | undefined {
   return { action: isSuspended(before) ? "resume" : "restart", state, because, dropsState };
 }
 
-export function manifestOutlook({ op, urn, oldState, newState }: Step): Consequence | undefined {
+export function consequenceOfManifest({ op, urn, oldState, newState }: Step): Consequence | undefined {
   const type = typeIn(urn);
   if (!isManifest(type)) return undefined;
   const [before, after] = [oldState, newState].map((state) => {

@@ -2,16 +2,16 @@ import { Deployment } from "@pulumi/kubernetes/apps/v1/deployment";
 import { PersistentVolumeClaim } from "@pulumi/kubernetes/core/v1/persistentVolumeClaim";
 import { Service } from "@pulumi/kubernetes/core/v1/service";
 import * as pulumi from "@pulumi/pulumi";
-import { STATE_FORMAT } from "../sdk/lifecycle/stateFormat";
-import type { StoreName } from "../sdk/lifecycle/storeServer";
+import { STATE_FORMAT } from "../providers/stateFormat";
+import type { StoreName } from "../sdk/artifacts/storeServer";
 import { renderStore } from "../sdk/render/store";
 import { formatErrors } from "../sdk/spec/findings";
 import { parseStore } from "../sdk/spec/store";
 import type { FlinkArtifactStoreArgs } from "./args/store";
-import { userError } from "./blueprint";
+import { userError } from "./resolvedArguments";
 import { registerDynamic } from "./dynamicChildren";
-import { internalsOf, maskSecrets, outputOf, resolveInputs, spreadUnknowns } from "./inputs";
-import { defaultNamespaceOf, providerSettingsOf } from "./providerSettings";
+import { internalsOf, maskSecrets, outputOf, resolveInputs, spreadUnknowns } from "../sdk/pulumi/inputs";
+import { defaultNamespaceOf, providerSettingsOf } from "../sdk/pulumi/providerSettings";
 
 /** A file server in the cluster, from which jobs' pods fetch the local files that `pulumi up` has sent. */
 export class FlinkArtifactStore extends pulumi.ComponentResource {

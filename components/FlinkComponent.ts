@@ -5,16 +5,16 @@ import { webUrlOf } from "../sdk/spec/ingress";
 import { CLASS_NAMES, isCluster, type Kind, type SessionClusterSpec } from "../sdk/spec/types";
 import type { CommonArgs } from "./args/common";
 import type { JobComponentArgs } from "./args/job";
-import { formerUrnsOf } from "./aliases";
-import { blueprintOf, type Blueprint } from "./blueprint";
+import { formerUrnsOf } from "../sdk/pulumi/aliases";
+import { resolveArguments, type ResolvedArguments } from "./resolvedArguments";
 import { registerChildren, type Children } from "./children";
 import { declareAliases, declareCluster, declaredClusterOf, declareJob } from "./declared";
 import { FlinkArtifactStore } from "./FlinkArtifactStore";
 import { FlinkRolloutGroup } from "./FlinkRolloutGroup";
-import { maskSecrets, outputOf } from "./inputs";
+import { maskSecrets, outputOf } from "../sdk/pulumi/inputs";
 
 /** @internal */
-export interface Expansion extends Blueprint, Children {
+export interface Expansion extends ResolvedArguments, Children {
   cluster?: SessionClusterSpec;
 }
 
@@ -74,12 +74,12 @@ export abstract class FlinkComponent extends pulumi.ComponentResource {
       const findings = groupFindings(kind, rolloutGroup);
       const hasDependencies = [options.dependsOn ?? []].flat().length > 0;
       const draft = { kind, name, args: dataOf(args), transform, cluster: host, findings, hasDependencies };
-      const blueprint = await blueprintOf(this, draft);
+      const resolved = await resolveArguments(this, draft);
       const { retainOnDelete } = options;
       const formerUrns = await aliased;
-      const named = host ?? (await declaredClusterOf(blueprint.spec, blueprint.settings.provider));
+      const named = host ?? (await declaredClusterOf(resolved.spec, resolved.settings.provider));
       const parent = { component: this, name, formerUrns, retainOnDelete, cluster: named, queue: rolloutGroup?.queue };
-      return { ...blueprint, ...(await registerChildren(parent, blueprint)), cluster };
+      return { ...resolved, ...(await registerChildren(parent, resolved)), cluster };
     };
     this.expansion = expand();
 

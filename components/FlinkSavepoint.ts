@@ -1,16 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
-import { STATE_FORMAT } from "../sdk/lifecycle/stateFormat";
+import { STATE_FORMAT } from "../providers/stateFormat";
 import { formatErrors, type Finding } from "../sdk/spec/findings";
 import { holdsUnknown } from "../sdk/spec/marks";
 import { fingerprint } from "../sdk/spec/secrets";
-import { placeOf } from "../sdk/spec/types";
+import { targetOf } from "../sdk/spec/types";
 import { parseDuration } from "../sdk/spec/units";
-import { userError } from "./blueprint";
+import { userError } from "./resolvedArguments";
 import { registerDynamic } from "./dynamicChildren";
 import type { FlinkApplication } from "./FlinkApplication";
 import { FlinkJob } from "./FlinkJob";
 import type { FlinkSessionJob } from "./FlinkSessionJob";
-import { internalsOf, resolveInputs } from "./inputs";
+import { internalsOf, resolveInputs } from "../sdk/pulumi/inputs";
 
 /** The arguments of a `FlinkSavepoint`. */
 export interface FlinkSavepointArgs {
@@ -77,7 +77,7 @@ export class FlinkSavepoint extends pulumi.ComponentResource {
       format: STATE_FORMAT,
       owner: (await internalsOf(this.urn).promise(true)) as string,
       connection: settings.connection,
-      place: placeOf(spec),
+      place: targetOf(spec),
       timeout: args.timeout,
       retakeOn: fingerprint(args.retakeOn, name),
     };

@@ -3,7 +3,7 @@ import type { CommonArgs } from "./args/common";
 import type { JobComponentArgs } from "./args/job";
 import { FlinkJob } from "./FlinkJob";
 import { FlinkSessionCluster } from "./FlinkSessionCluster";
-import { kubernetesProviderOf } from "./providerSettings";
+import { kubernetesProviderOf } from "../sdk/pulumi/providerSettings";
 
 /** A session cluster that exists elsewhere, such as in another stack. */
 export interface ClusterReference {

@@ -1,9 +1,9 @@
 // The order of a component's children: Claim, then account and Secret, Rollout, the other objects, and Job.
 import * as pulumi from "@pulumi/pulumi";
-import { holdingOf } from "../sdk/lifecycle/holding";
-import { programKeyOf } from "../sdk/lifecycle/renames";
-import { STATE_FORMAT } from "../sdk/lifecycle/stateFormat";
-import { restoresOf } from "../sdk/lifecycle/wish";
+import { artifactReferencesOf } from "../sdk/artifacts/references";
+import { programKeyOf } from "../sdk/ownership/renames";
+import { STATE_FORMAT } from "../providers/stateFormat";
+import { restoresOf } from "../sdk/machine/desired";
 import { revisionOf } from "../sdk/render";
 import type { LaunchParameters } from "../sdk/render/launch";
 import { partsOf, PREREQUISITES, type Objects, type Part } from "../sdk/render/objects";
@@ -11,13 +11,13 @@ import { digest } from "../sdk/spec/digest";
 import { holdsUnknown, UNKNOWN } from "../sdk/spec/marks";
 import { taskManagerCount } from "../sdk/spec/sizing";
 import { unlessEmpty, withValueAt } from "../sdk/spec/tree";
-import { isCluster, isJob, placeOf, type Spec } from "../sdk/spec/types";
-import { inheritanceOf, withInheritance, type Inheritance } from "./adoption";
-import { childAliases } from "./aliases";
-import type { Blueprint } from "./blueprint";
+import { isCluster, isJob, targetOf, type Spec } from "../sdk/spec/types";
+import { importsOf, withImports, type Imports } from "./imports";
+import { childAliases } from "../sdk/pulumi/aliases";
+import type { ResolvedArguments } from "./resolvedArguments";
 import { declaredJobs } from "./declared";
 import { registerDynamic, type DynamicChild } from "./dynamicChildren";
-import { internalsOf, outputOf } from "./inputs";
+import { internalsOf, outputOf } from "../sdk/pulumi/inputs";
 import { generationIn, objectInputs, registerObjects, workloadsIn } from "./kubernetesChildren";
 import { isStayingInPlace } from "./moves";
 import { launchWithoutRollout } from "./renderOnly";
@@ -35,7 +35,7 @@ export interface Parent {
   formerUrns: string[];
   retainOnDelete?: boolean;
   /** A session job's cluster, if it is in the same program. */
-  cluster?: Children & Pick<Blueprint, "secrets">;
+  cluster?: Children & Pick<ResolvedArguments, "secrets">;
   queue?: RolloutQueue;
 }
 
@@ -46,19 +46,19 @@ function registerStages(
     name,
     formerUrns,
     retainOnDelete,
-    inheritance = {},
+    imported = {},
     staysInPlace,
-  }: Parent & { inheritance?: Inheritance; staysInPlace?: boolean },
-  blueprint: Blueprint,
+  }: Parent & { imported?: Imports; staysInPlace?: boolean },
+  resolved: ResolvedArguments,
   objects: Objects,
   stages: ((part: Part) => boolean)[],
   after: pulumi.Resource[],
 ): pulumi.Resource[] {
-  const [all, { imports }] = [partsOf(withInheritance(objects, inheritance)), inheritance];
+  const [all, { imports }] = [partsOf(withImports(objects, imported)), imported];
   return stages.reduce((dependsOn, isInStage) => {
     const parts = all.filter(([part]) => isInStage(part));
     return parts.length > 0
-      ? registerObjects({ name, formerUrns, imports, staysInPlace }, parts, blueprint, {
+      ? registerObjects({ name, formerUrns, imports, staysInPlace }, parts, resolved, {
           parent: component,
           retainOnDelete,
           dependsOn,
@@ -75,7 +75,7 @@ const AFTER_ROLLOUT = [
   (part: Part): boolean => !isPrerequisite(part) && !NEEDED_BY_PODS.flat().includes(part),
 ];
 
-function staticLaunch({ spec, objects }: Blueprint): LaunchParameters {
+function staticLaunch({ spec, objects }: ResolvedArguments): LaunchParameters {
   return launchWithoutRollout(spec, holdsUnknown(objects) ? UNKNOWN : revisionOf(spec, objects));
 }
 
@@ -89,24 +89,24 @@ async function enterQueues(queues: RolloutQueue[], after: pulumi.Resource[]): Pr
   for (const queue of queues) await queue.enter();
 }
 
-export async function registerChildren(parent: Parent, blueprint: Blueprint): Promise<Children> {
+export async function registerChildren(parent: Parent, resolved: ResolvedArguments): Promise<Children> {
   const { component, name, retainOnDelete, cluster, queue } = parent;
-  const { settings, resources, transformed } = blueprint;
+  const { settings, resources, transformed } = resolved;
   if (settings.rendersYaml) {
-    const launch = pulumi.output(staticLaunch(blueprint));
-    registerStages(parent, blueprint, objectInputs(blueprint, launch), [() => true], resources);
+    const launch = pulumi.output(staticLaunch(resolved));
+    registerStages(parent, resolved, objectInputs(resolved, launch), [() => true], resources);
     return { launchId: launch.id };
   }
 
-  const spec = blueprint.unknown.reduce((all, path) => withValueAt(all, path.slice(0, 2), UNKNOWN), blueprint.spec);
-  const place = placeOf(spec);
+  const spec = resolved.unknown.reduce((all, path) => withValueAt(all, path.slice(0, 2), UNKNOWN), resolved.spec);
+  const place = targetOf(spec);
   const common = {
     format: STATE_FORMAT,
     // As text: a child that depended on its parent's URN would wait for itself.
     owner: (await internalsOf(component.urn).promise(true)) as string,
     connection: settings.connection,
     // A session job's main() sees its cluster's secrets, and may put one in an error.
-    secrets: unlessEmpty([...blueprint.secrets, ...(cluster?.secrets ?? [])]),
+    secrets: unlessEmpty([...resolved.secrets, ...(cluster?.secrets ?? [])]),
   };
   const after = (...dependsOn: (pulumi.Resource | undefined)[]): pulumi.CustomResourceOptions => ({
     parent: component,
@@ -115,7 +115,7 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
     dependsOn: dependsOn.flatMap((resource) => resource ?? []),
   });
 
-  const candidate = spec.adopt ? { spec, objects: { ...blueprint.objects, secret: undefined } } : undefined;
+  const candidate = spec.adopt ? { spec, objects: { ...resolved.objects, secret: undefined } } : undefined;
   const [restores, program] = [restoresOf(spec), programKeyOf(spec)];
   const newJob = isJob(spec)
     ? { program, declared: await declaredJobs(), restores: restores.map(({ id }) => id) }
@@ -126,19 +126,19 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
     { ...common, place, candidate, newJob, isRetained: retainOnDelete || undefined },
     after(...resources, settings.provider, cluster?.job),
   );
-  const [inheritance, staysInPlace] = await Promise.all([
-    inheritanceOf(claim, place, settings.connection),
+  const [imported, staysInPlace] = await Promise.all([
+    importsOf(claim, place, settings.connection),
     isStayingInPlace(claim, settings.connection),
   ]);
-  const heir = { ...parent, inheritance, staysInPlace };
-  const prerequisites = registerStages(heir, blueprint, objectInputs(blueprint), [isPrerequisite], [claim]);
+  const heir = { ...parent, imported, staysInPlace };
+  const prerequisites = registerStages(heir, resolved, objectInputs(resolved), [isPrerequisite], [claim]);
 
   const queues = pulumi.runtime.isDryRun() ? [] : [queue ?? [], engineQueue].flat();
   await enterQueues(queues, prerequisites);
   const { secret, ...changed } = transformed.changed;
   const { claimed, trouble } = claim;
   const retainsConfigMap = (retainOnDelete && settings.replacesConfigMaps) || undefined;
-  const isAdopted = heir.inheritance.keepsLaunch || undefined;
+  const isAdopted = heir.imported.keepsLaunch || undefined;
   const rolloutInputs = {
     ...common,
     spec,
@@ -150,12 +150,12 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
   };
   const rollout = registerDynamic("Rollout", name, rolloutInputs, after(...prerequisites, ...(queue?.failed ?? [])));
   // Under Pulumi's mocks no provider runs.
-  const launch = rollout.launch.apply((found): LaunchParameters => found ?? staticLaunch(blueprint));
-  const objects = registerStages(heir, blueprint, objectInputs(blueprint, launch), AFTER_ROLLOUT, [rollout]);
+  const launch = rollout.launch.apply((found): LaunchParameters => found ?? staticLaunch(resolved));
+  const objects = registerStages(heir, resolved, objectInputs(resolved, launch), AFTER_ROLLOUT, [rollout]);
 
   const generation = generationIn(objects);
   const surroundings = pulumi.output({
-    ...podCounts(blueprint.spec),
+    ...podCounts(resolved.spec),
     arguments: holdsUnknown(spec) ? UNKNOWN : digest([spec, changed]),
     ...(generation && { generation }),
     ...(cluster && { cluster: cluster.launchId }),
@@ -167,7 +167,7 @@ export async function registerChildren(parent: Parent, blueprint: Blueprint): Pr
     workload,
     program,
     restores: unlessEmpty(restores),
-    holding: holdingOf(blueprint.spec),
+    holding: artifactReferencesOf(resolved.spec),
     retained: retainOnDelete ? { spec } : undefined,
   };
   const job = registerDynamic("Job", name, { ...jobInputs, ...kept }, after(...objects));

@@ -1,9 +1,9 @@
 // What a component needs to know of the others in its program.
 import * as pulumi from "@pulumi/pulumi";
-import { markOfName, resourceNameIn } from "../sdk/lifecycle/renames";
+import { markOfName, resourceNameIn } from "../sdk/ownership/renames";
 import type { Spec } from "../sdk/spec/types";
 import type { Expansion } from "./FlinkComponent";
-import { resolveInputs } from "./inputs";
+import { resolveInputs } from "../sdk/pulumi/inputs";
 
 interface Program {
   jobs: Set<string>;

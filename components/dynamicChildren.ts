@@ -1,13 +1,13 @@
 // The resources whose providers are in `pulumi-flink/runtime`.
 import * as pulumi from "@pulumi/pulumi";
-import type { ClaimInputs, ClaimOutputs } from "../sdk/lifecycle/claimProvider";
-import type { JobInputs, JobStatus } from "../sdk/lifecycle/jobProvider";
-import type { RolloutInputs, RolloutOutputs } from "../sdk/lifecycle/rolloutProvider";
-import type { SavepointInputs, SavepointOutputs } from "../sdk/lifecycle/savepointProvider";
-import type { StoreInputs } from "../sdk/lifecycle/storeProvider";
-import { cheaply } from "./cheaply";
-import { spreadUnknowns } from "./inputs";
-import { providerText } from "./providerText";
+import type { ClaimInputs, ClaimOutputs } from "../providers/claim";
+import type { JobInputs, JobStatus } from "../providers/job";
+import type { RolloutInputs, RolloutOutputs } from "../providers/rollout";
+import type { SavepointInputs, SavepointOutputs } from "../providers/savepoint";
+import type { StoreInputs } from "../providers/store";
+import { cheaply } from "../sdk/pulumi/cheaply";
+import { spreadUnknowns } from "../sdk/pulumi/inputs";
+import { providerText } from "../sdk/pulumi/providerText";
 
 interface Shapes {
   Claim: [ClaimInputs, Pick<ClaimOutputs, "claimed" | "trouble" | "adopted" | "restAddress">];

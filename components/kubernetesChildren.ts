@@ -14,10 +14,10 @@ import { launchEdits, type LaunchParameters } from "../sdk/render/launch";
 import { partsOf, type Objects, type Part } from "../sdk/render/objects";
 import { UNKNOWN } from "../sdk/spec/marks";
 import { valueAt, withValueAt, type Path } from "../sdk/spec/tree";
-import { childAliases } from "./aliases";
-import type { Blueprint } from "./blueprint";
-import { cheaply } from "./cheaply";
-import { spreadUnknowns } from "./inputs";
+import { childAliases } from "../sdk/pulumi/aliases";
+import type { ResolvedArguments } from "./resolvedArguments";
+import { cheaply } from "../sdk/pulumi/cheaply";
+import { spreadUnknowns } from "../sdk/pulumi/inputs";
 
 type ResourceClass = new (name: string, args: never, options: pulumi.CustomResourceOptions) => pulumi.CustomResource;
 
@@ -49,7 +49,7 @@ export const workloadsIn = (resources: pulumi.Resource[]): pulumi.Resource[] =>
 const SHAPES_NO_OBJECT = ["wait", "onDelete", "restore", "adopt", "savepoints"];
 
 /** The fields that were rendered without an argument that a preview does not know. */
-function unknownFields({ unknown, objects }: Blueprint): Path[] {
+function unknownFields({ unknown, objects }: ResolvedArguments): Path[] {
   const ofMetadata = (key: string): Path[] => partsOf(objects).map(([part]) => [part, "metadata", key]);
   const ofPods = ["jobManager", "taskManager"].flatMap((part) =>
     ["template", "replicas"].map((key) => [part, "spec", key]),
@@ -61,15 +61,15 @@ function unknownFields({ unknown, objects }: Blueprint): Path[] {
 }
 
 /** The objects as inputs. The launch fills single fields, so that a preview shows all the others. */
-export function objectInputs(blueprint: Blueprint, launch?: pulumi.Output<LaunchParameters>): Objects {
-  const { spec, objects } = blueprint;
+export function objectInputs(resolved: ResolvedArguments, launch?: pulumi.Output<LaunchParameters>): Objects {
+  const { spec, objects } = resolved;
   const edits = launch
     ? launchEdits(spec, objects).map(({ part, path, value }): [Path, unknown] => [
         [part, ...path],
         launch.apply((known) => spreadUnknowns(value(known))),
       ])
     : [];
-  const unknowns = unknownFields(blueprint).map((path): [Path, unknown] => [path, UNKNOWN]);
+  const unknowns = unknownFields(resolved).map((path): [Path, unknown] => [path, UNKNOWN]);
   const edited = [...edits, ...unknowns]
     .filter(([path]) => valueAt(objects, path.slice(0, 1)))
     .reduce((all, [path, value]) => withValueAt(all, path, value), objects);
@@ -84,7 +84,7 @@ export function registerObjects(
     staysInPlace,
   }: { name: string; formerUrns: string[]; imports?: Part[]; staysInPlace?: boolean },
   objects: [Part, unknown][],
-  { transformed, objects: rendered }: Blueprint,
+  { transformed, objects: rendered }: ResolvedArguments,
   options: pulumi.CustomResourceOptions,
 ): pulumi.Resource[] {
   return objects.map(([part, object]) => {

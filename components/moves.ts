@@ -1,8 +1,8 @@
 import type { Connection } from "../sdk/clients/connection";
 import { kubernetesFor } from "../sdk/clients/kubernetes";
-import { isGone } from "../sdk/lifecycle/workload";
+import { isGone } from "../sdk/drivers/workload";
 import type { DynamicChild } from "./dynamicChildren";
-import { knownValueOf } from "./inputs";
+import { knownValueOf } from "../sdk/pulumi/inputs";
 
 /** False while a job or cluster moves to another name or namespace, when its old objects must outlast the new ones' start. */
 export async function isStayingInPlace(claim: DynamicChild<"Claim">, connection: Connection): Promise<boolean> {

@@ -1,6 +1,6 @@
 // Holds back the registration of rollouts. Unlike `dependsOn`, that leaves no dependency between jobs in the state.
 import * as pulumi from "@pulumi/pulumi";
-import { internalsOf } from "./inputs";
+import { internalsOf } from "../sdk/pulumi/inputs";
 
 export class RolloutQueue {
   private free: number;

@@ -7,7 +7,7 @@ import { SecretValue } from "../sdk/spec/marks";
 import { nearestName } from "../sdk/spec/shapeFindings";
 import { isPlainObject, mapLeaves, valueAt, withoutUndefined, type Path } from "../sdk/spec/tree";
 import type { Transform, Transforms } from "./args/transforms";
-import { resolveInputs, reveal, type Resolved } from "./inputs";
+import { resolveInputs, reveal, type Resolved } from "../sdk/pulumi/inputs";
 
 const CALLBACKS: Record<Part, keyof Transforms> = {
   serviceAccount: "serviceAccount",

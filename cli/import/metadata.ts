@@ -1,5 +1,5 @@
 // The part of a resource's metadata that its author wrote.
-import { LAST_APPLIED, OWNERSHIP } from "../../sdk/lifecycle/fieldOwners";
+import { LAST_APPLIED, OWNERSHIP } from "../../sdk/clients/fieldOwners";
 import { isPlainObject, unlessEmpty, valueAt } from "../../sdk/spec/tree";
 import type { Report } from "./remarks";
 import { textOf } from "./scalars";

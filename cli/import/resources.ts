@@ -1,6 +1,6 @@
 // Picks the Flink resources out of documents and lists.
 import { isDeepStrictEqual } from "node:util";
-import { isWrittenByOperator } from "../../sdk/lifecycle/fieldOwners";
+import { isWrittenByOperator } from "../../sdk/clients/fieldOwners";
 import { LAUNCH_ANNOTATION } from "../../sdk/render/objects";
 import { nearestName } from "../../sdk/spec/shapeFindings";
 import { isPlainObject, listAt, mapLeaves, valueAt, withValueAt, type Path } from "../../sdk/spec/tree";

@@ -1,13 +1,13 @@
 // Restarts a session cluster without losing the jobs on it.
 import { hasEnded, type JobOverview } from "../clients/flinkTypes";
 import { errorMark } from "../status/operatorStatus";
-import { Failure } from "./failure";
-import { isSameStack, pathOf, type Launch, type RolloutRecord } from "./record";
+import { Failure } from "../status/failure";
+import { isSameStack, pathOf, type Launch, type RolloutRecord } from "../record/record";
 import { formerHomes, noteEnd, ownRecord, released, type RolloutRequest } from "./rollout";
 import { isAsWished, needsRevival, newLaunch } from "./rolloutDecision";
 import { stopJob } from "./stop";
 import { FAILOVER_MS } from "./stopDecision";
-import type { Wish } from "./wish";
+import type { Desired } from "../machine/desired";
 import type { Sight, World } from "./world";
 
 /** A JobManager that is only starting will soon say which jobs it has. */
@@ -41,9 +41,11 @@ export function listJobs(jobs: JobOverview[], records: RolloutRecord[]): string[
 }
 
 /** Whether the cluster's jobs come back by themselves. HA data is not read across Flink versions. */
-export function recoversJobs(old: Pick<Launch, "locations" | "flinkVersion">, wish: Wish): boolean {
+export function recoversJobs(old: Pick<Launch, "locations" | "flinkVersion">, desired: Desired): boolean {
   const store = old.locations.highAvailability;
-  return store !== undefined && store === wish.locations.highAvailability && old.flinkVersion === wish.flinkVersion;
+  return (
+    store !== undefined && store === desired.locations.highAvailability && old.flinkVersion === desired.flinkVersion
+  );
 }
 
 export function mayRun({ step, launch }: RolloutRecord): boolean {
@@ -77,7 +79,7 @@ async function ownJobs(world: World, owner: string, cluster: Launch, sight: Sigh
 }
 
 /** Each of these jobs' own rollout, which comes after the cluster's, finds it stopped and starts it again. */
-async function evacuate(world: World, records: RolloutRecord[], { timeoutMs }: Wish): Promise<void> {
+async function evacuate(world: World, records: RolloutRecord[], { timeoutMs }: Desired): Promise<void> {
   for (const record of records) {
     const mode = record.launch?.upgradeMode === "stateless" ? "stateless" : "savepoint";
     const stopped = await stopJob(world, record, { mode, isForced: false, timeoutMs });
@@ -90,54 +92,54 @@ async function evacuate(world: World, records: RolloutRecord[], { timeoutMs }: W
 }
 
 /** A cluster that restarts forgets the jobs that have finished, and the savepoints of those that a killed run stopped. */
-async function noteEndedJobs(world: World, { owner, wish }: RolloutRequest, cluster: Launch): Promise<void> {
+async function noteEndedJobs(world: World, { owner, desired }: RolloutRequest, cluster: Launch): Promise<void> {
   for (const record of await world.readJobRecords(cluster.place)) {
     if (!record.launch || !mayRun(record) || !isSameStack(record.owner, owner)) continue;
     const sight = await world.look(record.launch);
     const isStopping = record.step === "savepointing" || record.step === "cancelling";
-    if (isStopping && sight.flink?.job) await evacuate(world, [record], wish);
+    if (isStopping && sight.flink?.job) await evacuate(world, [record], desired);
     const launch = record.step === "launched" ? noteEnd(record.launch, sight) : record.launch;
     if (launch !== record.launch) await world.writeRecord(launch.place, { ...record, launch });
   }
 }
 
 export async function rollOutCluster(world: World, request: RolloutRequest): Promise<Launch> {
-  const { owner, wish, version } = request;
-  const record = await ownRecord(world, wish.place, owner);
+  const { owner, desired, version } = request;
+  const record = await ownRecord(world, desired.place, owner);
   const old = record.launch;
   const sight = old && (await lookAfterFailover(world, old));
-  const isOperators = wish.place.managedBy === "operator";
+  const isOperators = desired.place.managedBy === "operator";
   if (
     old &&
     sight &&
     record.step === "launched" &&
-    isAsWished(record, wish) &&
+    isAsWished(record, desired) &&
     (isOperators || !needsRevival(old, sight))
   )
     return old;
 
   const launch = {
-    ...newLaunch(wish, world.newId(), {}),
+    ...newLaunch(desired, world.newId(), {}),
     handOver: isOperators ? { error: errorMark(sight?.operator?.error) } : undefined,
   };
   // Under a new name, the old cluster runs on until Pulumi deletes it, and this stack's jobs move by themselves.
   const formers = await formerHomes(world, request);
   for (const [, { launch: former }] of formers)
     if (former) await ownJobs(world, owner, former, await lookAfterFailover(world, former));
-  const losesJobs = old !== undefined && !recoversJobs(old, wish) && !(isOperators && request.isIgnoredByOperator);
+  const losesJobs = old !== undefined && !recoversJobs(old, desired) && !(isOperators && request.isIgnoredByOperator);
   // A launch that never came up must not hold back its own revert.
   const jobs = losesJobs && sight && (sight.flink || old.hasRun) ? await ownJobs(world, owner, old, sight) : [];
   await version.check(launch);
 
-  await evacuate(world, jobs, wish);
+  await evacuate(world, jobs, desired);
   if (old && sight?.flink) await noteEndedJobs(world, request, old);
   if (old && !isOperators) {
-    await world.writeRecord(wish.place, { ...record, step: "stopped" });
+    await world.writeRecord(desired.place, { ...record, step: "stopped" });
     world.report.progress("removing the old pods");
-    await world.removePods(wish.place);
-    if (losesJobs && sight?.flink) await world.clearHighAvailability(wish.place);
+    await world.removePods(desired.place);
+    if (losesJobs && sight?.flink) await world.clearHighAvailability(desired.place);
   }
-  await world.writeRecord(wish.place, { ...record, step: "launched", isHome: true, launch });
+  await world.writeRecord(desired.place, { ...record, step: "launched", isHome: true, launch });
   for (const [place, former] of formers) await world.writeRecord(place, released({ ...former, step: "stopped" }));
   return launch;
 }

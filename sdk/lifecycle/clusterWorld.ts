@@ -8,21 +8,21 @@ import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { stateLocationsIn, type StateLocations } from "../spec/configuration";
 import { digest } from "../spec/digest";
-import type { Place } from "../spec/types";
+import type { Target } from "../spec/types";
 import { formatDuration } from "../spec/units";
 import type { Question } from "../status/flinkProbe";
 import { judgeApiProblem } from "../status/judge";
 import { isLive, ofComponent, type Observation } from "../status/observation";
 import { Observer } from "../status/observer";
-import { Failure } from "./failure";
-import { managerForPulumi } from "./fieldOwners";
-import { clearHighAvailability, newestHaCheckpoint } from "./highAvailability";
+import { Failure } from "../status/failure";
+import { managerForPulumi } from "../clients/fieldOwners";
+import { clearHighAvailability, newestHaCheckpoint } from "../drivers/highAvailability";
 import { lacksLocations } from "./locations";
-import { newestOf } from "./newestState";
-import type { Launch, RolloutRecord } from "./record";
-import { RecordStore } from "./recordStore";
+import { newestOf } from "../machine/newestState";
+import type { Launch, RolloutRecord } from "../record/record";
+import { RecordStore } from "../record/recordStore";
 import { sightOf } from "./sight";
-import { customResourceAt } from "./workload";
+import { customResourceAt } from "../drivers/workload";
 import type { Reporter, Sight, World } from "./world";
 
 const REMOVAL_TIMEOUT_MS = 300_000;
@@ -48,22 +48,22 @@ export class ClusterWorld implements World {
 
   now = (): number => Date.now();
   newId = (): string => randomBytes(16).toString("hex");
-  readRecord = (place: Place): Promise<RolloutRecord | undefined> => this.records.read(place);
-  writeRecord = (place: Place, record: RolloutRecord): Promise<void> => this.records.write(place, record);
-  readJobRecords = ({ namespace, name }: Place): Promise<RolloutRecord[]> => this.records.list(namespace, name);
-  clearHighAvailability = (place: Place, keepJob?: string): Promise<void> =>
+  readRecord = (place: Target): Promise<RolloutRecord | undefined> => this.records.read(place);
+  writeRecord = (place: Target, record: RolloutRecord): Promise<void> => this.records.write(place, record);
+  readJobRecords = ({ namespace, name }: Target): Promise<RolloutRecord[]> => this.records.list(namespace, name);
+  clearHighAvailability = (place: Target, keepJob?: string): Promise<void> =>
     clearHighAvailability(this.kubernetes, place, keepJob);
 
   /** An observation that can be relied on: it outwaits an API server that is away, and throws if that stays so. */
-  async observe(place: Place, question: Question | false): Promise<Observation> {
+  async observe(place: Target, question: Question | false): Promise<Observation> {
     const observer = this.observers.get(digest(place)) ?? new Observer(this.kubernetes, place);
     this.observers.set(digest(place), observer);
     for (const since = Date.now(); ;) {
       const observation = await observer.observe(question);
-      const verdict = observation.apiProblem && judgeApiProblem(observation.apiProblem);
-      if (verdict?.status !== "failing") return observation;
-      if (observation.now - since >= verdict.fault.graceMs) throw new Failure(verdict.fault);
-      this.report.progress(verdict.fault.summary);
+      const condition = observation.apiProblem && judgeApiProblem(observation.apiProblem);
+      if (condition?.status !== "failing") return observation;
+      if (observation.now - since >= condition.fault.graceMs) throw new Failure(condition.fault);
+      this.report.progress(condition.fault.summary);
     }
   }
 
@@ -118,7 +118,7 @@ export class ClusterWorld implements World {
 
   /** Observes until `remove` finds nothing left. */
   private async removeAll(
-    place: Place,
+    place: Target,
     remove: (observation: Observation) => Promise<string[]>,
     question: Question | false = false,
   ): Promise<void> {
@@ -135,7 +135,7 @@ export class ClusterWorld implements World {
     }
   }
 
-  removePods(place: Place): Promise<void> {
+  removePods(place: Target): Promise<void> {
     const { namespace } = place;
     // A watch may lag behind many looks, and each would repeat the request.
     const asked = new Set<string>();
@@ -175,12 +175,12 @@ export class ClusterWorld implements World {
     if (live && digest(live.data) !== digest(data)) await this.kubernetes.delete(name);
   }
 
-  async fieldManagerOf(place: Place): Promise<string | undefined> {
+  async fieldManagerOf(place: Target): Promise<string | undefined> {
     const resource = await this.kubernetes.get(customResourceAt(place));
     return resource && managerForPulumi(resource);
   }
 
-  async deleteCustomResource(place: Place): Promise<void> {
+  async deleteCustomResource(place: Target): Promise<void> {
     await this.kubernetes.delete(customResourceAt(place));
     const [isSessionJob, since] = [place.kind === "sessionJob", Date.now()];
     const remove = async (observation: Observation): Promise<string[]> => {
@@ -192,7 +192,7 @@ export class ClusterWorld implements World {
   }
 
   /** Operator 1.7 tries for ever to cancel a session job that has finished or failed, and holds its resource meanwhile. */
-  private async releaseEndedJob(place: Place, { resource, flink }: Observation): Promise<void> {
+  private async releaseEndedJob(place: Target, { resource, flink }: Observation): Promise<void> {
     const { finalizers = [], resourceVersion, deletionTimestamp } = resource?.metadata ?? {};
     if (!deletionTimestamp || !flink?.job || !hasEnded(flink.job) || !finalizers.includes(SESSION_JOB_FINALIZER))
       return;

@@ -3,9 +3,9 @@
 import type { Kubernetes } from "../clients/kubernetes";
 import type { Observation } from "../status/observation";
 import { isDeployedAsApplied } from "../status/operatorStatus";
-import { newestHaCheckpoint } from "./highAvailability";
-import { checkpointPath } from "./newestState";
-import type { Launch, State } from "./record";
+import { newestHaCheckpoint } from "../drivers/highAvailability";
+import { checkpointPath } from "../machine/newestState";
+import type { Launch, State } from "../record/record";
 
 export class HaOrigin {
   state?: State;

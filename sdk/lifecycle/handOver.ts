@@ -2,19 +2,19 @@
 import { isFullyRunning } from "../clients/flinkTypes";
 import { formatDuration } from "../spec/units";
 import { errorMark } from "../status/operatorStatus";
-import { GRACE_MS } from "../status/verdict";
-import { checkFailure } from "./failure";
-import type { Launch } from "./record";
+import { GRACE_MS } from "../status/condition";
+import { checkFailure } from "../status/failure";
+import type { Launch } from "../record/record";
 import { newLaunch, wouldSkipSavepoint } from "./rolloutDecision";
-import type { Wish } from "./wish";
+import type { Desired } from "../machine/desired";
 import type { NewVersion, Sight, World } from "./world";
 
-function nextLaunch(world: World, wish: Wish, old: Launch, sight: Sight): Launch {
+function nextLaunch(world: World, desired: Desired, old: Launch, sight: Sight): Launch {
   const job = sight.flink?.job;
   const outdatedSavepoint = sight.operator?.isSuspended ? undefined : sight.operator?.savepoint;
   const isUntouched = old.handOver && !(job && isFullyRunning(job)) && !old.hasRun;
   return {
-    ...newLaunch(wish, world.newId(), old),
+    ...newLaunch(desired, world.newId(), old),
     handOver: {
       error: errorMark(sight.operator?.error),
       jobId: sight.jobId,
@@ -24,9 +24,9 @@ function nextLaunch(world: World, wish: Wish, old: Launch, sight: Sight): Launch
   };
 }
 
-async function awaitOperator(world: World, wish: Wish, old: Launch): Promise<void> {
+async function awaitOperator(world: World, desired: Desired, old: Launch): Promise<void> {
   const startedAt = world.now();
-  while (wouldSkipSavepoint(wish, await world.look(old))) {
+  while (wouldSkipSavepoint(desired, await world.look(old))) {
     if (world.now() - startedAt > GRACE_MS.recovery)
       throw checkFailure({
         summary: `In ${formatDuration(GRACE_MS.recovery)} the operator has not seen that the job runs, so it would upgrade it without a savepoint.`,
@@ -39,12 +39,12 @@ async function awaitOperator(world: World, wish: Wish, old: Launch): Promise<voi
 /** Returns the new version's launch, once its spec may be applied. */
 export async function handOver(
   world: World,
-  { wish, version }: { wish: Wish; version: NewVersion },
+  { desired, version }: { desired: Desired; version: NewVersion },
   old: Launch,
   sight: Sight,
 ): Promise<Launch> {
-  const next = nextLaunch(world, wish, old, sight);
+  const next = nextLaunch(world, desired, old, sight);
   await version.check(next);
-  if (wouldSkipSavepoint(wish, sight)) await awaitOperator(world, wish, old);
+  if (wouldSkipSavepoint(desired, sight)) await awaitOperator(world, desired, old);
   return next;
 }

@@ -1,5 +1,5 @@
 // The operator's own configuration may say where a job keeps its state, and then only Flink can tell.
-import type { Launch } from "./record";
+import type { Launch } from "../record/record";
 import type { Sight } from "./world";
 
 export function lacksLocations({ place, locations, upgradeMode }: Launch): boolean {

@@ -6,14 +6,14 @@ import { LAUNCH_ANNOTATION } from "../render/objects";
 import { stateLocationsIn } from "../spec/configuration";
 import { mainContainerOf } from "../spec/podTemplates";
 import { valueAt } from "../spec/tree";
-import type { Configuration, Place, UpgradeMode } from "../spec/types";
+import type { Configuration, Target, UpgradeMode } from "../spec/types";
 import { ofComponent, type Observation } from "../status/observation";
 import { jobIdPrefixOf } from "../storage/layout";
 import type { ClusterWorld } from "./clusterWorld";
-import { newestHaCheckpoint } from "./highAvailability";
-import { EMPTY_RECORD, type Launch, type Restore, type RolloutRecord } from "./record";
-import { withUsed } from "./restores";
-import { isGone } from "./workload";
+import { newestHaCheckpoint } from "../drivers/highAvailability";
+import { EMPTY_RECORD, type Launch, type Restore, type RolloutRecord } from "../record/record";
+import { withUsed } from "../machine/restores";
+import { isGone } from "../drivers/workload";
 
 /** The launch counts as having run, so that its state is asked of Flink and never assumed. */
 export function recoveredRecord(record: RolloutRecord, launch: Launch, restores: Restore[]): RolloutRecord {
@@ -49,7 +49,7 @@ function jobIdIn({ spec }: V1Deployment): string | undefined {
 
 /** Which launch the cluster has under this name, as far as its objects and Flink's list of jobs tell. */
 function identify(
-  place: Place,
+  place: Target,
   { resource, deployments, flink }: Observation,
   jobId?: string,
 ): Pick<Launch, "id" | "jobId"> | undefined {
@@ -70,7 +70,7 @@ function identify(
 /** Absent if nothing of the job is left. `remembered` is what Pulumi's state says, which a killed run may have outdated. */
 export async function findLiveLaunch(
   world: ClusterWorld,
-  place: Place,
+  place: Target,
   remembered: Partial<Launch> = {},
 ): Promise<Launch | undefined> {
   if (await isGone(world, place)) return undefined;
@@ -101,7 +101,7 @@ export async function findLiveLaunch(
 /** The owner's record, made anew and written if it is gone while something of the job is not. */
 export async function recordOrRecovered(
   world: ClusterWorld,
-  { place, owner }: { place: Place; owner: string },
+  { place, owner }: { place: Target; owner: string },
   remembered: { launch?: Partial<Launch>; restores?: Restore[]; holders?: RolloutRecord["holders"] } = {},
 ): Promise<RolloutRecord | undefined> {
   const record = await world.readRecord(place);

@@ -1,31 +1,31 @@
 // Brings a job from whatever its record says to the wished version: check, stop, record, clear, launch.
-import type { Place } from "../spec/types";
-import { Failure } from "./failure";
+import type { Target } from "../spec/types";
+import { Failure } from "../status/failure";
 import { handOver } from "./handOver";
-import { hasRunToItsEnd } from "./newestState";
-import { sharesRecord, withState, type Launch, type RolloutRecord, type State } from "./record";
-import { pendingRestore, settleRestore } from "./restores";
+import { hasRunToItsEnd } from "../machine/newestState";
+import { sharesRecord, withState, type Launch, type RolloutRecord, type State } from "../record/record";
+import { pendingRestore, settleRestore } from "../machine/restores";
 import { canHandOver, isAsWished, isForgottenBatch, keptAs, needsRevival, newLaunch } from "./rolloutDecision";
 import { launchFrom, submit, withoutHaData } from "./start";
 import { checkRestorePath, noteRestore, withStoredState } from "./stateSearch";
 import { clearAway, removeCustomResource, stopJob } from "./stop";
-import { isUnrecorded } from "./storedState";
-import type { Wish } from "./wish";
+import { isUnrecorded } from "../machine/storedState";
+import type { Desired } from "../machine/desired";
 import type { NewVersion, Sight, World } from "./world";
 
 export interface RolloutRequest {
   owner: string;
-  wish: Wish;
+  desired: Desired;
   version: NewVersion;
   /** Every name that the owner has claimed and not yet given up. */
-  claimed: readonly Place[];
+  claimed: readonly Target[];
   /** The launch that Pulumi remembers, if its record is gone and nothing of it runs. */
   lost?: Launch;
   /** Whether the change is one that the operator makes without a restart. */
   isIgnoredByOperator?: boolean;
 }
 
-export async function ownRecord(world: World, place: Place, owner: string): Promise<RolloutRecord> {
+export async function ownRecord(world: World, place: Target, owner: string): Promise<RolloutRecord> {
   const record = await world.readRecord(place);
   if (record?.owner === owner) return record;
   const summary = record
@@ -37,10 +37,10 @@ export async function ownRecord(world: World, place: Place, owner: string): Prom
 /** The job's records under the names it had before. */
 export async function formerHomes(
   world: World,
-  { owner, wish, claimed }: Omit<RolloutRequest, "version">,
-): Promise<[Place, RolloutRecord][]> {
-  const homes: [Place, RolloutRecord][] = [];
-  for (const place of claimed.filter((one) => !sharesRecord(one, wish.place))) {
+  { owner, desired, claimed }: Omit<RolloutRequest, "version">,
+): Promise<[Target, RolloutRecord][]> {
+  const homes: [Target, RolloutRecord][] = [];
+  for (const place of claimed.filter((one) => !sharesRecord(one, desired.place))) {
     const record = await world.readRecord(place);
     if (record?.owner === owner && record.isHome) homes.push([place, record]);
   }
@@ -58,10 +58,10 @@ async function retire(world: World, stopped: RolloutRecord): Promise<RolloutReco
 }
 
 async function stopAndCarry(world: World, request: RolloutRequest, initial: RolloutRecord): Promise<RolloutRecord> {
-  const { wish } = request;
+  const { desired } = request;
   const stop = async (record: RolloutRecord): Promise<RolloutRecord> => {
-    const { upgradeMode: mode, timeoutMs, savepointFormat: format } = wish;
-    const needsNoState = Boolean(pendingRestore(record, wish));
+    const { upgradeMode: mode, timeoutMs, savepointFormat: format } = desired;
+    const needsNoState = Boolean(pendingRestore(record, desired));
     return retire(world, await stopJob(world, record, { mode, isForced: false, needsNoState, timeoutMs, format }));
   };
   let record = await stop(initial);
@@ -78,9 +78,9 @@ async function stopAndCarry(world: World, request: RolloutRequest, initial: Roll
       isUnsearched,
     };
     record = { ...record, ...carried, isUnverified: undefined, isHome: true };
-    await world.writeRecord(wish.place, record);
+    await world.writeRecord(desired.place, record);
     // What the old name knows is out of date from now on.
-    const hint = `the savepoints of "${wish.place.name}" in namespace ${wish.place.namespace}, which it has moved to`;
+    const hint = `the savepoints of "${desired.place.name}" in namespace ${desired.place.namespace}, which it has moved to`;
     const left: State = state.kind === "none" ? state : { kind: "unknown", hint };
     await world.writeRecord(place, released(withState(stopped, left)));
   }
@@ -98,17 +98,17 @@ export function noteEnd(launch: Launch, sight: Sight): Launch {
 /** The launch to keep or to hand over to the operator, if no stop is needed. */
 async function withoutStop(
   world: World,
-  { wish, version }: RolloutRequest,
+  { desired, version }: RolloutRequest,
   record: RolloutRecord,
 ): Promise<Launch | undefined> {
   const { launch, step } = record;
   if (!launch || (step !== "launched" && step !== "submitting")) return undefined;
   const sight = await world.look(launch);
   const isSettled = step === "launched" || (sight.flink?.job !== undefined && !launch.reusesJobId);
-  if (isSettled && isAsWished(record, wish) && !needsRevival(launch, sight))
-    return keptAs(noteEnd(launch, sight), wish);
-  if (isAsWished(record, wish) || !canHandOver(record, wish, sight)) return undefined;
-  return handOver(world, { wish, version }, launch, sight);
+  if (isSettled && isAsWished(record, desired) && !needsRevival(launch, sight))
+    return keptAs(noteEnd(launch, sight), desired);
+  if (isAsWished(record, desired) || !canHandOver(record, desired, sight)) return undefined;
+  return handOver(world, { desired, version }, launch, sight);
 }
 
 const isLive = ({ launch, step }: RolloutRecord): boolean =>
@@ -116,7 +116,7 @@ const isLive = ({ launch, step }: RolloutRecord): boolean =>
 
 /** All that can be found out before the stop. Storage is read beside the check, whose faults explain more. */
 async function checkAndRead(world: World, request: RolloutRequest, initial: RolloutRecord): Promise<RolloutRecord> {
-  const { wish, version, lost } = request;
+  const { desired, version, lost } = request;
   const formers = (await formerHomes(world, request)).map(([, record]) => record);
   const live = [initial, ...formers].find(isLive);
   const read = async (): Promise<RolloutRecord> => {
@@ -126,7 +126,7 @@ async function checkAndRead(world: World, request: RolloutRequest, initial: Roll
     return withStoredState(world, settleRestore({ ...initial, step: "stopped" }), request);
   };
   const [checked, found] = await Promise.allSettled([
-    version.check(newLaunch(wish, world.newId(), { jobId: world.newId() })),
+    version.check(newLaunch(desired, world.newId(), { jobId: world.newId() })),
     read(),
   ]);
   if (checked.status === "rejected") throw checked.reason;
@@ -135,11 +135,11 @@ async function checkAndRead(world: World, request: RolloutRequest, initial: Roll
 }
 
 export async function rollOut(world: World, request: RolloutRequest): Promise<Launch> {
-  const { owner, wish, version } = request;
-  const initial = await ownRecord(world, wish.place, owner);
+  const { owner, desired, version } = request;
+  const initial = await ownRecord(world, desired.place, owner);
   const kept = (await formerHomes(world, request)).length === 0 && (await withoutStop(world, request, initial));
   if (kept) {
-    await world.writeRecord(wish.place, { ...initial, step: "launched", isHome: true, launch: kept });
+    await world.writeRecord(desired.place, { ...initial, step: "launched", isHome: true, launch: kept });
     return kept;
   }
 
@@ -153,7 +153,7 @@ export async function rollOut(world: World, request: RolloutRequest): Promise<La
   const { launch } = record;
   await noteRestore(world, launch, request);
   if (record.fieldManager) await version.createSuspended(launch, record.fieldManager);
-  await world.writeRecord(wish.place, { ...record, fieldManager: undefined });
+  await world.writeRecord(desired.place, { ...record, fieldManager: undefined });
   const isDone = record.step !== "submitting" || (await submit(world, version, record, launch));
   return isDone ? launch : rollOut(world, { ...request, lost: undefined });
 }

@@ -10,7 +10,7 @@ import {
   wasEverDeployed,
 } from "../status/operatorStatus";
 import { quote } from "../status/quote";
-import type { Launch } from "./record";
+import type { Launch } from "../record/record";
 import type { Sight } from "./world";
 
 function isDeployed({ deployments, resource }: Observation, { place, id }: Launch): boolean {
@@ -24,10 +24,11 @@ function jobManagerOf(observation: Observation): Sight["jobManager"] {
   if (observation.flink) return "answers";
   const pods = ofComponent(observation.pods, "jobmanager").filter(isLive);
   if (pods.some(isReady)) return "silent";
-  const verdict = judgePods({ ...observation, pods });
+  const condition = judgePods({ ...observation, pods });
   const isWanted = ofComponent(observation.deployments, "jobmanager").some(({ spec }) => spec?.replicas !== 0);
   // One crash may be a failover.
-  const isBroken = verdict?.status === "failing" && !(verdict.fault.code === "crash" && verdict.fault.graceMs > 0);
+  const isBroken =
+    condition?.status === "failing" && !(condition.fault.code === "crash" && condition.fault.graceMs > 0);
   return isWanted && !isBroken ? "starting" : "down";
 }
 

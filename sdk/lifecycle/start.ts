@@ -1,12 +1,12 @@
 // Starts a job that has stopped: what its next launch starts from, and a session job's submission.
 import { isSamePath, jobIdFor } from "../storage/layout";
-import { Failure } from "./failure";
-import { pathOf, withState, type Launch, type RolloutRecord, type State } from "./record";
-import { hasActed, pendingRestore } from "./restores";
+import { Failure } from "../status/failure";
+import { pathOf, withState, type Launch, type RolloutRecord, type State } from "../record/record";
+import { hasActed, pendingRestore } from "../machine/restores";
 import { canResume, describeState, newLaunch, stateToStartFrom } from "./rolloutDecision";
 import { unknownStateFailure } from "./stateSearch";
 import { withStateNote } from "./waitResult";
-import type { Wish } from "./wish";
+import type { Desired } from "../machine/desired";
 import type { NewVersion, World } from "./world";
 
 /** A submission whose reply is lost is repeated this often, with the same job id. */
@@ -17,7 +17,7 @@ export function withoutHaData(state: State): State {
   return state.kind === "high-availability" ? { ...state, kind: "checkpoint" } : state;
 }
 
-function announceStart({ report }: World, wish: Wish, record: RolloutRecord, state: State): void {
+function announceStart({ report }: World, desired: Desired, record: RolloutRecord, state: State): void {
   const newest = record.state.kind === "unknown" ? (record.state.last ?? record.state) : record.state;
   const from = describeState(state);
   if (state.kind === "none") {
@@ -25,8 +25,8 @@ function announceStart({ report }: World, wish: Wish, record: RolloutRecord, sta
       report.warn(`Starting from empty state, as the program says. The job's last state was ${describeState(newest)}.`);
     return;
   }
-  report.info(wish.isSuspended ? `Suspended at ${from}` : `Starting from ${from}`);
-  if (pendingRestore(record, wish) && pathOf(newest) && !isSamePath(pathOf(newest), pathOf(state)))
+  report.info(desired.isSuspended ? `Suspended at ${from}` : `Starting from ${from}`);
+  if (pendingRestore(record, desired) && pathOf(newest) && !isSamePath(pathOf(newest), pathOf(state)))
     report.warn(
       `The restore leaves the job's newest state behind, so it may write again what it has written since. That state is ${describeState(newest)}.`,
     );
@@ -36,31 +36,32 @@ function announceStart({ report }: World, wish: Wish, record: RolloutRecord, sta
 
 export async function launchFrom(
   world: World,
-  { wish, lost }: { wish: Wish; lost?: Launch },
+  { desired, lost }: { desired: Desired; lost?: Launch },
   record: RolloutRecord,
 ): Promise<RolloutRecord & { launch: Launch }> {
   const old = record.launch;
-  const chosen = stateToStartFrom(record, wish);
+  const chosen = stateToStartFrom(record, desired);
   if (chosen.kind === "unknown") throw unknownStateFailure(chosen, lost);
-  const mayResume = old && chosen === record.state && canResume(record, wish);
+  const mayResume = old && chosen === record.state && canResume(record, desired);
   const isResumed = Boolean(mayResume && (await world.look(old)).haCheckpoint !== undefined);
   const state = isResumed ? chosen : withoutHaData(chosen);
   if (!isResumed && record.state.kind === "high-availability" && old) await world.clearHighAvailability(old.place);
 
-  const reusesJobId = record.isSubmissionOpen && old?.place.cluster === wish.place.cluster;
+  const reusesJobId = record.isSubmissionOpen && old?.place.cluster === desired.place.cluster;
   const start = {
-    jobId: isResumed || reusesJobId ? old?.jobId : jobIdFor(wish.place, world.newId()),
+    jobId: isResumed || reusesJobId ? old?.jobId : jobIdFor(desired.place, world.newId()),
     restoreFrom: isResumed ? old?.restoreFrom : pathOf(state),
   };
-  const restores = wish.restores.filter((restore) => !hasActed(record, restore));
+  const restores = desired.restores.filter((restore) => !hasActed(record, restore));
   const launch: Launch = {
-    ...newLaunch(wish, world.newId(), start),
+    ...newLaunch(desired, world.newId(), start),
     reusesJobId,
     isResumed: isResumed || undefined,
     restore: restores.length > 0 ? { restores, before: withoutHaData(record.state) } : undefined,
   };
-  const isSubmitted = wish.place.kind === "sessionJob" && wish.place.managedBy === "pulumi" && !wish.isSuspended;
-  announceStart(world, wish, record, state);
+  const isSubmitted =
+    desired.place.kind === "sessionJob" && desired.place.managedBy === "pulumi" && !desired.isSuspended;
+  announceStart(world, desired, record, state);
   return {
     ...withState(record, state),
     step: isSubmitted ? "submitting" : "launched",

@@ -1,14 +1,20 @@
 // Asks storage what the record cannot vouch for, and reads a restore's path while the old job still runs.
 import { isSamePath, restoreFileOf } from "../storage/layout";
-import { checkFailure, Failure } from "./failure";
-import { pathOf, withState, type Launch, type RolloutRecord, type State } from "./record";
-import { pendingRestore, settleRestore } from "./restores";
-import { isUnrecorded, mayHaveUnmarkedState, searchFor, withNewerState, withUnrecordedState } from "./storedState";
-import type { Wish } from "./wish";
+import { checkFailure, Failure } from "../status/failure";
+import { pathOf, withState, type Launch, type RolloutRecord, type State } from "../record/record";
+import { pendingRestore, settleRestore } from "../machine/restores";
+import {
+  isUnrecorded,
+  mayHaveUnmarkedState,
+  searchFor,
+  withNewerState,
+  withUnrecordedState,
+} from "../machine/storedState";
+import type { Desired } from "../machine/desired";
 import type { NewVersion, World } from "./world";
 
 interface Request {
-  wish: Wish;
+  desired: Desired;
   version: Pick<NewVersion, "search">;
   /** The launch that Pulumi remembers, if its record is gone and nothing of it runs. */
   lost?: Launch;
@@ -49,16 +55,16 @@ function searchFailure(record: RolloutRecord, reasons: string[]): Failure {
 }
 
 /** In a directory that others may share, state that bears no mark of this job is shown, and never chosen. */
-async function newestOfAnyJob(record: RolloutRecord, { wish, version, lost }: Request): Promise<string | undefined> {
-  const result = await version.search(searchFor(record, wish, lost, true));
+async function newestOfAnyJob(record: RolloutRecord, { desired, version, lost }: Request): Promise<string | undefined> {
+  const result = await version.search(searchFor(record, desired, lost, true));
   if ("failure" in result) throw searchFailure(record, result.failure);
   return result.found.newest?.path;
 }
 
 async function noLatestFailure(record: RolloutRecord, request: Request): Promise<Failure> {
-  const { wish, lost } = request;
+  const { desired, lost } = request;
   const other = await newestOfAnyJob(record, request);
-  const folders = searchFor(record, wish, lost).folders.map(({ path }) => path);
+  const folders = searchFor(record, desired, lost).folders.map(({ path }) => path);
   return new Failure({
     summary:
       'restore.from is "latest", but storage holds no complete savepoint or checkpoint that is known to be this job\'s.',
@@ -71,20 +77,22 @@ async function noLatestFailure(record: RolloutRecord, request: Request): Promise
 }
 
 async function search(world: World, record: RolloutRecord, request: Request): Promise<RolloutRecord> {
-  const { wish, version, lost } = request;
-  const restore = pendingRestore(record, wish);
-  const query = searchFor(record, wish, lost);
+  const { desired, version, lost } = request;
+  const restore = pendingRestore(record, desired);
+  const query = searchFor(record, desired, lost);
   if (query.folders.length === 0) return record;
   world.report.progress("looking for the job's state in storage");
   const result = await version.search(query);
   if ("found" in result) {
     const { found } = result;
-    const other = mayHaveUnmarkedState(record, wish, found, lost) ? await newestOfAnyJob(record, request) : undefined;
+    const other = mayHaveUnmarkedState(record, desired, found, lost)
+      ? await newestOfAnyJob(record, request)
+      : undefined;
     if (other && other !== found.newest?.path) {
       const hint = `its checkpoints. Other jobs may share their directory, in which the newest of all is ${other}`;
       return { ...withState(record, { kind: "unknown", hint }), launch: lost ? undefined : record.launch };
     }
-    if (isUnrecorded(record, lost)) return withUnrecordedState(record, wish, found, lost);
+    if (isUnrecorded(record, lost)) return withUnrecordedState(record, desired, found, lost);
     const next = withNewerState(record, found);
     if (next.state !== record.state) world.report.info(`Found newer state in storage: ${pathOf(next.state)}`);
     return next;
@@ -103,22 +111,26 @@ async function search(world: World, record: RolloutRecord, request: Request): Pr
 
 /** Returns the record of a job that is not running, with the newest state that it has. It writes nothing. */
 export async function withStoredState(world: World, record: RolloutRecord, request: Request): Promise<RolloutRecord> {
-  const { wish, lost } = request;
-  const wantsLatest = pendingRestore(record, wish)?.from === "latest";
+  const { desired, lost } = request;
+  const wantsLatest = pendingRestore(record, desired)?.from === "latest";
   const isDue = record.isUnverified || isUnrecorded(record, lost) || (wantsLatest && !pathOf(record.state));
-  const keepsState = wish.upgradeMode !== "stateless";
+  const keepsState = desired.upgradeMode !== "stateless";
   // A job that is created suspended needs no state yet, and may have no room for a pod.
-  if (keepsState && wish.isSuspended && !wantsLatest && !lost && isUnrecorded(record))
+  if (keepsState && desired.isSuspended && !wantsLatest && !lost && isUnrecorded(record))
     return { ...record, isUnsearched: true };
   const searched = keepsState && isDue ? await search(world, record, request) : record;
   const next = settleRestore({ ...searched, isUnverified: undefined, isUnsearched: undefined });
   const newest = next.state.kind === "unknown" ? next.state.last : next.state;
-  if (pendingRestore(next, wish)?.from === "latest" && !pathOf(newest)) throw await noLatestFailure(next, request);
+  if (pendingRestore(next, desired)?.from === "latest" && !pathOf(newest)) throw await noLatestFailure(next, request);
   return next;
 }
 
-export async function checkRestorePath(world: World, record: RolloutRecord, { wish, version }: Request): Promise<void> {
-  const path = pendingRestore(record, wish)?.from;
+export async function checkRestorePath(
+  world: World,
+  record: RolloutRecord,
+  { desired, version }: Request,
+): Promise<void> {
+  const path = pendingRestore(record, desired)?.from;
   if (!path || path === "empty" || path === "latest") return;
   world.report.progress("reading the state to restore");
   const result = await version.search({ folders: [], paths: [path] });

@@ -4,10 +4,10 @@ import type { UpgradeMode } from "../spec/types";
 import { formatDuration } from "../spec/units";
 import { rootCause } from "../status/javaErrors";
 import { recentFailures } from "../status/judgeJob";
-import type { Fault } from "../status/verdict";
+import type { Fault } from "../status/condition";
 import { savepointsIn } from "../storage/layout";
-import { hasNewerState, newestOf, stateOfEndedJob, stateOfVanishedJob } from "./newestState";
-import type { Launch, RolloutRecord, State } from "./record";
+import { hasNewerState, newestOf, stateOfEndedJob, stateOfVanishedJob } from "../machine/newestState";
+import type { Launch, RolloutRecord, State } from "../record/record";
 import type { Sight } from "./world";
 
 export interface StopRequest {

@@ -2,8 +2,8 @@
 import { digest } from "../spec/digest";
 import { finalFolderOf } from "../storage/layout";
 import { activeJobs, listJobs, lookAfterFailover, mayRun } from "./clusterRollout";
-import { Failure } from "./failure";
-import type { RolloutRecord } from "./record";
+import { Failure } from "../status/failure";
+import type { RolloutRecord } from "../record/record";
 import { clearAway, stopJob } from "./stop";
 import type { World } from "./world";
 

@@ -2,11 +2,11 @@
 import { STATE_DOES_NOT_FIT } from "../status/causes";
 import type { Observation } from "../status/observation";
 import { isDeployedAsApplied, recordedSavepoint } from "../status/operatorStatus";
-import type { Fault } from "../status/verdict";
+import type { Fault } from "../status/condition";
 import type { WaitResult } from "../status/wait";
-import { hasNewerState } from "./newestState";
-import { pathOf, withState, writerOf, type Launch, type RolloutRecord, type State } from "./record";
-import { settleRestore } from "./restores";
+import { hasNewerState } from "../machine/newestState";
+import { pathOf, withState, writerOf, type Launch, type RolloutRecord, type State } from "../record/record";
+import { settleRestore } from "../machine/restores";
 
 /** The state that the operator started the job from, or suspended it with. Only its status and Flink know. */
 function operatorsState(launch: Launch, { flink, resource }: Observation): State | undefined {

@@ -2,12 +2,12 @@
 import type { JobOverview, SavepointRequest } from "../clients/flinkTypes";
 import type { Search } from "../render/searchPod";
 import type { StateLocations } from "../spec/configuration";
-import type { Place } from "../spec/types";
+import type { Target } from "../spec/types";
 import type { FlinkView } from "../status/observation";
 import type { Secrets } from "../status/quote";
-import type { Fault } from "../status/verdict";
+import type { Fault } from "../status/condition";
 import type { SearchResult } from "../storage/search";
-import type { Launch, RolloutRecord } from "./record";
+import type { Launch, RolloutRecord } from "../record/record";
 
 /** An observation, cut down to what decides a rollout's next step. */
 export interface Sight {
@@ -54,11 +54,11 @@ export interface World {
   /** 32 random hexadecimal digits. */
   newId(): string;
 
-  readRecord(place: Place): Promise<RolloutRecord | undefined>;
+  readRecord(place: Target): Promise<RolloutRecord | undefined>;
   /** Fails if the record has changed since it was read. */
-  writeRecord(place: Place, record: RolloutRecord): Promise<void>;
+  writeRecord(place: Target, record: RolloutRecord): Promise<void>;
   /** The records of the session jobs of a cluster. */
-  readJobRecords(cluster: Place): Promise<RolloutRecord[]>;
+  readJobRecords(cluster: Target): Promise<RolloutRecord[]>;
 
   /** Paces the loop that calls it. */
   look(launch: Launch, triggerId?: string): Promise<Sight>;
@@ -67,12 +67,12 @@ export interface World {
   cancel(launch: Launch, job: JobOverview): Promise<string | void>;
 
   /** Returns when the cluster has no pod left. */
-  removePods(place: Place): Promise<void>;
+  removePods(place: Target): Promise<void>;
   /** With `keepJob`, removes only that job's stored graph, so that a new version starts from its checkpoints. */
-  clearHighAvailability(place: Place, keepJob?: string): Promise<void>;
+  clearHighAvailability(place: Target, keepJob?: string): Promise<void>;
   /** Returns Pulumi's field manager on the custom resource, if that exists. */
-  fieldManagerOf(place: Place): Promise<string | undefined>;
-  deleteCustomResource(place: Place): Promise<void>;
+  fieldManagerOf(place: Target): Promise<string | undefined>;
+  deleteCustomResource(place: Target): Promise<void>;
 }
 
 /** The version that is being rolled out. */

@@ -1,9 +1,9 @@
-// One line of the listing, from a verdict and what it was based on. Pure.
+// One line of the listing, from a condition and what it was based on. Pure.
 import { flinkNow, hasEnded } from "../clients/flinkTypes";
 import { redact } from "../spec/redact";
 import type { Observation } from "../status/observation";
-import type { Verdict } from "../status/verdict";
-import type { Glance } from "../status/wait";
+import type { Condition } from "../status/condition";
+import type { Judged } from "../status/wait";
 import type { Subject } from "./subjects";
 import type { FlinkJobStatus } from "./types";
 
@@ -14,11 +14,11 @@ const MID_ROLLOUT = {
   next: "If no update is running, run pulumi up, which carries on with it.",
 };
 
-function causeOf(verdict: Verdict, { owner, isMidRollout }: Subject): FlinkJobStatus["cause"] {
-  if (verdict.status === "ready") return undefined;
-  if (isMidRollout && verdict.phase !== "unreachable") return MID_ROLLOUT;
-  if (verdict.status === "waiting") return { code: "waiting", summary: verdict.reason, details: [] };
-  const { code, summary, details = [], next } = verdict.fault;
+function causeOf(condition: Condition, { owner, isMidRollout }: Subject): FlinkJobStatus["cause"] {
+  if (condition.status === "ready") return undefined;
+  if (isMidRollout && condition.phase !== "unreachable") return MID_ROLLOUT;
+  if (condition.status === "waiting") return { code: "waiting", summary: condition.reason, details: [] };
+  const { code, summary, details = [], next } = condition.fault;
   // The advice names this library's arguments and commands, which do nothing for a job that it did not deploy.
   return { code, summary, details, next: owner ? next : undefined };
 }
@@ -37,7 +37,7 @@ function figuresOf({ flink, now }: Observation): Pick<FlinkJobStatus, "tasks" | 
   };
 }
 
-export function jobStatusOf(subject: Subject, { verdict, observation }: Glance): FlinkJobStatus {
+export function jobStatusOf(subject: Subject, { condition, observation }: Judged): FlinkJobStatus {
   const { goal, managedBy, owner } = subject;
   const { namespace, name, kind, cluster } = goal.place;
   const wantedId = goal.jobId === "only" ? undefined : goal.jobId;
@@ -49,10 +49,10 @@ export function jobStatusOf(subject: Subject, { verdict, observation }: Glance):
     cluster,
     managedBy,
     owner,
-    phase: verdict.phase,
-    healthy: verdict.status === "ready",
+    phase: condition.phase,
+    healthy: condition.status === "ready",
     jobId: observation.flink?.job?.jid ?? wantedId ?? observation.resource?.status?.jobStatus?.jobId,
     ...figuresOf(observation),
-    cause: causeOf(verdict, subject),
+    cause: causeOf(condition, subject),
   };
 }

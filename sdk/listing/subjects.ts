@@ -1,11 +1,11 @@
 // Which jobs and clusters there are, and what each is meant to be doing. Pure.
 import type { V1Deployment } from "@kubernetes/client-node";
 import { hasEnded, type JobOverview } from "../clients/flinkTypes";
-import { goalOf } from "../lifecycle/goal";
-import type { RolloutRecord } from "../lifecycle/record";
-import type { Place } from "../spec/types";
+import { goalOf } from "../machine/goal";
+import type { RolloutRecord } from "../record/record";
+import type { Target } from "../spec/types";
 import { ofComponent, type OperatorResource } from "../status/observation";
-import type { Goal } from "../status/verdict";
+import type { Goal } from "../status/condition";
 import type { FlinkJobStatus } from "./types";
 
 export interface Subject extends Pick<FlinkJobStatus, "managedBy" | "owner"> {
@@ -30,7 +30,7 @@ function fromRecord({ owner, launch, isHome, step }: RolloutRecord): Subject[] {
   return [{ goal: goalOf(launch), managedBy: launch.place.managedBy, owner, isMidRollout: step !== "launched" }];
 }
 
-function fromResource({ metadata, spec, status }: OperatorResource, kind: Place["kind"]): Subject {
+function fromResource({ metadata, spec, status }: OperatorResource, kind: Target["kind"]): Subject {
   const { namespace = "", name = "" } = metadata ?? {};
   const cluster = kind === "sessionJob" ? (spec?.deploymentName ?? "") : name;
   const goal: Goal = {
@@ -73,7 +73,7 @@ export function subjectsOf({ records, flinkDeployments, flinkSessionJobs, deploy
 }
 
 /** A session cluster's jobs that only Flink knows of. Of those that have ended, only a failure is still news. */
-export function submittedByHand(cluster: Place, jobs: JobOverview[], knownIds: Set<string | undefined>): Subject[] {
+export function submittedByHand(cluster: Target, jobs: JobOverview[], knownIds: Set<string | undefined>): Subject[] {
   const wasRunAgain = (job: JobOverview): boolean =>
     jobs.some((other) => other.name === job.name && other["start-time"] > job["start-time"]);
   return jobs

@@ -3,12 +3,12 @@ import type { KubernetesObject, V1ConfigMap, V1Deployment } from "@kubernetes/cl
 import { messageOf, type ApiError } from "../clients/errors";
 import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
 import { requestFromApiServer } from "../clients/tunnel";
-import { parseRecord, RECORD_LABEL } from "../lifecycle/recordStore";
+import { parseRecord, RECORD_LABEL } from "../record/recordStore";
 import { withoutUndefined } from "../spec/tree";
 import { leaseInformer, type Informer, type Lease } from "../status/informer";
 import type { OperatorResource } from "../status/observation";
 import { FLINK_LABELS, Observer } from "../status/observer";
-import { glance, type Glance } from "../status/wait";
+import { judgeOnce, type Judged } from "../status/wait";
 import { jobStatusOf } from "./jobStatus";
 import { subjectsOf, submittedByHand, type Inventory, type Subject } from "./subjects";
 import type { FlinkJobStatus, FlinkStatusReport } from "./types";
@@ -25,7 +25,7 @@ export class Survey {
   private readonly deployments: Informer<V1Deployment>;
   private readonly flinkDeployments: Informer<OperatorResource>;
   private readonly flinkSessionJobs: Informer<OperatorResource>;
-  /** Held between glances, so that the informers they share are not started anew for each. */
+  /** Held between reports, so that the informers they share are not started anew for each. */
   private observers: Observer[] = [];
 
   constructor(
@@ -52,12 +52,12 @@ export class Survey {
     const { inventory, problems } = await this.takeInventory();
     const subjects = subjectsOf(inventory);
     this.observe(subjects);
-    const known = await this.glanceAt(subjects);
+    const known = await this.judgeAll(subjects);
     const knownIds = new Set(known.map((one) => jobStatusOf(...one).jobId));
     const others = known
       .filter(([{ goal }]) => goal.place.kind === "sessionCluster")
       .flatMap(([{ goal }, { observation }]) => submittedByHand(goal.place, observation.flink?.jobs ?? [], knownIds));
-    const jobs = [...known, ...(await this.glanceAt(others))]
+    const jobs = [...known, ...(await this.judgeAll(others))]
       .map((one) => jobStatusOf(...one))
       .sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
     const healthy = problems.length === 0 && jobs.every((job) => job.healthy);
@@ -108,13 +108,13 @@ export class Survey {
     return { inventory, problems: [...new Set(problems)] };
   }
 
-  private async glanceAt(subjects: Subject[]): Promise<[Subject, Glance][]> {
-    const glances: [Subject, Glance][] = [];
+  private async judgeAll(subjects: Subject[]): Promise<[Subject, Judged][]> {
+    const judged: [Subject, Judged][] = [];
     const queue = subjects.values();
     const work = async (): Promise<void> => {
-      for (const subject of queue) glances.push([subject, await glance(this.kubernetes, subject.goal)]);
+      for (const subject of queue) judged.push([subject, await judgeOnce(this.kubernetes, subject.goal)]);
     };
     await Promise.all(Array.from({ length: CONCURRENCY }, work));
-    return glances;
+    return judged;
   }
 }

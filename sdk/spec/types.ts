@@ -62,7 +62,7 @@ export function isJob(spec: Spec): spec is JobSpec {
 }
 
 /** Which job or cluster is meant, and how it is run. */
-export interface Place {
+export interface Target {
   kind: Kind;
   managedBy: Manager;
   namespace: string;
@@ -71,7 +71,7 @@ export interface Place {
   cluster: string;
 }
 
-export function placeOf(spec: Spec): Place {
+export function targetOf(spec: Spec): Target {
   const { kind, managedBy, namespace, name } = spec;
   return { kind, managedBy, namespace, name, cluster: isCluster(spec) ? name : spec.cluster };
 }

@@ -1,5 +1,5 @@
 // Errors of Flink's that have a known meaning, wherever they show: in a log, a job's exceptions or the operator's status.
-import type { Fault } from "./verdict";
+import type { Fault } from "./condition";
 
 export const STATE_DOES_NOT_FIT = "state-does-not-fit";
 

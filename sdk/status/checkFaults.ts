@@ -2,7 +2,7 @@
 import { BAD_SQL } from "./causes";
 import { causeInLog } from "./javaErrors";
 import { quote, type Secrets } from "./quote";
-import type { Fault } from "./verdict";
+import type { Fault } from "./condition";
 
 export const DAMAGED_FILE = "damaged-file";
 

@@ -1,11 +1,11 @@
 // The one judgement of a job or cluster, for every component and both managers: ready, waiting and why, or failing and why.
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { judgeJob } from "./judgeJob";
-import { judgeByStatus, judgeHandOver, noCluster, notApplied } from "./judgeOperator";
+import { judgeByStatus, judgeOperator, noCluster, notApplied } from "./judgeOperator";
 import { judgePods, progressOf } from "./judgePods";
 import { isLive, ofComponent, type FlinkView, type Observation, type Problem } from "./observation";
 import { quote } from "./quote";
-import { failing, GRACE_MS, waiting, type Goal, type Verdict } from "./verdict";
+import { failing, GRACE_MS, waiting, type Goal, type Condition } from "./condition";
 
 export const NO_OPERATOR = {
   summary:
@@ -13,7 +13,7 @@ export const NO_OPERATOR = {
   next: 'Install it (in the same stack, add it to dependsOn), or use managedBy: "pulumi", which needs nothing installed.',
 };
 
-export function judgeApiProblem({ status, message }: Problem): Verdict {
+export function judgeApiProblem({ status, message }: Problem): Condition {
   if (status === 404) return failing({ code: "no-operator", ...NO_OPERATOR, graceMs: 0 }, "missing");
   const fault =
     status === 403
@@ -31,7 +31,7 @@ export function judgeApiProblem({ status, message }: Problem): Verdict {
 }
 
 /** Absent once the cluster's Deployments are those of this launch. */
-function judgeDeployments({ deployments, pods }: Observation, goal: Goal): Verdict | undefined {
+function judgeDeployments({ deployments, pods }: Observation, goal: Goal): Condition | undefined {
   const isSuspended = goal.until === "suspended";
   const isDeployed = ofComponent(deployments, "jobmanager").length > 0;
   if (goal.place.kind === "sessionJob") {
@@ -58,24 +58,24 @@ function judgeDeployments({ deployments, pods }: Observation, goal: Goal): Verdi
 }
 
 /** A cluster is whole when the TaskManagers that Kubernetes runs for it have registered. */
-function judgeCluster({ cluster, jobManager }: FlinkView, { deployments }: Observation): Verdict {
+function judgeCluster({ cluster, jobManager }: FlinkView, { deployments }: Observation): Condition {
   const wanted = ofComponent(deployments, "taskmanager")[0]?.spec?.replicas ?? 0;
   const registered = cluster?.taskmanagers ?? 0;
   if (registered < wanted) return waiting(`${registered} of ${wanted} TaskManagers have registered`);
   return { status: "ready", phase: "running", streak: jobManager.pod };
 }
 
-function judgeAnswer(flink: FlinkView, observation: Observation, goal: Goal): Verdict {
+function judgeAnswer(flink: FlinkView, observation: Observation, goal: Goal): Condition {
   if (goal.place.kind === "sessionCluster") return judgeCluster(flink, observation);
-  const verdict = judgeJob(flink, observation, goal);
+  const condition = judgeJob(flink, observation, goal);
   // A reactive job runs on whatever it has, which is not yet what was asked for.
   const needsWholeCluster =
-    goal.place.kind === "application" && verdict.status === "ready" && verdict.phase === "running";
-  const cluster = needsWholeCluster ? judgeCluster(flink, observation) : verdict;
-  return cluster.status === "ready" ? verdict : cluster;
+    goal.place.kind === "application" && condition.status === "ready" && condition.phase === "running";
+  const cluster = needsWholeCluster ? judgeCluster(flink, observation) : condition;
+  return cluster.status === "ready" ? condition : cluster;
 }
 
-function judgeSilence(observation: Observation, goal: Goal): Verdict {
+function judgeSilence(observation: Observation, goal: Goal): Condition {
   const { flinkProblem, pods } = observation;
   const byStatus = judgeByStatus(observation, goal);
   const isForbidden = flinkProblem?.status === 403;
@@ -102,8 +102,8 @@ function judgeSilence(observation: Observation, goal: Goal): Verdict {
   return failing({ code: "rest", details: quote(flinkProblem.message, observation.secrets), ...fault }, "unreachable");
 }
 
-function graceOf(verdict: Verdict): number {
-  return verdict.status === "failing" ? verdict.fault.graceMs : Infinity;
+function graceOf(condition: Condition): number {
+  return condition.status === "failing" ? condition.fault.graceMs : Infinity;
 }
 
 /** After a change of mode, Pulumi deletes the former mode's TaskManager Deployment only when the wait has passed. */
@@ -114,19 +114,19 @@ function withoutFormerMode(observation: Observation): Observation {
   return { ...observation, deployments };
 }
 
-export function judge(seen: Observation, goal: Goal): Verdict {
+export function judge(seen: Observation, goal: Goal): Condition {
   const observation = withoutFormerMode(seen);
   if (goal.hasFinished) return { status: "ready", phase: "finished" };
   if (observation.apiProblem) return judgeApiProblem(observation.apiProblem);
   const applied =
-    goal.place.managedBy === "operator" ? judgeHandOver(observation, goal) : judgeDeployments(observation, goal);
+    goal.place.managedBy === "operator" ? judgeOperator(observation, goal) : judgeDeployments(observation, goal);
   if (applied) return applied;
 
   const { flink } = observation;
-  const verdict = flink ? judgeAnswer(flink, observation, goal) : judgeSilence(observation, goal);
-  if (verdict.phase === "running" || verdict.phase === "finished") return verdict;
+  const condition = flink ? judgeAnswer(flink, observation, goal) : judgeSilence(observation, goal);
+  if (condition.phase === "running" || condition.phase === "finished") return condition;
   // Pods explain more than their effects do, unless Flink's own answer is the more urgent.
   const ofPods = judgePods(observation);
-  const isUrgent = flink !== undefined && graceOf(verdict) === 0;
-  return ofPods && !isUrgent && graceOf(ofPods) <= graceOf(verdict) ? ofPods : verdict;
+  const isUrgent = flink !== undefined && graceOf(condition) === 0;
+  return ofPods && !isUrgent && graceOf(ofPods) <= graceOf(condition) ? ofPods : condition;
 }

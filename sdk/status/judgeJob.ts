@@ -5,7 +5,7 @@ import { rootCause } from "./javaErrors";
 import { isReady, ofComponent, type FlinkView, type Observation } from "./observation";
 import { pythonCause } from "./pythonErrors";
 import { quote, quoteJob, type Secrets } from "./quote";
-import { failing, GRACE_MS, waiting, type Fault, type Goal, type Verdict } from "./verdict";
+import { failing, GRACE_MS, waiting, type Fault, type Goal, type Condition } from "./condition";
 
 /** Failures older than this are history. */
 const RECENT_MS = 120_000;
@@ -39,7 +39,7 @@ function scriptFault(trace: string, { logs, secrets }: Observation): Fault | und
   return { code: "main-throws", summary: "The Python script failed.", details, next, graceMs: 0 };
 }
 
-function judgeEnded(job: JobOverview, flink: FlinkView, observation: Observation): Verdict {
+function judgeEnded(job: JobOverview, flink: FlinkView, observation: Observation): Condition {
   const trace = flink.exceptions[0]?.stacktrace;
   if (job.state === "FAILED" && (trace || flink.isFinal))
     return failing(
@@ -72,7 +72,7 @@ function checkpointFault({ checkpoints }: FlinkView, { secrets }: Observation): 
   };
 }
 
-function judgeRunning(job: JobOverview, flink: FlinkView, observation: Observation, goal: Goal): Verdict {
+function judgeRunning(job: JobOverview, flink: FlinkView, observation: Observation, goal: Goal): Condition {
   const fault = checkpointFault(flink, observation);
   if (fault) return failing(fault, "running");
   const [failure] = flink.exceptions;
@@ -97,7 +97,7 @@ function judgeRunning(job: JobOverview, flink: FlinkView, observation: Observati
   return { status: "ready", phase: "running", streak: `${job.jid}/${job["last-modification"]}/${failure?.timestamp}` };
 }
 
-function judgeRestarts(flink: FlinkView, { secrets }: Observation): Verdict | undefined {
+function judgeRestarts(flink: FlinkView, { secrets }: Observation): Condition | undefined {
   const failures = recentFailures(flink);
   if (failures === 0) return undefined;
   const trace = flink.exceptions[0]?.stacktrace ?? "";
@@ -140,7 +140,7 @@ function slotFault(job: JobOverview, observation: Observation): Fault | undefine
   };
 }
 
-export function judgeJob(flink: FlinkView, observation: Observation, goal: Goal): Verdict {
+export function judgeJob(flink: FlinkView, observation: Observation, goal: Goal): Condition {
   const { job } = flink;
   if (!job) {
     const isSubmitted = goal.place.kind === "sessionJob" && goal.place.managedBy === "pulumi";

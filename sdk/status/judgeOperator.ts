@@ -13,7 +13,7 @@ import {
 } from "./observation";
 import { errorOf, hasError, isCurrent, isSuspended, wasEverDeployed } from "./operatorStatus";
 import { quote, quoteJob } from "./quote";
-import { failing, GRACE_MS, waiting, type Fault, type Goal, type Verdict } from "./verdict";
+import { failing, GRACE_MS, waiting, type Fault, type Goal, type Condition } from "./condition";
 
 /** The operator has called a job that throws on every record STABLE and RUNNING for a whole pass, 15 s. */
 const UNCONFIRMED_STABLE_MS = 35_000;
@@ -88,7 +88,7 @@ function errorFault(resource: OperatorResource, goal: Goal, { flink, secrets }: 
   return { ...fault, graceMs: hasFailed ? leastGraceMs : graceMs };
 }
 
-function judgeUntouched(resource: OperatorResource, observation: Observation, earlier?: Fault): Verdict {
+function judgeUntouched(resource: OperatorResource, observation: Observation, earlier?: Fault): Condition {
   const applied = (resource.metadata?.managedFields ?? []).filter(({ manager }) => manager?.startsWith("pulumi"));
   const appliedAt = Math.max(0, ...applied.map(({ time }) => timeOf(time)));
   const events = eventsAbout(observation.events, resource).filter((event) => eventTime(event) >= appliedAt);
@@ -119,7 +119,7 @@ function judgeUntouched(resource: OperatorResource, observation: Observation, ea
 }
 
 /** Absent once the operator has deployed this spec: from then on, the pods and Flink know more than it does. */
-export function judgeHandOver(observation: Observation, goal: Goal): Verdict | undefined {
+export function judgeOperator(observation: Observation, goal: Goal): Condition | undefined {
   const { resource, clusterResource } = observation;
   if (!resource || resource.metadata?.deletionTimestamp) {
     const next = "Run pulumi up --refresh, which creates it again.";
@@ -165,13 +165,13 @@ export function judgeHandOver(observation: Observation, goal: Goal): Verdict | u
     : waiting(`the operator is ${goal.until === "suspended" ? "suspending" : "deploying"} it`);
 }
 
-export function notApplied(kind: string | undefined): Verdict {
+export function notApplied(kind: string | undefined): Condition {
   const summary = `The ${kind} in the cluster is not the one that this update applied.`;
   const next = "Something else has changed it, or it was left out by --target. Run pulumi up --refresh.";
   return failing({ code: "superseded", summary, next, graceMs: GRACE_MS.operator }, "starting");
 }
 
-export function noCluster({ place }: Pick<Goal, "place">): Verdict {
+export function noCluster({ place }: Pick<Goal, "place">): Condition {
   const summary = `There is no session cluster "${place.cluster}" with managedBy: "${place.managedBy}" in namespace ${place.namespace}.`;
   return failing(
     { code: "missing", summary, next: "Create it first, or correct cluster.", graceMs: GRACE_MS.brief },
@@ -180,7 +180,7 @@ export function noCluster({ place }: Pick<Goal, "place">): Verdict {
 }
 
 /** The operator's word, for when Flink itself has not answered. */
-export function judgeByStatus(observation: Observation, goal: Goal): Verdict | undefined {
+export function judgeByStatus(observation: Observation, goal: Goal): Condition | undefined {
   const { resource, clusterResource, pods, deployments } = observation;
   if (!resource) return undefined;
   const { lifecycleState, jobStatus } = resource.status ?? {};
@@ -203,7 +203,7 @@ export function judgeByStatus(observation: Observation, goal: Goal): Verdict | u
   return failing({ code: "missing", summary, next: BRING_BACK, graceMs: GRACE_MS.recovery }, "missing");
 }
 
-function judgeReportedState(state: string | undefined): Verdict | undefined {
+function judgeReportedState(state: string | undefined): Condition | undefined {
   const failure = { code: "job-failure", next: "The JobManager's and TaskManagers' logs say why." };
   if (state === "RESTARTING")
     return failing({ ...failure, summary: "The job keeps restarting.", graceMs: GRACE_MS.recovery }, "restarting");

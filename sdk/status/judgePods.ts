@@ -6,7 +6,7 @@ import { checkFault } from "./checkFaults";
 import { causeInLog } from "./javaErrors";
 import { eventsAbout, isLive, timeOf, type Observation } from "./observation";
 import { quote } from "./quote";
-import { failing, GRACE_MS, waiting, type Fault, type Verdict } from "./verdict";
+import { failing, GRACE_MS, waiting, type Fault, type Condition } from "./condition";
 
 const ROLE_NAMES: Record<string, string> = {
   jobmanager: "JobManager",
@@ -82,7 +82,7 @@ function crashFault(pod: V1Pod, container: V1ContainerStatus, { logs, now, secre
   };
 }
 
-function judgeScheduling(pod: V1Pod, { events }: Observation): Verdict | undefined {
+function judgeScheduling(pod: V1Pod, { events }: Observation): Condition | undefined {
   const condition = pod.status?.conditions?.find(
     ({ type, reason }) => type === "PodScheduled" && reason === "Unschedulable",
   );
@@ -108,7 +108,7 @@ function judgeScheduling(pod: V1Pod, { events }: Observation): Verdict | undefin
   });
 }
 
-function judgeMounts(pod: V1Pod, { events }: Observation): Verdict | undefined {
+function judgeMounts(pod: V1Pod, { events }: Observation): Condition | undefined {
   const event = eventsAbout(events, pod).findLast(({ reason }) => reason !== "Scheduled");
   if (pod.status?.phase !== "Pending" || event?.type !== "Warning" || !/Mount|Attach|SandBox/.test(event.reason ?? ""))
     return undefined;
@@ -127,7 +127,7 @@ function judgeMounts(pod: V1Pod, { events }: Observation): Verdict | undefined {
   });
 }
 
-function refusedPods({ deployments }: Observation): Verdict[] {
+function refusedPods({ deployments }: Observation): Condition[] {
   const conditions = deployments.flatMap(({ status }) => status?.conditions ?? []);
   return conditions
     .filter(({ type, status }) => type === "ReplicaFailure" && status === "True")
@@ -143,8 +143,8 @@ function refusedPods({ deployments }: Observation): Verdict[] {
 }
 
 /** The most urgent thing that is wrong with the pods, if anything is. */
-export function judgePods(observation: Observation): Verdict | undefined {
-  const verdicts = observation.pods.filter(isLive).flatMap((pod) => {
+export function judgePods(observation: Observation): Condition | undefined {
+  const conditions = observation.pods.filter(isLive).flatMap((pod) => {
     const faults = containersOf(pod).flatMap(
       (one) => startFault(pod, one, observation) ?? crashFault(pod, one, observation) ?? [],
     );
@@ -154,9 +154,9 @@ export function judgePods(observation: Observation): Verdict | undefined {
       judgeMounts(pod, observation) ?? [],
     ].flat();
   });
-  const urgency = (verdict: Verdict): number =>
-    verdict.status === "failing" ? verdict.fault.graceMs : Number.MAX_SAFE_INTEGER;
-  return [...refusedPods(observation), ...verdicts].sort((a, b) => urgency(a) - urgency(b))[0];
+  const urgency = (condition: Condition): number =>
+    condition.status === "failing" ? condition.fault.graceMs : Number.MAX_SAFE_INTEGER;
+  return [...refusedPods(observation), ...conditions].sort((a, b) => urgency(a) - urgency(b))[0];
 }
 
 /** What a pod that nothing is wrong with is doing. */
@@ -169,7 +169,7 @@ export function progressOf(pod: V1Pod | undefined, what: string, { events }: Obs
 }
 
 /** The check pod has passed when its script has, and every other container has at least been created. */
-export function judgeCheckPod(observation: Observation): Verdict {
+export function judgeCheckPod(observation: Observation): Condition {
   const [pod] = observation.pods;
   const containers = pod?.status?.containerStatuses ?? [];
   const hasPassed = containers.some(({ name, state }) => name === MAIN_CONTAINER && state?.terminated?.exitCode === 0);

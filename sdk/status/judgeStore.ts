@@ -1,13 +1,13 @@
 import { judgeApiProblem } from "./judge";
 import { judgePods, progressOf } from "./judgePods";
 import { isLive, isReady, type Observation } from "./observation";
-import { failing, GRACE_MS, waiting, type Verdict } from "./verdict";
+import { failing, GRACE_MS, waiting, type Condition } from "./condition";
 
 /** Whether an artifact store's file server runs, in this generation of its Deployment or a later one. */
 export function judgeStore(
   observation: Observation,
   { name, namespace, generation = 0 }: { name: string; namespace: string; generation?: number },
-): Verdict {
+): Condition {
   const { apiProblem, deployments, pods } = observation;
   if (apiProblem) return judgeApiProblem(apiProblem);
   const [{ metadata, spec, status } = {}] = deployments;

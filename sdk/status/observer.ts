@@ -5,7 +5,7 @@ import { ApiError, messageOf } from "../clients/errors";
 import { isFullyRunning } from "../clients/flinkTypes";
 import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
 import { POD_TYPES } from "../render/objects";
-import type { Place } from "../spec/types";
+import type { Target } from "../spec/types";
 import { FlinkProbe, type Question } from "./flinkProbe";
 import { leaseInformer, type Informer } from "./informer";
 import { LogProbe } from "./logProbe";
@@ -39,7 +39,7 @@ export class Observer {
 
   constructor(
     kubernetes: Kubernetes,
-    private readonly place: Place,
+    private readonly place: Target,
   ) {
     const lease = <T extends KubernetesObject>(type: Scope["type"], labelSelector?: string): Informer<T> => {
       const held = leaseInformer<T>(kubernetes, { type, namespace: place.namespace, labelSelector });
@@ -145,7 +145,7 @@ export class Observer {
 
 export async function withObserver<T>(
   kubernetes: Kubernetes,
-  place: Place,
+  place: Target,
   use: (observer: Observer) => Promise<T>,
 ): Promise<T> {
   const observer = new Observer(kubernetes, place);

@@ -6,7 +6,7 @@ import { FlinkError } from "../clients/flink";
 import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
 import { plainSecretsOf } from "../spec/credentials";
 import { redact, redactorOf } from "../spec/redact";
-import type { Place } from "../spec/types";
+import type { Target } from "../spec/types";
 import { timeOf, type Observation } from "./observation";
 import type { Secrets } from "./quote";
 import { firstStartOf, isOutdated, usesIn, valuesOf, type SecretUse } from "./secretUses";
@@ -14,7 +14,7 @@ import { firstStartOf, isOutdated, usesIn, valuesOf, type SecretUse } from "./se
 const READ_INTERVAL_MS = 5000;
 
 type Holders = Pick<Observation, "pods" | "deployments" | "resource" | "clusterResource">;
-type Cluster = Pick<Place, "namespace" | "cluster">;
+type Cluster = Pick<Target, "namespace" | "cluster">;
 
 function hasTextToClean({ flink, flinkProblem, logs, resource, pods }: Observation): boolean {
   const states = pods

@@ -1,17 +1,17 @@
 import type { Kubernetes } from "../clients/kubernetes";
-import type { Place } from "../spec/types";
+import type { Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
 import type { Question } from "./flinkProbe";
 import { judge } from "./judge";
 import type { Observation } from "./observation";
 import { withObserver } from "./observer";
-import { consider, type Outcome, type Patience } from "./patience";
-import type { Goal, Verdict } from "./verdict";
+import { consider, type Outcome, type Waiting } from "./gracePeriod";
+import type { Goal, Condition } from "./condition";
 
 export interface Wait extends Pick<WaitOptions, "timeoutMs" | "stableForMs"> {
-  place: Place;
+  place: Target;
   question: Question | false;
-  judge(observation: Observation): Verdict;
+  judge(observation: Observation): Condition;
   onProgress(progress: string): void;
   onObservation?(observation: Observation): Promise<void>;
 }
@@ -23,31 +23,31 @@ export interface WaitResult {
 
 export function waitUntil(kubernetes: Kubernetes, wait: Wait): Promise<WaitResult> {
   return withObserver(kubernetes, wait.place, async (observer) => {
-    let patience: Patience = { startedAt: Date.now() };
+    let waitingSoFar: Waiting = { startedAt: Date.now() };
     for (;;) {
-      const observation = await observer.observe(wait.question, patience.dueAt);
+      const observation = await observer.observe(wait.question, waitingSoFar.dueAt);
       await wait.onObservation?.(observation);
-      const step = consider(patience, wait.judge(observation), observation.now, wait);
+      const step = consider(waitingSoFar, wait.judge(observation), observation.now, wait);
       if (step.outcome.status !== "pending") return { outcome: step.outcome, observation };
       wait.onProgress(step.outcome.progress);
-      patience = step.patience;
+      waitingSoFar = step.waitingSoFar;
     }
   });
 }
 
-export interface Glance {
-  verdict: Verdict;
+export interface Judged {
+  condition: Condition;
   observation: Observation;
 }
 
-/** The verdict at this moment. Only for a job that has just ended does it look again, until Flink says how. */
-export function glance(kubernetes: Kubernetes, goal: Goal): Promise<Glance> {
+/** The condition at this moment. Only for a job that has just ended does it look again, until Flink says how. */
+export function judgeOnce(kubernetes: Kubernetes, goal: Goal): Promise<Judged> {
   return withObserver(kubernetes, goal.place, async (observer) => {
     for (;;) {
       const observation = await observer.observe({ jobId: goal.jobId });
-      const verdict = judge(observation, goal);
-      const isEnding = verdict.status === "waiting" && ["finished", "failed"].includes(verdict.phase);
-      if (!isEnding) return { verdict, observation };
+      const condition = judge(observation, goal);
+      const isEnding = condition.status === "waiting" && ["finished", "failed"].includes(condition.phase);
+      if (!isEnding) return { condition, observation };
     }
   });
 }

@@ -3,7 +3,7 @@ import type { Search } from "../render/searchPod";
 import type { StateLocations } from "../spec/configuration";
 import { digest } from "../spec/digest";
 import { folderOfSessionJob, savepointsBeside } from "../spec/stateDefaults";
-import type { Place } from "../spec/types";
+import type { Target } from "../spec/types";
 
 /** Flink names a savepoint after this many digits of its job's id, and a checkpoint's folder after all of them. */
 const PREFIX_LENGTH = 6;
@@ -15,23 +15,23 @@ const NAMED_RESTORES = 4;
 const short = (value: unknown): string => digest(value).slice(0, PREFIX_LENGTH);
 
 /** What every id begins with that this library gives the job. */
-export const jobIdPrefixOf = ({ namespace, name }: Place): string => short([namespace, name]);
+export const jobIdPrefixOf = ({ namespace, name }: Target): string => short([namespace, name]);
 
-export const jobIdFor = (place: Place, random: string): string =>
+export const jobIdFor = (place: Target, random: string): string =>
   jobIdPrefixOf(place) + random.slice(0, -PREFIX_LENGTH);
 
 export const savepointsIn = ({ savepoints, checkpoints }: StateLocations): string | undefined =>
   savepoints ?? (checkpoints && savepointsBeside(checkpoints));
 
 /** Where a delete writes its savepoint. The name says that the job was stopped for good, and which restores have acted. */
-export function finalFolderOf(place: Place, restores: readonly string[]): string {
+export function finalFolderOf(place: Target, restores: readonly string[]): string {
   return [FINAL, jobIdPrefixOf(place), ...restores.slice(-NAMED_RESTORES).map(short)].join("-");
 }
 
 const finalFolderIn = (path: string): string[] | undefined =>
   new RegExp(`/${FINAL}-([\\da-f-]+)/savepoint-[^/]+$`).exec(path)?.[1]?.split("-");
 
-export const isFinalSavepointOf = (place: Place, path: string): boolean =>
+export const isFinalSavepointOf = (place: Target, path: string): boolean =>
   finalFolderIn(path)?.[0] === jobIdPrefixOf(place);
 
 /** An empty file, which says that a restore has been started. It outlives the record. */
@@ -45,13 +45,13 @@ export const hadRestoreActed = (path: string, id: string): boolean =>
 
 /** Where a job has kept its state, and the ids that it is known to have had there. */
 export interface Whereabouts {
-  place: Place;
+  place: Target;
   locations: StateLocations;
   jobIds?: (string | undefined)[];
 }
 
 /** A directory that the user chose may be shared by any number of jobs. */
-function isOwnFolder(place: Place, path: string): boolean {
+function isOwnFolder(place: Target, path: string): boolean {
   if (place.kind === "sessionJob") return path.endsWith(`/${folderOfSessionJob(place)}`);
   return ["checkpoints", "savepoints"].some((folder) => path.endsWith(`/${place.namespace}/${place.name}/${folder}`));
 }

@@ -9,7 +9,7 @@ import { FLINK_FORBIDDEN, operatorGoal, replay, seen } from "../unit/support/obs
 if (!process.env.FLINK_FIXTURES) throw new Error("Set FLINK_FIXTURES to the directory that holds traces/.");
 const TRACES = join(process.env.FLINK_FIXTURES, "traces");
 
-// One letter for each line's verdict: w is waiting, R is ready, F is failing at once, f is failing unless it heals.
+// One letter for each line's condition: w is waiting, R is ready, F is failing at once, f is failing unless it heals.
 // A status that is not yet about the new spec is f: it heals when the operator takes the spec up.
 const EXPECTED = {
   "01-create": { lines: "fwwwR", phase: "running" },
@@ -68,9 +68,9 @@ test("every trace is covered", () => {
 describe.each(Object.entries(EXPECTED))("%s", (name, expected) => {
   const { lines, goal } = load(name);
 
-  test("each line gets the right verdict", () => {
-    const verdicts = lines.map((line) => judge({ ...observationOf(line), now: NOW }, goal));
-    expect(verdicts.map(letterOf).join("")).toBe(expected.lines);
+  test("each line gets the right condition", () => {
+    const conditions = lines.map((line) => judge({ ...observationOf(line), now: NOW }, goal));
+    expect(conditions.map(letterOf).join("")).toBe(expected.lines);
   });
 
   test(`a wait ${expected.code ? "fails" : "passes"}, and not before the line that shows it`, () => {

@@ -2,7 +2,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { newLaunch } from "../../sdk/lifecycle/rolloutDecision";
-import { wishOf } from "../../sdk/lifecycle/wish";
+import { desiredOf } from "../../sdk/machine/desired";
 import { revisionOf, render } from "../../sdk/render";
 import type { Spec } from "../../sdk/spec/types";
 import { offlineStack } from "../support/offline";
@@ -42,7 +42,7 @@ function deployed(resource: Stored) {
   if (!resource.type.includes("dynamic/flink")) return stored;
   const inputs = { ...resource.inputs, connection: {}, trouble: "", claimed: [] };
   const spec = resource.inputs?.spec as Spec | undefined;
-  const launch = spec && newLaunch(wishOf(spec, revisionOf(spec, render(spec))), "launch", { jobId: "job" });
+  const launch = spec && newLaunch(desiredOf(spec, revisionOf(spec, render(spec))), "launch", { jobId: "job" });
   return { ...stored, inputs, outputs: { ...inputs, launch: launch && { ...launch, hasRun: true } } };
 }
 

@@ -28,7 +28,7 @@ export function directoriesIn(configuration: Configuration): Directory[] {
 }
 
 /** Where the user wrote a directory. A session job may have it from its cluster. */
-export function placeOf(spec: Spec, { key, value }: Directory): Pick<Fault, "path" | "value"> {
+export function targetOf(spec: Spec, { key, value }: Directory): Pick<Fault, "path" | "value"> {
   if (spec.flinkConfiguration?.[key] !== undefined) return { path: ["flinkConfiguration", key], value };
   if (isCluster(spec)) return { path: ["storage", "directory"], value: spec.storage?.directory ?? value };
   return { path: ["job", "upgradeMode"], value: upgradeModeOf(spec) };
@@ -81,7 +81,7 @@ export const directoryRules: Rule[] = [
           .map((role) => transientHolder(cluster, role, path))
           .find(Boolean);
         return when(holder, {
-          ...placeOf(spec, directory),
+          ...targetOf(spec, directory),
           problem: `"${directory.key}" is in ${holder}, which is lost with the pod.`,
           fix: "Use an object store, or mount a PersistentVolumeClaim there in all pods.",
           ...(!isStateful && { severity: "warning" }),

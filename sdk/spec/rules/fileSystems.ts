@@ -11,7 +11,7 @@ import { optionsIn, tokensOf } from "../sqlTokens";
 import { parseList } from "../structuredValues";
 import { listAt, valueAt } from "../tree";
 import { isJob, ROLES, type ClusterSpec, type Configuration, type Role, type Spec } from "../types";
-import { directoriesIn, placeOf } from "./directories";
+import { directoriesIn, targetOf } from "./directories";
 import {
   atKey,
   clusterOf,
@@ -44,7 +44,7 @@ function usesInConfiguration(spec: Spec, configuration: Configuration, version: 
     .filter(({ key }) => isOwn(key) || (spec.kind !== "sessionJob" && spec.storage))
     .map((directory): Use => {
       const severity = directory.option === KEYS.savepointDirectory ? "warning" : undefined;
-      return { ...placeOf(spec, directory), uri: directory.value, roles: ROLES, severity };
+      return { ...targetOf(spec, directory), uri: directory.value, roles: ROLES, severity };
     });
   const at = (option: string, roles: readonly Role[], severity?: "warning"): Use[] => {
     const entry = entryOf(configuration, option, version);

@@ -1,7 +1,7 @@
 import * as command from "../../../cli/status";
 import { Kubernetes } from "../../../sdk/clients/kubernetes";
-import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
-import { RecordStore } from "../../../sdk/lifecycle/recordStore";
+import { EMPTY_RECORD } from "../../../sdk/record/record";
+import { RecordStore } from "../../../sdk/record/recordStore";
 import { flinkStatus, watchFlinkStatus } from "../../../sdk/listing/flinkStatus";
 import { eventually, PATIENCE_MS } from "../support/eventually";
 import { useApiServer } from "../support/fakeApiServer";

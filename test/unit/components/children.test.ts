@@ -1,7 +1,7 @@
 import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 import { FlinkApplication, FlinkRolloutGroup, FlinkSessionCluster, FlinkSessionJob } from "../../..";
-import { providerText } from "../../../components/providerText";
+import { providerText } from "../../../sdk/pulumi/providerText";
 import { UNKNOWN } from "../../../sdk/spec/marks";
 import { valueAt } from "../../../sdk/spec/tree";
 import { APPLICATION, run, unknown, valueOf } from "./program";

@@ -1,6 +1,6 @@
 // Runs a program under Pulumi's mocks, and returns what it registered.
 import * as pulumi from "@pulumi/pulumi";
-import { resolveInputs, reveal } from "../../../components/inputs";
+import { resolveInputs, reveal } from "../../../sdk/pulumi/inputs";
 import type { FlinkComponent } from "../../../components/FlinkComponent";
 
 export interface Registered {

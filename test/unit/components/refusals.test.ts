@@ -2,8 +2,8 @@ import * as fs from "node:fs";
 import * as os from "node:os";
 import * as path from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import { blueprintOf, type Draft } from "../../../components/blueprint";
-import { resolveInputs } from "../../../components/inputs";
+import { resolveArguments, type Draft } from "../../../components/resolvedArguments";
+import { resolveInputs } from "../../../sdk/pulumi/inputs";
 import { formatFinding } from "../../../sdk/spec/findings";
 import { parseStore } from "../../../sdk/spec/store";
 import { APPLICATION, run } from "./program";
@@ -11,14 +11,20 @@ import { APPLICATION, run } from "./program";
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "pulumi-flink-test-"));
 afterAll(() => fs.rmSync(folder, { recursive: true }));
 
-async function blueprint(draft: Partial<Draft>) {
+async function resolved(draft: Partial<Draft>) {
   await run(() => []);
   const component = new pulumi.ComponentResource("test:index:Component", "orders");
-  return blueprintOf(component, { kind: "application", name: "orders", args: APPLICATION, findings: [], ...draft });
+  return resolveArguments(component, {
+    kind: "application",
+    name: "orders",
+    args: APPLICATION,
+    findings: [],
+    ...draft,
+  });
 }
 
 const withJob = (job: object) =>
-  blueprint({ kind: "sessionJob", args: { namespace: "jobs", cluster: { name: "shared" }, job } });
+  resolved({ kind: "sessionJob", args: { namespace: "jobs", cluster: { name: "shared" }, job } });
 const withJar = (jar: unknown) => withJob({ jar });
 
 function file(name: string, content: string): string {
@@ -34,7 +40,7 @@ test("all faults come in one error, without a stack trace", async () => {
     imagePullPolcy: "Always",
     job: { ...APPLICATION.job, args: [pulumi.secret("hunter2")] },
   };
-  const error = await blueprint({ args, transform: { deployments: () => {} } as object }).catch((thrown) => thrown);
+  const error = await resolved({ args, transform: { deployments: () => {} } as object }).catch((thrown) => thrown);
   expect(error.message).toMatch(/^FlinkApplication "orders" has 3 invalid arguments/);
   expect(error.message).toContain('Did you mean "imagePullPolicy"?');
   expect(error.message).toContain('Did you mean "deployment"?');
@@ -52,7 +58,7 @@ test.each([
   ["returns a part of one", () => ({ spec: { replicas: 2 } }), "return the whole object"],
   ["adds a secret", (object: object) => ({ ...object, spec: { x: pulumi.secret("s") } }), "puts a secret"],
 ])("a transform that %s is refused", async (_, deployment, message) => {
-  await expect(blueprint({ transform: { deployment } as object })).rejects.toThrow(message);
+  await expect(resolved({ transform: { deployment } as object })).rejects.toThrow(message);
 });
 
 test("a jar is known by its content, as a path or a FileAsset", async () => {

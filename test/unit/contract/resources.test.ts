@@ -4,8 +4,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { stringify } from "yaml";
 import * as flink from "../../../index";
 import type { Kubernetes } from "../../../sdk/clients/kubernetes";
-import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
-import { RecordStore } from "../../../sdk/lifecycle/recordStore";
+import { EMPTY_RECORD } from "../../../sdk/record/record";
+import { RecordStore } from "../../../sdk/record/recordStore";
 import { APPLICATION, run, valueOf } from "../components/program";
 
 const AS_YAML = { sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false };

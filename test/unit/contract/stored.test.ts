@@ -2,9 +2,9 @@
 // A new optional field only needs a new snapshot. Any other change needs a new format and a migration.
 import * as path from "node:path";
 import ts from "typescript";
-import { RECORD_FORMAT } from "../../../sdk/lifecycle/record";
-import * as runtime from "../../../sdk/lifecycle/runtime";
-import { STATE_FORMAT } from "../../../sdk/lifecycle/stateFormat";
+import { RECORD_FORMAT } from "../../../sdk/record/record";
+import * as runtime from "../../../providers/runtime";
+import { STATE_FORMAT } from "../../../providers/stateFormat";
 import { checkout, compile } from "../support/compiler";
 import { linesOf } from "./shapes";
 
@@ -12,7 +12,7 @@ const capitalized = (name: string) => name.charAt(0).toUpperCase() + name.slice(
 
 /** Taken from the runtime, so that a new provider is covered without being listed. */
 const OF_PROVIDERS = Object.keys(runtime).flatMap((name): [string, string][] => {
-  const create = `typeof import("./sdk/lifecycle/runtime").${name}.create`;
+  const create = `typeof import("./providers/runtime").${name}.create`;
   return [
     [`${capitalized(name)}Inputs`, `Parameters<${create}>[0]`],
     [`${capitalized(name)}Outputs`, `NonNullable<Awaited<ReturnType<${create}>>["outs"]>`],
@@ -20,13 +20,13 @@ const OF_PROVIDERS = Object.keys(runtime).flatMap((name): [string, string][] => 
 });
 const VERSIONED: Record<string, string> = {
   ...Object.fromEntries(OF_PROVIDERS),
-  RolloutRecord: 'import("./sdk/lifecycle/record").RolloutRecord',
+  RolloutRecord: 'import("./sdk/record/record").RolloutRecord',
 };
 const SHAPES: Record<string, string> = {
   ...VERSIONED,
-  Launch: 'import("./sdk/lifecycle/record").Launch',
-  State: 'import("./sdk/lifecycle/record").State',
-  Place: 'import("./sdk/spec/types").Place',
+  Launch: 'import("./sdk/record/record").Launch',
+  State: 'import("./sdk/record/record").State',
+  Target: 'import("./sdk/spec/types").Place',
   Spec: 'import("./sdk/spec/types").Spec',
 };
 

@@ -1,15 +1,15 @@
 // What a rollout must refuse, or must not leave to the operator.
 import { ApiError } from "../../../sdk/clients/errors";
 import { activeJobs } from "../../../sdk/lifecycle/clusterRollout";
-import { refuseNameInUse } from "../../../sdk/lifecycle/ownership";
-import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
+import { refuseNameInUse } from "../../../sdk/ownership/refusals";
+import { EMPTY_RECORD } from "../../../sdk/record/record";
 import { canHandOver, newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
-import { turnsStatelessUnasked, wishOf } from "../../../sdk/lifecycle/wish";
+import { turnsStatelessUnasked, desiredOf } from "../../../sdk/machine/desired";
 import { LAUNCH_ANNOTATION } from "../../../sdk/render/objects";
 import { application, OPERATOR, parse, sessionCluster, STORAGE } from "../spec/arguments";
 import { flink } from "../support/observations";
 
-const launchOf = ({ spec }, more = {}) => ({ ...newLaunch(wishOf(spec, "old"), "id", {}), hasRun: true, ...more });
+const launchOf = ({ spec }, more = {}) => ({ ...newLaunch(desiredOf(spec, "old"), "id", {}), hasRun: true, ...more });
 
 test.each([
   [{}, {}, true],
@@ -17,7 +17,7 @@ test.each([
   [{ upgradeMode: "stateless" }, {}, false],
 ])("a stateful job with %j that moves to a cluster with %j is refused: %s", (job, inherited, isRefused) => {
   const { spec } = parse("sessionJob", { cluster: { name: "b" }, job: { jarURI: "https://a.test/b.jar", ...job } });
-  expect(turnsStatelessUnasked(spec, wishOf(spec, "", inherited), { upgradeMode: "savepoint" })).toBe(isRefused);
+  expect(turnsStatelessUnasked(spec, desiredOf(spec, "", inherited), { upgradeMode: "savepoint" })).toBe(isRefused);
 });
 
 test("a session cluster that is up and does not answer is not taken for empty", () => {
@@ -53,7 +53,7 @@ test("a 403 passes for a free name only where the cluster has no such kind", asy
 test("a restore to empty state that has acted does not let a job turn stateless", () => {
   const { spec } = application({ restore: { id: 1, from: "empty" } });
   const isRefused = (restores) =>
-    turnsStatelessUnasked(spec, wishOf(spec, ""), { upgradeMode: "savepoint" }, { restores });
+    turnsStatelessUnasked(spec, desiredOf(spec, ""), { upgradeMode: "savepoint" }, { restores });
   expect([isRefused([]), isRefused(["restore:1"])]).toEqual([false, true]);
 });
 
@@ -70,7 +70,7 @@ test.each([
   ["a job that loses HA", STORAGE, { storage: { ...STORAGE.storage, highAvailability: false } }, {}, false],
 ])("%s is left to the operator or not", (_, before, after, { fault, isCurrent = true }, isHandedOver) => {
   const launch = launchOf(application({ ...OPERATOR, ...before }), { fault });
-  const wish = wishOf(application({ ...OPERATOR, ...after }).spec, "new");
+  const desired = desiredOf(application({ ...OPERATOR, ...after }).spec, "new");
   const sight = { isDeployed: true, jobManager: "answers", flink: flink(), operator: { isCurrent } };
-  expect(canHandOver({ ...EMPTY_RECORD, step: "launched", launch }, wish, sight)).toBe(isHandedOver);
+  expect(canHandOver({ ...EMPTY_RECORD, step: "launched", launch }, desired, sight)).toBe(isHandedOver);
 });

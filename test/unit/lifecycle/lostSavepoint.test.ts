@@ -1,17 +1,17 @@
 // The JobManager is lost between completing a savepoint and telling its path.
-import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
+import { EMPTY_RECORD } from "../../../sdk/record/record";
 import { newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
 import { sightOf } from "../../../sdk/lifecycle/sight";
 import { withStoredState } from "../../../sdk/lifecycle/stateSearch";
 import { stopJob } from "../../../sdk/lifecycle/stop";
 import { decideStop } from "../../../sdk/lifecycle/stopDecision";
-import { wishOf } from "../../../sdk/lifecycle/wish";
+import { desiredOf } from "../../../sdk/machine/desired";
 import { application, STORAGE } from "../spec/arguments";
 import { job, JOB_ID } from "../support/liveObjects";
 import { flink, seen } from "../support/observations";
 
-const wish = wishOf(application(STORAGE).spec, "v1");
-const launch = { ...newLaunch(wish, "launch-1", { jobId: JOB_ID }), hasRun: true, hasOwnState: true };
+const desired = desiredOf(application(STORAGE).spec, "v1");
+const launch = { ...newLaunch(desired, "launch-1", { jobId: JOB_ID }), hasRun: true, hasOwnState: true };
 const record = { ...EMPTY_RECORD, step: "savepointing", triggerId: "t", isHome: true, launch };
 const finished = (total) => job({ state: "FINISHED", tasks: { total, running: 0, finished: total } });
 
@@ -24,7 +24,7 @@ async function stop(listed, path) {
   };
   const search = async () => ({ found: { newest: path && { path, time: 1 }, times: new Map() } });
   const stopped = await stopJob(world, record, { mode: "savepoint", isForced: false, timeoutMs: 1000 });
-  return withStoredState(world, stopped, { wish, version: { search } });
+  return withStoredState(world, stopped, { desired, version: { search } });
 }
 
 describe.each([

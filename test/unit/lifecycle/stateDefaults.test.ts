@@ -1,13 +1,13 @@
-import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
+import { EMPTY_RECORD } from "../../../sdk/record/record";
 import { isAsWished, keptAs, newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
-import { wishFor } from "../../../sdk/lifecycle/wish";
+import { desiredFor } from "../../../sdk/machine/desired";
 import { render } from "../../../sdk/render";
 import { withLaunch } from "../../../sdk/render/launch";
 import { application, keys, OPERATOR, parse, STORAGE } from "../spec/arguments";
 
 const DIRECTORY = { "state.checkpoints.dir": "s3://bucket/checkpoints" };
-const wish = ({ spec }, inherited?) => wishFor(spec, render(spec), inherited);
-const launched = (parsed, launch = newLaunch(wish(parsed), "id", { jobId: "job" })) =>
+const desired = ({ spec }, inherited?) => desiredFor(spec, render(spec), inherited);
+const launched = (parsed, launch = newLaunch(desired(parsed), "id", { jobId: "job" })) =>
   withLaunch(parsed.spec, render(parsed.spec), launch);
 const sql = (directory) => ({
   job: { jarURI: undefined, sql: { script: `SET 'state.checkpoints.dir' = '${directory}'; INSERT INTO a SELECT 1` } },
@@ -25,7 +25,7 @@ test.each([
     false,
   ],
 ])("a checkpoint directory from %s", (_, args, keepsState) => {
-  const { upgradeMode, locations } = wish(application(args));
+  const { upgradeMode, locations } = desired(application(args));
   expect([upgradeMode, Boolean(locations.savepoints), Boolean(locations.highAvailability)]).toEqual([
     keepsState ? "savepoint" : "stateless",
     keepsState,
@@ -39,19 +39,21 @@ test("what the user has set stays, also high availability that is turned off", (
     "execution.checkpointing.interval": "5 s",
     "high-availability": "none",
   };
-  expect(wish(application(keys({ ...DIRECTORY, ...own }))).configuration).toBeUndefined();
-  expect(wish(application({ storage: { ...STORAGE.storage, highAvailability: false } })).configuration).toBeUndefined();
+  expect(desired(application(keys({ ...DIRECTORY, ...own }))).configuration).toBeUndefined();
+  expect(
+    desired(application({ storage: { ...STORAGE.storage, highAvailability: false } })).configuration,
+  ).toBeUndefined();
 });
 
 test.each([{ mode: "standalone" }, OPERATOR])("the added settings wait for a job's next launch: %j", (args) => {
   const parsed = application({ ...args, ...keys(DIRECTORY) });
   const running = keptAs(
     {
-      ...newLaunch(wish(parsed), "id", { jobId: "job" }),
+      ...newLaunch(desired(parsed), "id", { jobId: "job" }),
       configuration: undefined,
       locations: { checkpoints: "s3://c" },
     },
-    wish(parsed),
+    desired(parsed),
   );
   const { jobManager, taskManager, resource } = launched(parsed, running);
   expect(JSON.stringify([jobManager, taskManager, resource])).not.toMatch(/high-availability|savepoint/);
@@ -66,7 +68,7 @@ test("an operator's session job gets folders of its own, under the names that it
     "state.savepoints.dir": "s3://s",
     "execution.checkpointing.interval": "5 s",
   };
-  expect(wish(job, inherited).configuration).toEqual({
+  expect(desired(job, inherited).configuration).toEqual({
     "execution.checkpointing.dir": `s3://c/default.${job.spec.name}`,
     "state.savepoints.dir": `s3://s/default.${job.spec.name}`,
   });
@@ -79,11 +81,11 @@ test.each([
   [{ job: { args: ["a"] } }, false],
   [{ restartNonce: 1 }, false],
 ])("under the operator, a job that has ended is left as it is after %j: %s", (change, isKept) => {
-  const launch = { ...newLaunch(wish(application({ ...OPERATOR, ...STORAGE })), "id", {}), hasFinished: true };
+  const launch = { ...newLaunch(desired(application({ ...OPERATOR, ...STORAGE })), "id", {}), hasFinished: true };
   expect(
     isAsWished(
       { ...EMPTY_RECORD, step: "launched", launch },
-      wish(application({ ...OPERATOR, ...STORAGE, ...change })),
+      desired(application({ ...OPERATOR, ...STORAGE, ...change })),
     ),
   ).toBe(isKept);
 });
@@ -97,7 +99,7 @@ test("the operator never sees savepointRedeployNonce, so going back to an earlie
 
 test("the savepoints' format comes from the argument, then from the operator's key, and reaches the operator", () => {
   const key = "kubernetes.operator.savepoint.format.type";
-  const formatOf = (args) => wish(application({ ...STORAGE, ...args })).savepointFormat;
+  const formatOf = (args) => desired(application({ ...STORAGE, ...args })).savepointFormat;
   expect([
     formatOf({}),
     formatOf(keys({ [key]: "NATIVE" })),

@@ -1,32 +1,32 @@
 import fc from "fast-check";
-import { EMPTY_RECORD } from "../../../sdk/lifecycle/record";
-import { programKeyOf, markOfName, refuseRename } from "../../../sdk/lifecycle/renames";
+import { EMPTY_RECORD } from "../../../sdk/record/record";
+import { programKeyOf, markOfName, refuseRename } from "../../../sdk/ownership/renames";
 import { newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
 import { withStoredState } from "../../../sdk/lifecycle/stateSearch";
-import { withNewerState, withUnrecordedState } from "../../../sdk/lifecycle/storedState";
-import { wishOf } from "../../../sdk/lifecycle/wish";
+import { withNewerState, withUnrecordedState } from "../../../sdk/machine/storedState";
+import { desiredOf } from "../../../sdk/machine/desired";
 import { finalFolderOf, foldersOf, jobIdFor } from "../../../sdk/storage/layout";
 import { parseFindings } from "../../../sdk/storage/search";
 import { SearchQueue } from "../../../sdk/storage/searchQueue";
 import { application, sessionJob, STORAGE } from "../spec/arguments";
 
-const wishWith = (args = {}) => wishOf(application({ ...STORAGE, ...args }).spec, "v1");
-const wish = wishWith();
+const desiredWith = (args = {}) => desiredOf(application({ ...STORAGE, ...args }).spec, "v1");
+const desired = desiredWith();
 const found = (path, more = {}) => ({ newest: { path, time: 10 }, times: new Map(), ...more });
-const final = (restores = []) => `s3://b/savepoints/${finalFolderOf(wish.place, restores)}/savepoint-1`;
+const final = (restores = []) => `s3://b/savepoints/${finalFolderOf(desired.place, restores)}/savepoint-1`;
 const CHECKPOINT = "s3://b/checkpoints/1/chk-7";
 
 describe("without a record", () => {
   const stateOf = (...args) => withUnrecordedState(EMPTY_RECORD, ...args).state;
 
   test("only a delete's savepoint is carried on from, and only if the job has not been submitted since", () => {
-    expect(stateOf(wish, found(final()))).toMatchObject({ kind: "savepoint", path: final() });
+    expect(stateOf(desired, found(final()))).toMatchObject({ kind: "savepoint", path: final() });
     for (const other of [
       found(CHECKPOINT),
       found("s3://b/savepoints/savepoint-1"),
       found(final(), { submittedAt: 11 }),
     ])
-      expect(stateOf(wish, other)).toMatchObject({
+      expect(stateOf(desired, other)).toMatchObject({
         kind: "unknown",
         mayRunElsewhere: true,
         last: { path: other.newest.path },
@@ -35,19 +35,19 @@ describe("without a record", () => {
 
   test("the final savepoint says which restore has acted", () => {
     const restores = (id) =>
-      withUnrecordedState(EMPTY_RECORD, wishWith({ restore: { id, from: "empty" } }), found(final(["restore:old"])))
+      withUnrecordedState(EMPTY_RECORD, desiredWith({ restore: { id, from: "empty" } }), found(final(["restore:old"])))
         .restores;
     expect([restores("old"), restores("new")]).toEqual([["restore:old"], []]);
   });
 
   test("empty storage means a first start, unless Pulumi remembers a job that kept state", () => {
-    expect(stateOf(wish, { times: new Map() }).kind).toBe("none");
-    expect(stateOf(wish, { times: new Map() }, newLaunch(wish, "id", {})).kind).toBe("unknown");
+    expect(stateOf(desired, { times: new Map() }).kind).toBe("none");
+    expect(stateOf(desired, { times: new Map() }, newLaunch(desired, "id", {})).kind).toBe("unknown");
   });
 
   const searching = (args, result) =>
     withStoredState({ report: { progress() {}, warn() {} } }, EMPTY_RECORD, {
-      wish: wishWith(args),
+      desired: desiredWith(args),
       version: { search: async () => result },
     });
 
@@ -90,7 +90,7 @@ test("in shared directories a job finds its own state and never a neighbour's", 
     fc.boolean(),
     (pair, random, isApplication) => {
       const [own, other] = pair.map((name) => ({
-        ...wishOf((isApplication ? application() : sessionJob()).spec, "").place,
+        ...desiredOf((isApplication ? application() : sessionJob()).spec, "").place,
         name,
       }));
       const [checkpoints, savepoints] = foldersOf({ place: own, locations }).map(
@@ -114,7 +114,7 @@ test("in shared directories a job finds its own state and never a neighbour's", 
 });
 
 test("the names in storage never change", () => {
-  expect([jobIdFor(wish.place, "0".repeat(32)), finalFolderOf(wish.place, ["restore:1"])]).toEqual([
+  expect([jobIdFor(desired.place, "0".repeat(32)), finalFolderOf(desired.place, ["restore:1"])]).toEqual([
     "cda5f900000000000000000000000000",
     "final-cda5f9-578f7e",
   ]);
@@ -148,7 +148,7 @@ test("many new session jobs share one search, and each searches alone once there
 describe("a new job beside one that has left the program", () => {
   const urn = (name, stack = "dev") => `urn:pulumi:${stack}::shop::flink:index:FlinkApplication::${name}`;
   const keyOf = (jar) => programKeyOf(application({ job: { jarURI: `local:///${jar}` } }).spec);
-  const launch = { ...newLaunch(wish, "id", {}), program: keyOf("orders-1.4.jar") };
+  const launch = { ...newLaunch(desired, "id", {}), program: keyOf("orders-1.4.jar") };
   const old = { ...EMPTY_RECORD, owner: urn("orders"), isHome: true, launch, restores: ["restore:used"] };
   const job = { owner: urn("sales"), program: keyOf("orders-1.5.jar"), declared: markOfName("sales"), restores: [] };
 

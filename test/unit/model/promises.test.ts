@@ -2,8 +2,8 @@
 // MODEL_SEED and MODEL_RUNS explore further than these.
 import { simulate } from "./simulation";
 import fc from "fast-check";
-import type { Launch, RolloutRecord } from "../../../sdk/lifecycle/record";
-import type { Place } from "../../../sdk/spec/types";
+import type { Launch, RolloutRecord } from "../../../sdk/record/record";
+import type { Target } from "../../../sdk/spec/types";
 import { sequences, setups, type Shape } from "./sequences";
 import { ModelWorld } from "./world";
 
@@ -31,7 +31,7 @@ class KeepsHaData extends ModelWorld {
 }
 
 class ForgetsState extends ModelWorld {
-  override writeRecord(place: Place, record: RolloutRecord): Promise<void> {
+  override writeRecord(place: Target, record: RolloutRecord): Promise<void> {
     return super.writeRecord(place, { ...record, state: { kind: "none" } });
   }
 }

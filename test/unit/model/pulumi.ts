@@ -2,16 +2,16 @@
 import { enter } from "./seams";
 import type { V1Deployment } from "@kubernetes/client-node";
 import type { dynamic } from "@pulumi/pulumi";
-import { claimProvider } from "../../../sdk/lifecycle/claimProvider";
-import { jobProvider } from "../../../sdk/lifecycle/jobProvider";
-import { PartialFailure, STATE_FORMAT } from "../../../sdk/lifecycle/operation";
-import type { Launch } from "../../../sdk/lifecycle/record";
-import { rolloutProvider } from "../../../sdk/lifecycle/rolloutProvider";
-import { restoresOf } from "../../../sdk/lifecycle/wish";
+import { claimProvider } from "../../../providers/claim";
+import { jobProvider } from "../../../providers/job";
+import { PartialFailure, STATE_FORMAT } from "../../../providers/operation";
+import type { Launch } from "../../../sdk/record/record";
+import { rolloutProvider } from "../../../providers/rollout";
+import { restoresOf } from "../../../sdk/machine/desired";
 import { render } from "../../../sdk/render";
 import { withLaunch } from "../../../sdk/render/launch";
 import { LAUNCH_ANNOTATION } from "../../../sdk/render/objects";
-import { placeOf, type Spec } from "../../../sdk/spec/types";
+import { targetOf, type Spec } from "../../../sdk/spec/types";
 import type { Deployment } from "./flink";
 import type { Manifest } from "./operator";
 import type { Version } from "./storage";
@@ -111,7 +111,7 @@ export class Stack {
     for (const spec of specs) {
       const component = this.componentOf(spec);
       const common = { format: STATE_FORMAT, owner: `urn:pulumi:dev::shop::${spec.kind}`, connection: {} };
-      const place = placeOf(spec);
+      const place = targetOf(spec);
       const { claimed, trouble } = await this.register(world, component, "claim", { ...common, place });
       const rollout = await this.register(world, component, "rollout", { ...common, spec, claimed, trouble });
       const launch = rollout.launch as Launch;

@@ -1,7 +1,7 @@
 // Cuts the providers off from the network, and leaves all that decides something as it is. Import this first.
-import type { Launch } from "../../../sdk/lifecycle/record";
+import type { Launch } from "../../../sdk/record/record";
 import type { Search } from "../../../sdk/render/searchPod";
-import type { Place, SessionJobSpec, Spec } from "../../../sdk/spec/types";
+import type { Target, SessionJobSpec, Spec } from "../../../sdk/spec/types";
 import type { Question } from "../../../sdk/status/flinkProbe";
 import type { Version } from "./storage";
 import type { ModelWorld } from "./world";
@@ -26,24 +26,24 @@ jest.useFakeTimers({
   doNotFake: ["nextTick", "queueMicrotask", "setImmediate", "setTimeout", "performance", "hrtime"],
 });
 
-jest.mock("../../../sdk/lifecycle/operation", () => ({
-  ...jest.requireActual("../../../sdk/lifecycle/operation"),
+jest.mock("../../../providers/operation", () => ({
+  ...jest.requireActual("../../../providers/operation"),
   operate: (_props: unknown, work: (world: ModelWorld) => unknown) => work(mockWorld()),
 }));
 
 jest.mock("../../../sdk/status/observer", () => ({
-  withObserver: (_kubernetes: unknown, place: Place, use: (observer: unknown) => unknown) => {
+  withObserver: (_kubernetes: unknown, place: Target, use: (observer: unknown) => unknown) => {
     const world = mockWorld();
     return use({ observe: (question: Question | false) => world.observe(place, question) });
   },
 }));
 
-jest.mock("../../../sdk/lifecycle/check", () => ({
-  ...jest.requireActual("../../../sdk/lifecycle/check"),
+jest.mock("../../../sdk/check/check", () => ({
+  ...jest.requireActual("../../../sdk/check/check"),
   checkVersion: async (_world: unknown, spec: Spec) => mockCheck(spec),
 }));
 
-jest.mock("../../../sdk/lifecycle/searchTemplate", () => ({
+jest.mock("../../../sdk/storage/searchTemplate", () => ({
   searchAs: (world: ModelWorld, _spec: Spec, _objects: unknown, search: Search) => world.search(search),
 }));
 
@@ -67,8 +67,8 @@ jest.mock("../../../sdk/clients/flink", () => ({
   },
 }));
 
-jest.mock("../../../sdk/lifecycle/submission", () => ({
-  ...jest.requireActual("../../../sdk/lifecycle/submission"),
+jest.mock("../../../sdk/drivers/submission", () => ({
+  ...jest.requireActual("../../../sdk/drivers/submission"),
   Submitter: class {
     constructor(
       private readonly world: ModelWorld,

@@ -1,7 +1,7 @@
 // One Kubernetes namespace with Flink in it. Time passes only in ticks, so every run can be repeated exactly.
 import type { V1Deployment, V1Pod } from "@kubernetes/client-node";
 import { LAUNCH_ANNOTATION } from "../../../sdk/render/objects";
-import type { Manager, Place } from "../../../sdk/spec/types";
+import type { Manager, Target } from "../../../sdk/spec/types";
 import type { Question } from "../../../sdk/status/flinkProbe";
 import type { FlinkView, Observation } from "../../../sdk/status/observation";
 import { FlinkCluster } from "./flink";
@@ -98,7 +98,7 @@ export class Universe {
   }
 
   /** What the observer would see. */
-  observe(place: Place, question: Question | false): Observation {
+  observe(place: Target, question: Question | false): Observation {
     const cluster = this.cluster(place.cluster);
     const own = place.managedBy === "operator" ? this.resources.get(place.name) : undefined;
     const resource = own?.view();

@@ -1,12 +1,12 @@
 // One run of `pulumi`, as the rollout's World. Each look and each change is a step, at which a fault may strike.
 import { isFullyRunning, type JobOverview, type SavepointRequest } from "../../../sdk/clients/flinkTypes";
-import { Failure } from "../../../sdk/lifecycle/failure";
-import { newestOf } from "../../../sdk/lifecycle/newestState";
-import { recordNameOf, type Launch, type RolloutRecord } from "../../../sdk/lifecycle/record";
+import { Failure } from "../../../sdk/status/failure";
+import { newestOf } from "../../../sdk/machine/newestState";
+import { recordNameOf, type Launch, type RolloutRecord } from "../../../sdk/record/record";
 import { sightOf } from "../../../sdk/lifecycle/sight";
 import type { Sight, SubmitResult, World } from "../../../sdk/lifecycle/world";
 import type { Search } from "../../../sdk/render/searchPod";
-import type { Place } from "../../../sdk/spec/types";
+import type { Target } from "../../../sdk/spec/types";
 import type { Question } from "../../../sdk/status/flinkProbe";
 import type { Observation } from "../../../sdk/status/observation";
 import type { SearchResult } from "../../../sdk/storage/search";
@@ -64,24 +64,24 @@ export class ModelWorld implements World {
   now = (): number => this.universe.now;
   newId = (): string => this.universe.newId();
 
-  async readRecord(place: Place): Promise<RolloutRecord | undefined> {
+  async readRecord(place: Target): Promise<RolloutRecord | undefined> {
     const json = this.universe.records.get(recordNameOf(place));
     return json && JSON.parse(json);
   }
 
-  async writeRecord(place: Place, record: RolloutRecord): Promise<void> {
+  async writeRecord(place: Target, record: RolloutRecord): Promise<void> {
     const [name, json] = [recordNameOf(place), JSON.stringify(record)];
     if (this.universe.records.get(name) === json) return;
     const { step, state } = record;
     await this.step(`${name}: ${step}, ${JSON.stringify(state)}`, () => this.universe.records.set(name, json));
   }
 
-  async readJobRecords({ name }: Place): Promise<RolloutRecord[]> {
+  async readJobRecords({ name }: Target): Promise<RolloutRecord[]> {
     const records: RolloutRecord[] = [...this.universe.records.values()].map((json) => JSON.parse(json));
     return records.filter(({ launch }) => launch?.place.kind === "sessionJob" && launch.place.cluster === name);
   }
 
-  async observe(place: Place, question: Question | false = {}): Promise<Observation> {
+  async observe(place: Target, question: Question | false = {}): Promise<Observation> {
     this.strike();
     this.universe.tick();
     return this.universe.observe(place, question);
@@ -137,7 +137,7 @@ export class ModelWorld implements World {
     });
   }
 
-  removePods({ cluster: name }: Place): Promise<void> {
+  removePods({ cluster: name }: Target): Promise<void> {
     const cluster = this.universe.cluster(name);
     return this.step(`remove the pods of ${name}`, () => {
       // The job runs on for as long as its pods take to end.
@@ -146,13 +146,13 @@ export class ModelWorld implements World {
     });
   }
 
-  clearHighAvailability({ cluster }: Place, keepJob?: string): Promise<void> {
+  clearHighAvailability({ cluster }: Target, keepJob?: string): Promise<void> {
     return this.step(`clear the HA data of ${cluster}${keepJob ? ", but for the checkpoints" : ""}`, () =>
       this.universe.cluster(cluster).clearHighAvailability(keepJob),
     );
   }
 
-  async fieldManagerOf({ name }: Place): Promise<string | undefined> {
+  async fieldManagerOf({ name }: Target): Promise<string | undefined> {
     return this.universe.resources.has(name) ? "pulumi-kubernetes" : undefined;
   }
 
@@ -172,7 +172,7 @@ export class ModelWorld implements World {
     });
   }
 
-  async deleteCustomResource({ name }: Pick<Place, "name">): Promise<void> {
+  async deleteCustomResource({ name }: Pick<Target, "name">): Promise<void> {
     const { resources } = this.universe;
     await this.step(`delete resource ${name}`, () => resources.get(name)?.delete());
     for (let tick = 0; tick < REMOVAL_TICKS && resources.has(name); tick++) this.universe.tick();
@@ -182,7 +182,7 @@ export class ModelWorld implements World {
   // The rest is what the providers use of a ClusterWorld beyond the World.
   readonly records = {
     uidOf: (): string => "uid",
-    delete: (place: Place): Promise<boolean> =>
+    delete: (place: Target): Promise<boolean> =>
       this.step(`delete ${recordNameOf(place)}`, () => this.universe.records.delete(recordNameOf(place))),
   };
 
@@ -200,7 +200,7 @@ export class ModelWorld implements World {
     list: async () => ({ items: [] }),
     apply: (manifest: Manifest): Promise<void> => this.applyCustomResource(manifest),
     get: async ({ kind, metadata: { name } }: Manifest) => {
-      const place: Place = { kind: "application", managedBy: "operator", namespace: "default", name, cluster: name };
+      const place: Target = { kind: "application", managedBy: "operator", namespace: "default", name, cluster: name };
       const { deployments, resource } = this.universe.observe(place, false);
       if (kind === "ConfigMap") return this.configMap(name);
       return kind === "Deployment" ? deployments[0] : kind === "FlinkCluster" ? undefined : resource;

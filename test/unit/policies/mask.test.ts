@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { maskSecrets, resolveInputs } from "../../../components/inputs";
+import { maskSecrets, resolveInputs } from "../../../sdk/pulumi/inputs";
 
 test("a component's inputs show policies where its secrets are, and not what they are", async () => {
   const inputs = maskSecrets({

@@ -5,7 +5,7 @@ import RUNNER from "../../../sdk/render/sqlRunner.json";
 import { formatFinding } from "../../../sdk/spec/findings";
 import { SecretValue } from "../../../sdk/spec/marks";
 import { parseSql } from "../../../sdk/spec/sql";
-import { wishOf } from "../../../sdk/lifecycle/wish";
+import { desiredOf } from "../../../sdk/machine/desired";
 import { application, keys, on, sessionJob, STORAGE } from "./arguments";
 import { INSERT, sql } from "./cases/common";
 
@@ -130,7 +130,7 @@ describe("a setting in a script is judged as in flinkConfiguration", () => {
   });
 
   test("a rollout looks for checkpoints where the script sends them", () => {
-    expect(wishOf(sql(set("s3://other/c") + INSERT, STORAGE).spec, "").locations.checkpoints).toBe("s3://other/c");
+    expect(desiredOf(sql(set("s3://other/c") + INSERT, STORAGE).spec, "").locations.checkpoints).toBe("s3://other/c");
   });
 });
 

@@ -1,7 +1,7 @@
 import { Kubernetes, TYPES } from "../../../sdk/clients/kubernetes";
 import { leaseInformer } from "../../../sdk/status/informer";
 import { judge } from "../../../sdk/status/judge";
-import { glance, waitUntil } from "../../../sdk/status/wait";
+import { judgeOnce, waitUntil } from "../../../sdk/status/wait";
 import { eventually, PATIENCE_MS } from "../support/eventually";
 import { useApiServer } from "../support/fakeApiServer";
 import { deployment, job, jobManagerWith, pod } from "../support/liveObjects";
@@ -164,7 +164,7 @@ describe("a wait", () => {
   });
 });
 
-test("a glance at a cluster that is down says unreachable, not missing", async () => {
+test("one look at a cluster that is down says unreachable, not missing", async () => {
   await api().stop();
-  expect((await glance(connect(), goal())).verdict.phase).toBe("unreachable");
+  expect((await judgeOnce(connect(), goal())).condition.phase).toBe("unreachable");
 });

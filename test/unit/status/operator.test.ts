@@ -7,7 +7,7 @@ const NO_CLUSTER = { flink: undefined, pods: [], deployments: [] };
 const INVALID = operatorError("ValidationException", "Job parallelism must be larger than 0");
 const SESSION_JOB = { kind: "sessionJob", name: "report" };
 const update = (status = {}, more = {}) => seenByOperator({ generation: 2, status: operatorStatus(status) }, more);
-const verdictOn = (world, goal = operatorGoal()) => judge({ ...world, now: NOW }, goal);
+const conditionOf = (world, goal = operatorGoal()) => judge({ ...world, now: NOW }, goal);
 const sessionJob = (status, more = {}) =>
   seenByOperator(
     { kind: "FlinkSessionJob", name: "report", status: operatorStatus(status) },
@@ -107,9 +107,9 @@ test("the operator's word alone must hold for more than two of its passes", () =
 
 test("a session job's frozen status is not believed while its cluster is down", () => {
   const clusterResource = customResource({ status: operatorStatus({ jobManagerDeploymentStatus: "DEPLOYING" }) });
-  expect(verdictOn(sessionJob({}, { ...FLINK_FORBIDDEN, clusterResource }), operatorGoal({}, SESSION_JOB)).status).toBe(
-    "waiting",
-  );
+  expect(
+    conditionOf(sessionJob({}, { ...FLINK_FORBIDDEN, clusterResource }), operatorGoal({}, SESSION_JOB)).status,
+  ).toBe("waiting");
 });
 
 // https://github.com/argoproj/argo-cd/issues/26818
@@ -167,7 +167,7 @@ describe("an update does not pass on the previous status", () => {
   });
 
   test("nor on a copy of the resource from before the apply", () => {
-    expect(verdictOn(seenByOperator(), operatorGoal({ launchId: "launch-2" })).status).not.toBe("ready");
+    expect(conditionOf(seenByOperator(), operatorGoal({ launchId: "launch-2" })).status).not.toBe("ready");
   });
 
   // https://github.com/pulumi/pulumi-kubernetes/issues/4521
@@ -179,7 +179,7 @@ describe("an update does not pass on the previous status", () => {
 // https://github.com/apache/streampark/issues/3618
 test("a network blip makes a healthy job unreachable for as long as it lasts, and never missing or failed", () => {
   const blip = seen({ ...NO_CLUSTER, apiProblem: { status: 0, message: "ETIMEDOUT" } });
-  expect(verdictOn(blip).phase).toBe("unreachable");
+  expect(conditionOf(blip).phase).toBe("unreachable");
   expect(replay((seconds) => (seconds < 30 ? blip : seenByOperator()), operatorGoal()).status).toBe("passed");
 });
 
@@ -189,8 +189,8 @@ describe("when a job has ended and its REST API is gone", () => {
     seenByOperator({ status: operatorStatus({ jobManagerDeploymentStatus: "MISSING", ...status }) }, NO_CLUSTER);
 
   test("one that finished is finished", () => {
-    expect(verdictOn(ended({ state: "FINISHED" }))).toEqual({ status: "ready", phase: "finished" });
-    expect(verdictOn(seen(NO_CLUSTER), operatorGoal({ hasFinished: true }, { managedBy: "pulumi" })).phase).toBe(
+    expect(conditionOf(ended({ state: "FINISHED" }))).toEqual({ status: "ready", phase: "finished" });
+    expect(conditionOf(seen(NO_CLUSTER), operatorGoal({ hasFinished: true }, { managedBy: "pulumi" })).phase).toBe(
       "finished",
     );
   });
@@ -198,15 +198,15 @@ describe("when a job has ended and its REST API is gone", () => {
   test.each([operatorError("JobException", "bad record"), undefined])(
     "one that failed is failed (error: %s)",
     (error) => {
-      expect(verdictOn(ended({ state: "FAILED", error }))).toMatchObject({ status: "failing", phase: "failed" });
+      expect(conditionOf(ended({ state: "FAILED", error }))).toMatchObject({ status: "failing", phase: "failed" });
     },
   );
 
   test("no outcome is inferred for one that merely vanished", () => {
     const goal = operatorGoal({ until: "finished", hasRun: true }, { managedBy: "pulumi" });
-    expect(verdictOn(seen(NO_CLUSTER), goal).phase).toBe("missing");
-    expect(verdictOn(seen({ flink: flink({ job: undefined }) }), goal).phase).toBe("missing");
-    expect(verdictOn(seen({ pods: [pod()], flink: flink({ job: job({ state: "FINISHED" }) }) }), goal).status).toBe(
+    expect(conditionOf(seen(NO_CLUSTER), goal).phase).toBe("missing");
+    expect(conditionOf(seen({ flink: flink({ job: undefined }) }), goal).phase).toBe("missing");
+    expect(conditionOf(seen({ pods: [pod()], flink: flink({ job: job({ state: "FINISHED" }) }) }), goal).status).toBe(
       "waiting",
     );
   });

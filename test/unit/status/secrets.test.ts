@@ -2,10 +2,10 @@
 import { formatReport } from "../../../cli/statusTable";
 import { Flink } from "../../../sdk/clients/flink";
 import { Kubernetes } from "../../../sdk/clients/kubernetes";
-import { operate } from "../../../sdk/lifecycle/operation";
+import { operate } from "../../../providers/operation";
 import { flinkStatus } from "../../../sdk/listing/flinkStatus";
 import { errorMark, hasError } from "../../../sdk/status/operatorStatus";
-import { glance } from "../../../sdk/status/wait";
+import { judgeOnce } from "../../../sdk/status/wait";
 import { operatorGoal } from "../support/observations";
 import { PATIENCE_MS } from "../support/eventually";
 import { answer, useApiServer } from "../support/fakeApiServer";
@@ -86,8 +86,8 @@ test("an error from before an update may quote what a Secret held before it, tho
   Object.assign(resource.metadata, { creationTimestamp: new Date(NOW - 900_000).toISOString() });
   api().put(resource, jobManager(), secret("another", { creationTimestamp: new Date(NOW - 90_000).toISOString() }));
   const kubernetes = new Kubernetes({ kubeconfig: api().kubeconfig() });
-  const { verdict } = await glance(kubernetes, operatorGoal({ staleError: errorMark(error) }));
-  expect(verdict.fault.details).toEqual([
+  const { condition } = await judgeOnce(kubernetes, operatorGoal({ staleError: errorMark(error) }));
+  expect(condition.fault.details).toEqual([
     "DeploymentFailedException",
     expect.stringContaining("held for earlier pods"),
   ]);

@@ -1,7 +1,7 @@
 // wait.for, wait.timeout and wait.stableFor.
 import { judge } from "../../../sdk/status/judge";
 import { intervalAfter } from "../../../sdk/status/pace";
-import { consider } from "../../../sdk/status/patience";
+import { consider } from "../../../sdk/status/gracePeriod";
 import { containerIn, deployment, job, NOW, pod } from "../support/liveObjects";
 import { flink, goal, replay, seen } from "../support/observations";
 
@@ -55,11 +55,11 @@ describe("stableFor", () => {
   test("ends on time, not at the next look after it", () => {
     const options = { timeoutMs: 60_000, stableForMs: 1500 };
     const ready = judge(seen(), goal());
-    const { patience } = consider({ startedAt: 0 }, ready, 100, options);
-    expect(patience.dueAt).toBe(1600);
-    expect(consider(patience, ready, 1600, options).outcome.status).toBe("passed");
+    const { waitingSoFar } = consider({ startedAt: 0 }, ready, 100, options);
+    expect(waitingSoFar.dueAt).toBe(1600);
+    expect(consider(waitingSoFar, ready, 1600, options).outcome.status).toBe("passed");
     expect(
-      consider(patience, judge(seen({ pods: [], flink: undefined }), goal()), 200, options).patience.dueAt,
+      consider(waitingSoFar, judge(seen({ pods: [], flink: undefined }), goal()), 200, options).waitingSoFar.dueAt,
     ).toBeUndefined();
   });
 

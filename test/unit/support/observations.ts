@@ -1,8 +1,8 @@
 // Observations and goals for the pure judge, and a wait on a clock that the test turns.
 import { waitOptionsOf } from "../../../sdk/spec/wait";
 import { judge } from "../../../sdk/status/judge";
-import { consider } from "../../../sdk/status/patience";
-import { formatFault } from "../../../sdk/status/verdict";
+import { consider } from "../../../sdk/status/gracePeriod";
+import { formatFault } from "../../../sdk/status/condition";
 import { CLUSTER, customResource, deployment, job, JOB_ID, NOW, pod } from "./liveObjects";
 
 export function goal(place = {}, more = {}) {
@@ -33,13 +33,13 @@ export const FLINK_FORBIDDEN = { flink: undefined, flinkProblem: { status: 403, 
  * the outcome, when it came, and its text.
  */
 export function replay(world, wanted = goal(), wait = {}) {
-  let patience = { startedAt: NOW };
+  let waitingSoFar = { startedAt: NOW };
   for (let seconds = 0; ; seconds += 0.25) {
     const now = NOW + seconds * 1000;
-    const verdict = judge({ ...(typeof world === "function" ? world(seconds) : world), now }, wanted);
-    const { outcome, ...step } = consider(patience, verdict, now, waitOptionsOf({ wait }));
+    const condition = judge({ ...(typeof world === "function" ? world(seconds) : world), now }, wanted);
+    const { outcome, ...step } = consider(waitingSoFar, condition, now, waitOptionsOf({ wait }));
     const { status, phase, fault } = outcome;
     if (status !== "pending") return { status, phase, seconds, code: fault?.code, text: fault && formatFault(fault) };
-    patience = step.patience;
+    waitingSoFar = step.waitingSoFar;
   }
 }

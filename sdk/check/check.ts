@@ -1,0 +1,170 @@
+// Tries a new version while the old one still runs: a dry run of its objects and pods, then a short-lived pod.
+import type { KubernetesObject, V1PersistentVolumeClaim, V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
+import { ApiError, hasStatus } from "../clients/errors";
+import { named, TYPES } from "../clients/kubernetes";
+import { predictedPod, renderCheckPod } from "../render/checkPod";
+import { partsOf, PREREQUISITES, type Objects } from "../render/objects";
+import { MAIN_CONTAINER, mainContainerOf, podTemplateOf } from "../spec/podTemplates";
+import { taskManagerCount } from "../spec/sizing";
+import { isCluster, targetOf, ROLES, type ClusterSpec, type Role, type Spec } from "../spec/types";
+import { waitOptionsOf } from "../spec/wait";
+import { DAMAGED_FILE } from "../status/checkFaults";
+import { fixForRefusedJar } from "../status/judgeOperator";
+import { awaitPod } from "../status/podRun";
+import { quote } from "../status/quote";
+import type { Fault } from "../status/condition";
+import type { ClusterWorld } from "../lifecycle/clusterWorld";
+import { checkFailure, type Failure } from "../status/failure";
+import { fitsQuotaAfterStop } from "./quota";
+import { shipFiles } from "../artifacts/shipping";
+
+const NO_POD_MONITORS = {
+  summary: "This cluster does not know PodMonitors.",
+  next: "Install the Prometheus operator, or remove metrics.prometheus.podMonitor.",
+};
+
+function rejection(what: string, { message }: ApiError): Failure {
+  const isAccount = /serviceaccount "[^"]*" not found/.test(message);
+  const next = isAccount
+    ? "Create that account, or leave serviceAccount out to have one made."
+    : (fixForRefusedJar(message) ?? "Change what it names, or have the quota or policy changed.");
+  return checkFailure({
+    summary: `Kubernetes would reject ${what}.`,
+    details: quote(message, undefined, (clean) => [clean.replace(/^\S+ "[^"]*" is forbidden: /, "")]),
+    next,
+  });
+}
+
+const isQuota = (error: ApiError): boolean => error.message.includes("exceeded quota");
+const lacksRight = (error: ApiError): boolean => error.message.includes("cannot create resource");
+
+/** A create is tried even if the object exists: admission and validation come before the name is found taken. */
+async function dryRun({ kubernetes }: ClusterWorld, object: KubernetesObject): Promise<ApiError | undefined> {
+  try {
+    await kubernetes.create(object, { dryRun: true });
+    return undefined;
+  } catch (error) {
+    if (hasStatus(error, 404) && object.kind === "PodMonitor") throw checkFailure(NO_POD_MONITORS);
+    if (!hasStatus(error, 400, 403, 409, 422)) throw error;
+    return error.status === 409 ? undefined : error;
+  }
+}
+
+async function checkObject(world: ClusterWorld, object: KubernetesObject): Promise<void> {
+  const error = await dryRun(world, object);
+  if (!error) return;
+  const { apiVersion = "", kind = "", metadata: { namespace = "", name = "" } = {} } = object;
+  const countsItself = isQuota(error) || error.message.includes("already allocated");
+  if (countsItself && (await world.kubernetes.get(named({ apiVersion, kind }, namespace, name)))) return;
+  throw rejection(`the ${kind} "${name}"`, error);
+}
+
+async function checkAdmission(
+  world: ClusterWorld,
+  spec: ClusterSpec,
+  templates: Record<Role, V1PodTemplateSpec>,
+  oldPods: V1Pod[],
+): Promise<void> {
+  const podOf = (role: Role): V1Pod => ({
+    ...TYPES.pod,
+    metadata: {
+      ...templates[role].metadata,
+      name: undefined,
+      generateName: `${spec.name}-`,
+      namespace: spec.namespace,
+    },
+    spec: templates[role].spec,
+  });
+  const counts = { jobManager: spec.jobManager?.replicas ?? 1, taskManager: taskManagerCount(spec) };
+  const newPods = ROLES.flatMap((role) => Array<V1Pod>(counts[role]).fill(podOf(role)));
+  for (const role of ROLES) {
+    const error = await dryRun(world, podOf(role));
+    if (!error || lacksRight(error) || (isQuota(error) && fitsQuotaAfterStop(error.message, oldPods, newPods)))
+      continue;
+    throw rejection(`the ${role === "jobManager" ? "JobManager" : "TaskManager"}'s pod`, error);
+  }
+}
+
+/** The claims that only one node can attach. Mounting one could block on the running job, or bind it in the wrong zone. */
+async function busyClaims(
+  { kubernetes }: ClusterWorld,
+  namespace: string,
+  template: V1PodTemplateSpec,
+): Promise<string[]> {
+  const busy: string[] = [];
+  for (const name of (template.spec?.volumes ?? []).flatMap(
+    (volume) => volume.persistentVolumeClaim?.claimName ?? [],
+  )) {
+    const claim = await kubernetes
+      .get<V1PersistentVolumeClaim>(named(TYPES.claim, namespace, name))
+      .catch((error: unknown) => {
+        if (hasStatus(error, 403)) return { spec: undefined };
+        throw error;
+      });
+    if (!claim)
+      throw checkFailure({
+        summary: `There is no PersistentVolumeClaim "${name}" in namespace ${namespace}.`,
+        next: "Create it, or correct its name.",
+      });
+    if (!claim.spec?.accessModes?.some((mode) => mode.endsWith("Many"))) busy.push(name);
+  }
+  return busy;
+}
+
+async function runCheckPod(
+  world: ClusterWorld,
+  spec: ClusterSpec,
+  role: Role,
+  template: V1PodTemplateSpec,
+): Promise<Fault | undefined> {
+  const { kubernetes, report } = world;
+  const name = `${spec.name}-check-${world.newId().slice(0, 5)}`;
+  const pod = renderCheckPod(spec, template, {
+    name,
+    busyClaims: await busyClaims(world, spec.namespace, template),
+    checksJar: role === "jobManager",
+  });
+  try {
+    await kubernetes.create(pod);
+  } catch (error) {
+    // The real pods have passed admission, so this is about the check pod alone: a quota, a limit range or a right.
+    if (hasStatus(error, 400, 403, 422))
+      return void report.warn(`The new version is not tried before it starts: ${error.message}`);
+    if (!hasStatus(error, 409)) throw error;
+  }
+  const onProgress = (progress: string): void => report.progress(`checking the new version: ${progress}`);
+  const { outcome, observation } = await awaitPod(kubernetes, pod, { ...waitOptionsOf(spec), onProgress });
+  if (outcome.status === "failed") return outcome.fault;
+  const main = observation.pods[0]?.status?.containerStatuses?.find((one) => one.name === MAIN_CONTAINER);
+  const doubt = main?.state?.terminated?.message;
+  if (doubt) report.warn(`The script could not be tried to its end: ${quote(doubt, observation.secrets).join()}`);
+  return undefined;
+}
+
+export async function checkVersion(world: ClusterWorld, spec: Spec, objects: Objects): Promise<void> {
+  world.report.progress("checking the new version");
+  // A binding cannot be tried before its role exists.
+  const applied = partsOf(objects).filter(([part]) => !PREREQUISITES.includes(part) && part !== "roleBinding");
+  await Promise.all(applied.map(([, object]) => checkObject(world, object)));
+  if (!isCluster(spec) || (spec.kind === "application" && spec.job.state === "suspended")) return;
+  // The operator's own configuration then names the image.
+  if (spec.managedBy === "operator" && !spec.image && !mainContainerOf(podTemplateOf(spec, "jobManager"))?.image)
+    return;
+
+  const templateOf = (role: Role): V1PodTemplateSpec => objects[role]?.spec?.template ?? predictedPod(spec, role);
+  const templates = { jobManager: templateOf("jobManager"), taskManager: templateOf("taskManager") };
+  const { pods } = await world.observe(targetOf(spec), false);
+  await checkAdmission(world, spec, templates, pods);
+  const hasWorkerPool = spec.kind === "application" && spec.job.beam?.python;
+  const roles =
+    (spec.taskManager?.podTemplate ?? spec.jobManager?.podTemplate ?? hasWorkerPool) ? ROLES : ROLES.slice(0, 1);
+  const tryPods = async (): Promise<Fault | undefined> =>
+    (await Promise.all(roles.map((role) => runCheckPod(world, spec, role, templates[role])))).find(Boolean);
+  let fault = await tryPods();
+  if (fault?.code === DAMAGED_FILE) {
+    world.report.warn(`${fault.details?.at(-1)} It is sent again.`);
+    await shipFiles(world, spec, true);
+    fault = await tryPods();
+  }
+  if (fault) throw checkFailure(fault);
+}

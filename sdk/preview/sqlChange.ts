@@ -1,0 +1,19 @@
+import { sqlStepsOf } from "../render/program";
+import { digest } from "../spec/digest";
+import { holdsUnknown } from "../spec/marks";
+import { isJob, type Spec } from "../spec/types";
+import type { RolloutRecord } from "../record/record";
+import { pendingRestore } from "../machine/restores";
+import type { Desired } from "../machine/desired";
+
+/** A warning for a changed script. Flink derives a SQL job's operators, and their ids, from its queries. */
+export function mayNotFitState(before: Spec, after: Spec, desired: Desired, record: RolloutRecord): string | undefined {
+  if (!isJob(before) || !isJob(after) || !after.job.sql) return undefined;
+  const [old, next] = [sqlStepsOf(before), sqlStepsOf(after)];
+  if (digest(old) === digest(next) || desired.upgradeMode === "stateless" || pendingRestore(record, desired))
+    return undefined;
+  const outcome = after.job.allowNonRestoredState
+    ? "With job.allowNonRestoredState, what does not fit is dropped without an error."
+    : 'If it does not, the update fails with the job stopped and its state kept: revert it, or add restore: { id, from: "empty" }.';
+  return `job.sql ${holdsUnknown(next) ? "may change" : "changed"}, and a changed query may not fit the old state. ${outcome}`;
+}

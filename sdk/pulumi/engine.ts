@@ -1,0 +1,69 @@
+// The dynamic provider's line to Pulumi's engine. Pulumi gives such providers no way to log against a resource, so this
+// calls the engine's own Log service, whose address is the process's argument.
+import type { LogRequest } from "@pulumi/pulumi/proto/engine_pb";
+import type { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
+import { createRequire } from "node:module";
+import type { Redact } from "../spec/redact";
+import type { Reporter } from "../lifecycle/world";
+
+interface Engine {
+  client: EngineClient;
+  messages: typeof import("@pulumi/pulumi/proto/engine_pb");
+}
+
+let engine: Engine | undefined;
+
+export function engineAddress(): string | undefined {
+  return process.argv.slice(2).find((argument) => /^[\w.]+:\d+$/.test(argument));
+}
+
+function connect(): Engine | undefined {
+  const address = engineAddress();
+  if (!address) return undefined;
+  // From Pulumi's own folder, where its gRPC library is found under any package manager.
+  const load = createRequire(require.resolve("@pulumi/pulumi"));
+  const grpc = load("@grpc/grpc-js") as {
+    credentials: { createInsecure(): ConstructorParameters<typeof EngineClient>[1] };
+  };
+  const service = load("./proto/engine_grpc_pb") as { EngineClient: typeof EngineClient };
+  return {
+    client: new service.EngineClient(address, grpc.credentials.createInsecure()),
+    messages: load("./proto/engine_pb") as Engine["messages"],
+  };
+}
+
+type Severity = "INFO" | "WARNING";
+
+function log(urn: string, severity: Severity, message: string, isEphemeral: boolean): Promise<void> {
+  engine ??= connect();
+  if (!engine) return Promise.resolve(isEphemeral ? undefined : console.error(message));
+  const { client, messages } = engine;
+  const request: LogRequest = new messages.LogRequest();
+  request.setSeverity(messages.LogSeverity[severity]).setMessage(message).setUrn(urn).setEphemeral(isEphemeral);
+  return new Promise((resolve) => client.log(request, () => resolve()));
+}
+
+export interface EngineReporter extends Reporter {
+  /** Resolves when the engine has everything that was reported. */
+  flush(): Promise<void>;
+}
+
+/** Reports on the line of the component with this URN. */
+export function reporterFor(urn: string, redact: Redact): EngineReporter {
+  let sent = Promise.resolve();
+  let lastProgress = "";
+  const send = (severity: Severity, message: string, isEphemeral: boolean): void => {
+    // Pulumi reads "<{%" as the start of a colour.
+    const text = redact(message).replaceAll("<{%", "<{ %");
+    sent = sent.then(() => log(urn, severity, text, isEphemeral)).catch(() => undefined);
+  };
+  return {
+    progress(message) {
+      if (message !== lastProgress) send("INFO", message, true);
+      lastProgress = message;
+    },
+    info: (message) => send("INFO", message, false),
+    warn: (message) => send("WARNING", message, false),
+    flush: () => sent,
+  };
+}

@@ -1,0 +1,53 @@
+// The settings of a component's Kubernetes provider, whether that is explicit, inherited or the default.
+import * as pulumi from "@pulumi/pulumi";
+import { defaultNamespace, KubeconfigError, type Connection } from "../clients/connection";
+import { holdsUnknown, UNKNOWN } from "../spec/marks";
+import { valueAt, withoutUndefined } from "../spec/tree";
+import { internalsOf } from "./inputs";
+
+export interface ProviderSettings {
+  /** Absent for the default provider. */
+  provider?: pulumi.ProviderResource;
+  connection: Connection;
+  namespace?: string;
+  /** Whether the provider writes files instead of contacting a cluster. */
+  rendersYaml: boolean;
+  /** Whether it changes a ConfigMap's data by replacing the ConfigMap. */
+  replacesConfigMaps: boolean;
+}
+
+export function kubernetesProviderOf(resource: pulumi.Resource): pulumi.ProviderResource | undefined {
+  return resource.getProvider("kubernetes:core/v1:Service");
+}
+
+async function settingOf(provider: pulumi.ProviderResource | undefined, key: string): Promise<string | undefined> {
+  if (!provider) return new pulumi.Config("kubernetes").get(key) || undefined;
+  // The provider's type declares no properties, but it has an Output for each of its arguments.
+  const output = valueAt(provider, [key]);
+  // In a preview an unset one is called unknown too. Only the value tells the two apart.
+  const value = pulumi.Output.isInstance(output) ? await internalsOf(output).promise(true) : undefined;
+  if (pulumi.isUnknown(value)) return UNKNOWN;
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+export async function providerSettingsOf(component: pulumi.Resource): Promise<ProviderSettings> {
+  const provider = kubernetesProviderOf(component);
+  const ofConnection = ["kubeconfig", "context", "cluster", "clusterIdentifier", "deleteUnreachable"];
+  const keys = [...ofConnection, "namespace", "renderYamlToDirectory", "enableConfigMapMutable"];
+  const [kubeconfig, context, cluster, clusterIdentifier, deleteUnreachable, namespace, directory, mutable] =
+    await Promise.all(keys.map((key) => settingOf(provider, key)));
+  const connection = withoutUndefined({ kubeconfig, context, cluster, clusterIdentifier, deleteUnreachable });
+  const replacesConfigMaps = (mutable ?? process.env.PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE) !== "true";
+  return { provider, connection, namespace, rendersYaml: directory !== undefined, replacesConfigMaps };
+}
+
+/** Where a Kubernetes resource without a namespace would go. */
+export async function defaultNamespaceOf({ namespace, connection, rendersYaml }: ProviderSettings): Promise<string> {
+  if (namespace ?? rendersYaml) return namespace ?? "default";
+  if (holdsUnknown(connection)) return UNKNOWN;
+  return defaultNamespace(connection).catch((error: unknown) => {
+    // A preview needs no cluster, and an update reports this before it changes anything.
+    if (error instanceof KubeconfigError) return "default";
+    throw error;
+  });
+}

@@ -1,0 +1,71 @@
+// Turns a series of verdicts into the end of a wait: passed once stable, failed once a fault outlasts its grace.
+import { formatDuration } from "../spec/units";
+import type { WaitOptions } from "../spec/wait";
+import type { Fault, Phase, Condition } from "./condition";
+
+export interface Waiting {
+  startedAt: number;
+  /** What has been the case, and since when. */
+  held?: { key: string; since: number };
+  /** When the job will have been stable for long enough, if it stays so. */
+  dueAt?: number;
+}
+
+export type Outcome =
+  | { status: "passed"; phase: Phase }
+  | { status: "failed"; phase: Phase; fault: Fault }
+  | { status: "pending"; phase: Phase; progress: string };
+
+export const TIMEOUT = "timeout";
+
+function neededMsOf(
+  { streak, leastStableMs = 0 }: Extract<Condition, { status: "ready" }>,
+  stableForMs: number,
+): number {
+  return streak === undefined ? 0 : Math.max(stableForMs, leastStableMs);
+}
+
+function outcomeOf(condition: Condition, heldMs: number, stableForMs: number): Outcome {
+  const { phase } = condition;
+  if (condition.status === "waiting") return { status: "pending", phase, progress: condition.reason };
+  if (condition.status === "ready") {
+    const neededMs = neededMsOf(condition, stableForMs);
+    if (heldMs >= neededMs) return { status: "passed", phase };
+    return { status: "pending", phase, progress: `running; it must stay so for ${formatDuration(neededMs)}` };
+  }
+  const { fault } = condition;
+  const grace = formatDuration(fault.graceMs);
+  if (heldMs < fault.graceMs) {
+    return {
+      status: "pending",
+      phase,
+      progress: [fault.summary, fault.details?.[0], `(giving it ${grace})`].filter(Boolean).join(" "),
+    };
+  }
+  const summary = fault.graceMs > 0 ? `${fault.summary} That has not changed in ${grace}.` : fault.summary;
+  return { status: "failed", phase, fault: { ...fault, summary } };
+}
+
+export function consider(
+  waitingSoFar: Waiting,
+  condition: Condition,
+  now: number,
+  { timeoutMs, stableForMs }: Pick<WaitOptions, "timeoutMs" | "stableForMs">,
+): { waitingSoFar: Waiting; outcome: Outcome } {
+  const key =
+    condition.status === "failing"
+      ? condition.fault.code
+      : condition.status === "ready"
+        ? `ready ${condition.streak}`
+        : "waiting";
+  const held = waitingSoFar.held?.key === key ? waitingSoFar.held : { key, since: now };
+  let outcome = outcomeOf(condition, now - held.since, stableForMs);
+  if (outcome.status === "pending" && now - waitingSoFar.startedAt >= timeoutMs) {
+    const next = "Run pulumi up again to go on waiting, or raise wait.timeout.";
+    const why = condition.status === "failing" ? condition.fault : { summary: outcome.progress, next };
+    const summary = `Timed out after ${formatDuration(timeoutMs)}: ${why.summary}`;
+    outcome = { status: "failed", phase: outcome.phase, fault: { ...why, code: TIMEOUT, summary, graceMs: 0 } };
+  }
+  const dueAt = condition.status === "ready" ? held.since + neededMsOf(condition, stableForMs) : undefined;
+  return { waitingSoFar: { ...waitingSoFar, held, dueAt }, outcome };
+}
