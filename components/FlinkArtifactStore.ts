@@ -8,10 +8,11 @@ import { renderStore } from "../sdk/render/store";
 import { formatErrors } from "../sdk/spec/findings";
 import { parseStore } from "../sdk/spec/store";
 import type { FlinkArtifactStoreArgs } from "./args/store";
-import { userError } from "./resolvedArguments";
 import { registerDynamic } from "./dynamicChildren";
-import { internalsOf, maskSecrets, outputOf, resolveInputs, spreadUnknowns } from "../sdk/pulumi/inputs";
+import { maskSecrets, outputOf, resolveInputs, spreadUnknowns } from "../sdk/pulumi/inputs";
 import { defaultNamespaceOf, providerSettingsOf } from "../sdk/pulumi/providerSettings";
+import { urnOf } from "../sdk/pulumi/registration";
+import { userError } from "../sdk/pulumi/userError";
 
 /** A file server in the cluster, from which jobs' pods fetch the local files that `pulumi up` has sent. */
 export class FlinkArtifactStore extends pulumi.ComponentResource {
@@ -37,7 +38,7 @@ export class FlinkArtifactStore extends pulumi.ComponentResource {
 
   private async expand(name: string, args: object, retainOnDelete?: boolean): Promise<pulumi.Output<StoreName>> {
     const [{ value, resources }, settings] = await Promise.all([resolveInputs(args), providerSettingsOf(this)]);
-    const owner = (await internalsOf(this.urn).promise(true)) as string;
+    const owner = await urnOf(this);
     const { spec, findings } = parseStore(value, { name, namespace: await defaultNamespaceOf(settings) });
     if (findings.length > 0) throw userError(this, formatErrors(`FlinkArtifactStore "${name}"`, findings));
 

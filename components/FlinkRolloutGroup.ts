@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { formatErrors } from "../sdk/spec/findings";
-import { userError } from "./resolvedArguments";
+import { userError } from "../sdk/pulumi/userError";
 import { RolloutQueue } from "./rolloutQueue";
 
 /** The arguments of a `FlinkRolloutGroup`. */

@@ -5,12 +5,13 @@ import { holdsUnknown } from "../sdk/spec/marks";
 import { fingerprint } from "../sdk/spec/secrets";
 import { targetOf } from "../sdk/spec/types";
 import { parseDuration } from "../sdk/spec/units";
-import { userError } from "./resolvedArguments";
 import { registerDynamic } from "./dynamicChildren";
 import type { FlinkApplication } from "./FlinkApplication";
 import { FlinkJob } from "./FlinkJob";
 import type { FlinkSessionJob } from "./FlinkSessionJob";
-import { internalsOf, resolveInputs } from "../sdk/pulumi/inputs";
+import { resolveInputs } from "../sdk/pulumi/inputs";
+import { urnOf } from "../sdk/pulumi/registration";
+import { userError } from "../sdk/pulumi/userError";
 
 /** The arguments of a `FlinkSavepoint`. */
 export interface FlinkSavepointArgs {
@@ -75,7 +76,7 @@ export class FlinkSavepoint extends pulumi.ComponentResource {
 
     const inputs = {
       format: STATE_FORMAT,
-      owner: (await internalsOf(this.urn).promise(true)) as string,
+      owner: await urnOf(this),
       connection: settings.connection,
       place: targetOf(spec),
       timeout: args.timeout,

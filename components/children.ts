@@ -17,7 +17,8 @@ import { childAliases } from "../sdk/pulumi/aliases";
 import type { ResolvedArguments } from "./resolvedArguments";
 import { declaredJobs } from "./declared";
 import { registerDynamic, type DynamicChild } from "./dynamicChildren";
-import { internalsOf, outputOf } from "../sdk/pulumi/inputs";
+import { outputOf } from "../sdk/pulumi/inputs";
+import { untilRegistered, urnOf } from "../sdk/pulumi/registration";
 import { generationIn, objectInputs, registerObjects, workloadsIn } from "./kubernetesChildren";
 import { isStayingInPlace } from "./moves";
 import { launchWithoutRollout } from "./renderOnly";
@@ -85,7 +86,7 @@ function podCounts(spec: Spec): Record<string, number> {
 
 /** Waits until the rollout could start, and then for its turn. */
 async function enterQueues(queues: RolloutQueue[], after: pulumi.Resource[]): Promise<void> {
-  await Promise.all(after.map(({ urn }) => internalsOf(urn).promise(true)));
+  await Promise.all(after.map(untilRegistered));
   for (const queue of queues) await queue.enter();
 }
 
@@ -103,7 +104,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   const common = {
     format: STATE_FORMAT,
     // As text: a child that depended on its parent's URN would wait for itself.
-    owner: (await internalsOf(component.urn).promise(true)) as string,
+    owner: await urnOf(component),
     connection: settings.connection,
     // A session job's main() sees its cluster's secrets, and may put one in an error.
     secrets: unlessEmpty([...resolved.secrets, ...(cluster?.secrets ?? [])]),

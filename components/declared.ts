@@ -1,9 +1,10 @@
 // What a component needs to know of the others in its program.
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { markOfName, resourceNameIn } from "../sdk/ownership/renames";
 import type { Spec } from "../sdk/spec/types";
 import type { Expansion } from "./FlinkComponent";
 import { resolveInputs } from "../sdk/pulumi/inputs";
+import { keyOfRunningProgram } from "../sdk/pulumi/runningProgram";
 
 interface Program {
   jobs: Set<string>;
@@ -11,11 +12,11 @@ interface Program {
   clusters: { name: pulumi.Input<string>; component: { expansion: Promise<Expansion> } }[];
 }
 
-/** By the stack's root resource, as the Automation API runs many programs in one process. */
+/** The Automation API runs many programs in one process. */
 const programs = new WeakMap<object, Program>();
 
 function current(): Program {
-  const key = pulumi.runtime.getStackResource() ?? programs;
+  const key = keyOfRunningProgram();
   const program = programs.get(key) ?? { jobs: new Set(), aliases: [], clusters: [] };
   programs.set(key, program);
   return program;

@@ -5,7 +5,7 @@ import type { JobInputs, JobStatus } from "../providers/job";
 import type { RolloutInputs, RolloutOutputs } from "../providers/rollout";
 import type { SavepointInputs, SavepointOutputs } from "../providers/savepoint";
 import type { StoreInputs } from "../providers/store";
-import { cheaply } from "../sdk/pulumi/cheaply";
+import { dynamicResource } from "../sdk/pulumi/dynamicResource";
 import { spreadUnknowns } from "../sdk/pulumi/inputs";
 import { providerText } from "../sdk/pulumi/providerText";
 
@@ -36,7 +36,6 @@ export function registerDynamic<T extends keyof Shapes>(
   inputs: Inputs<Shapes[T][0]>,
   options: pulumi.CustomResourceOptions,
 ): DynamicChild<T> {
-  class Child extends pulumi.CustomResource {}
   const { connection, secrets, ...open } = spreadUnknowns(inputs) as Inputs<ClaimInputs>;
   // The default provider has no settings to hide, and each secret costs over 100 bytes of state.
   const hidden = Object.entries({ connection, secrets }).filter(([, value]) => Object.keys(value ?? {}).length > 0);
@@ -45,9 +44,8 @@ export function registerDynamic<T extends keyof Shapes>(
     ...open,
     connection,
     ...Object.fromEntries(hidden.map(([key, value]) => [key, pulumi.secret(value)])),
-    __provider: providerText(type.toLowerCase()),
   };
   const secretOutputs = { additionalSecretOutputs: hidden.map(([key]) => key) };
-  const token = `pulumi-nodejs:dynamic/flink:${type}`;
-  return cheaply(() => new Child(token, name, props, { ...options, ...secretOutputs })) as DynamicChild<T>;
+  const kind = { module: "flink", type, provider: providerText(type.toLowerCase()) };
+  return dynamicResource(kind, name, props, { ...options, ...secretOutputs }) as DynamicChild<T>;
 }

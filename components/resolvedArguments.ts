@@ -1,6 +1,5 @@
 // From a component's arguments to everything that its children are made from.
 import * as pulumi from "@pulumi/pulumi";
-import { setImmediate } from "node:timers/promises";
 import { render, renderSecret } from "../sdk/render";
 import type { Objects } from "../sdk/render/objects";
 import { formatErrors, formatFinding, type Finding } from "../sdk/spec/findings";
@@ -9,9 +8,11 @@ import { parseArguments } from "../sdk/spec/parse";
 import type { Path } from "../sdk/spec/tree";
 import { CLASS_NAMES, type Kind, type Configuration, type SessionClusterSpec, type Spec } from "../sdk/spec/types";
 import type { Transforms } from "./args/transforms";
-import { comesFromResource, internalsOf, resolveInputs, reveal } from "../sdk/pulumi/inputs";
+import { comesFromResource, resolveInputs, reveal } from "../sdk/pulumi/inputs";
 import { withLocalFiles } from "./localFiles";
 import { defaultNamespaceOf, providerSettingsOf, type ProviderSettings } from "../sdk/pulumi/providerSettings";
+import { untilOutputsAreRead, untilRegistered } from "../sdk/pulumi/registration";
+import { userError } from "../sdk/pulumi/userError";
 import { renderOnlyFindings } from "./renderOnly";
 import { applyTransforms, transformFindings, type Transformed } from "./transforms";
 
@@ -44,15 +45,6 @@ export interface ResolvedArguments {
   resources: pulumi.Resource[];
 }
 
-/** An error that Pulumi prints on the resource's line, without a stack trace. */
-export function userError(resource: pulumi.Resource, message: string): Error {
-  // Pulumi reads "<{%" as the start of a colour, and takes long to map a stack that it will not print.
-  const text = message.replaceAll("<{%", "<{ %");
-  const error = Object.assign(new pulumi.ResourceError(text, resource, true), { stack: text });
-  // Pulumi's serializer would put "error serializing property" before the message, once for each output it tries.
-  return Object.defineProperty(error, "message", { get: () => text, set: () => undefined });
-}
-
 type Arguments = Record<string, unknown>;
 
 /** These maps may hold secrets, so one that is both secret and unknown as a whole is merely unknown. */
@@ -64,15 +56,14 @@ function withoutUnknownSecretMaps(args: Arguments): Arguments {
 export async function resolveArguments(component: pulumi.Resource, draft: Draft): Promise<ResolvedArguments> {
   const { kind, name, cluster, transform } = draft;
   const refusal = async (errors: Finding[]): Promise<Error> => {
-    // Pulumi starts to read the outputs only then. Had they failed before, Node would warn of that beside the error.
-    await internalsOf(component.urn).promise(true);
-    await setImmediate();
+    // Had the outputs failed before Pulumi reads them, Node would warn of that beside the error.
+    await untilOutputsAreRead(component);
     return userError(component, formatErrors(`${CLASS_NAMES[kind]} "${name}"`, errors));
   };
 
   const [inputs, settings] = await Promise.all([resolveInputs(draft.args), providerSettingsOf(component)]);
   // The component is registered only after what it depends on, which may be what builds its files.
-  if (draft.hasDependencies) await internalsOf(component.urn).promise(true);
+  if (draft.hasDependencies) await untilRegistered(component);
   const mayBeBuilt = async (path: Path): Promise<boolean> =>
     pulumi.runtime.isDryRun() && (draft.hasDependencies || (await comesFromResource(draft.args, path)));
   const given = withoutUnknownSecretMaps(inputs.value as Arguments);

@@ -1,6 +1,7 @@
 // Holds back the registration of rollouts. Unlike `dependsOn`, that leaves no dependency between jobs in the state.
-import * as pulumi from "@pulumi/pulumi";
-import { internalsOf } from "../sdk/pulumi/inputs";
+import type * as pulumi from "@pulumi/pulumi";
+import { engineParallelism } from "../sdk/pulumi/parallelism";
+import { hasSucceeded } from "../sdk/pulumi/registration";
 
 export class RolloutQueue {
   private free: number;
@@ -18,7 +19,7 @@ export class RolloutQueue {
 
   /** Gives the place to the next rollout once Pulumi is done with this resource. */
   async leaveAfter(wait: pulumi.CustomResource): Promise<void> {
-    const hasPassed = await internalsOf(wait.id).isKnown.catch(() => false);
+    const hasPassed = await hasSucceeded(wait);
     if (!hasPassed) this.failed.push(wait);
     this.free++;
     this.waiting.shift()?.();
@@ -29,4 +30,4 @@ export class RolloutQueue {
  * The engine runs `--parallel` steps at once, in order of arrival. With more rollouts than that under way, the steps
  * that start a stopped job would queue behind the stops and waits of all the others.
  */
-export const engineQueue = new RolloutQueue(Number(process.env.PULUMI_NODEJS_PARALLEL) || Infinity);
+export const engineQueue = new RolloutQueue(engineParallelism());

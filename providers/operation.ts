@@ -11,6 +11,7 @@ import { formatFault } from "../sdk/status/condition";
 import { ClusterWorld } from "../sdk/lifecycle/clusterWorld";
 import { reporterFor } from "../sdk/pulumi/engine";
 import { whileEngineLives } from "../sdk/pulumi/engineWatch";
+import { errorForEngine, PartialFailure } from "../sdk/pulumi/providerErrors";
 import { Failure } from "../sdk/status/failure";
 import { STATE_FORMAT } from "./stateFormat";
 
@@ -24,21 +25,9 @@ export interface CommonProps {
   __provider?: string;
 }
 
-/** A failure after which Pulumi keeps the resource, and updates it on the next `up` even if nothing has changed. */
-export class PartialFailure extends Error {
-  constructor(
-    message: string,
-    readonly id: string,
-    readonly properties: object,
-  ) {
-    super(message);
-  }
-}
-
 /** What is quoted is clean already. The library's own words, such as a savepoint's path, may share a short piece with a secret. */
 const SHORTEST_PIECE = 32;
 
-/** Pulumi prints an error's text and stack before its message, so both are left empty. */
 function forPulumi(error: unknown, clean: Redact): Error {
   const lacksRight = hasStatus(error, 403) && {
     summary: error.message,
@@ -46,12 +35,7 @@ function forPulumi(error: unknown, clean: Redact): Error {
   };
   const isBug = error instanceof TypeError || error instanceof RangeError;
   const message = clean(lacksRight ? formatFault(lacksRight) : isBug ? String(error.stack) : messageOf(error));
-  const partial = error instanceof PartialFailure && {
-    id: error.id,
-    properties: withoutUndefined(error.properties),
-    reasons: [message],
-  };
-  return Object.assign(new Error(message), { stack: "", toString: () => "" }, partial);
+  return errorForEngine(message, error instanceof PartialFailure ? error : undefined);
 }
 
 /** Any argument of a provider's method may come from Pulumi's state, where a newer library may have put it. */

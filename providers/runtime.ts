@@ -1,4 +1,5 @@
 // `pulumi-flink/runtime`. Pulumi's state names these exports and their methods, so none may ever be renamed or removed.
+import { hideBlankErrorLines } from "../sdk/pulumi/providerErrors";
 import { claimProvider } from "./claim";
 import { jobProvider } from "./job";
 import { refusingNewerState } from "./operation";
@@ -12,7 +13,4 @@ export const rollout = refusingNewerState(rolloutProvider);
 export const savepoint = refusingNewerState(savepointProvider);
 export const store = refusingNewerState(storeProvider);
 
-// Pulumi logs `${error}: ${error.stack}` for a provider's error. Ours leave both empty, and the colon says nothing.
-const logError = console.error;
-console.error = (...parts: unknown[]): void =>
-  parts.length === 1 && parts[0] === ": " ? undefined : logError(...parts);
+hideBlankErrorLines();

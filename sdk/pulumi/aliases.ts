@@ -2,9 +2,9 @@
 // URN. An update that refused a rename has left one there, so the children are given their aliases outright.
 import * as pulumi from "@pulumi/pulumi";
 import { resourceNameIn } from "../ownership/renames";
-import { internalsOf } from "./inputs";
+import { internalsOf } from "./outputInternals";
 
-async function urnOf(
+async function urnOfAlias(
   given: pulumi.Input<pulumi.URN | pulumi.Alias>,
   type: string,
   name: string,
@@ -14,13 +14,12 @@ async function urnOf(
   if (typeof alias !== "object") return alias;
   const formerParent = "parent" in alias ? alias.parent : parent;
   const [project, stack] = [alias.project, alias.stack] as (string | undefined)[];
-  return internalsOf(pulumi.createUrn(alias.name ?? name, alias.type ?? type, formerParent, project, stack)).promise(
-    true,
-  );
+  const urn = pulumi.createUrn(alias.name ?? name, alias.type ?? type, formerParent, project, stack);
+  return internalsOf(urn).promise(true);
 }
 
 export async function formerUrnsOf(type: string, name: string, options: pulumi.ResourceOptions): Promise<string[]> {
-  const urns = await Promise.all((options.aliases ?? []).map((alias) => urnOf(alias, type, name, options.parent)));
+  const urns = await Promise.all((options.aliases ?? []).map((alias) => urnOfAlias(alias, type, name, options.parent)));
   return urns.filter((urn) => typeof urn === "string");
 }
 

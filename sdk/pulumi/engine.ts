@@ -4,7 +4,8 @@ import type { LogRequest } from "@pulumi/pulumi/proto/engine_pb";
 import type { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
 import { createRequire } from "node:module";
 import type { Redact } from "../spec/redact";
-import type { Reporter } from "../lifecycle/world";
+import { escapeColours } from "./colours";
+import { engineAddress } from "./engineAddress";
 
 interface Engine {
   client: EngineClient;
@@ -12,10 +13,6 @@ interface Engine {
 }
 
 let engine: Engine | undefined;
-
-export function engineAddress(): string | undefined {
-  return process.argv.slice(2).find((argument) => /^[\w.]+:\d+$/.test(argument));
-}
 
 function connect(): Engine | undefined {
   const address = engineAddress();
@@ -43,7 +40,11 @@ function log(urn: string, severity: Severity, message: string, isEphemeral: bool
   return new Promise((resolve) => client.log(request, () => resolve()));
 }
 
-export interface EngineReporter extends Reporter {
+export interface EngineReporter {
+  /** Replaces the last such line. */
+  progress(message: string): void;
+  info(message: string): void;
+  warn(message: string): void;
   /** Resolves when the engine has everything that was reported. */
   flush(): Promise<void>;
 }
@@ -53,8 +54,7 @@ export function reporterFor(urn: string, redact: Redact): EngineReporter {
   let sent = Promise.resolve();
   let lastProgress = "";
   const send = (severity: Severity, message: string, isEphemeral: boolean): void => {
-    // Pulumi reads "<{%" as the start of a colour.
-    const text = redact(message).replaceAll("<{%", "<{ %");
+    const text = escapeColours(redact(message));
     sent = sent.then(() => log(urn, severity, text, isEphemeral)).catch(() => undefined);
   };
   return {

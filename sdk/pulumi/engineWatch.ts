@@ -1,7 +1,7 @@
 // A provider outlives a killed `pulumi`, and would go on changing the cluster with nobody left to finish the rollout.
 // Its parent process tells nothing, as that is the shell of Pulumi's launcher, so this holds a connection to the engine.
 import { connect } from "node:http2";
-import { engineAddress } from "./engine";
+import { engineAddress } from "./engineAddress";
 
 let connected: Promise<void> | undefined;
 

@@ -2,18 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { holdsUnknown, MASK, SecretValue, UNKNOWN } from "../spec/marks";
 import { isPlainObject, mapLeaves, valueAt, type Path } from "../spec/tree";
-
-/** What every Output has at run time, and Pulumi's own serializer reads. */
-interface OutputInternals {
-  promise(withUnknowns: boolean): Promise<unknown>;
-  isKnown: Promise<boolean>;
-  isSecret: Promise<boolean>;
-  allResources(): Promise<Set<pulumi.Resource>>;
-}
-
-export function internalsOf(output: pulumi.Output<unknown>): OutputInternals {
-  return output as unknown as OutputInternals;
-}
+import { internalsOf, type OutputInternals } from "./outputInternals";
 
 export async function knownValueOf<T>(output: pulumi.Output<T>): Promise<T | undefined> {
   const value = await internalsOf(output).promise(true);

@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { defaultNamespace, KubeconfigError, type Connection } from "../clients/connection";
 import { holdsUnknown, UNKNOWN } from "../spec/marks";
 import { valueAt, withoutUndefined } from "../spec/tree";
-import { internalsOf } from "./inputs";
+import { internalsOf } from "./outputInternals";
 
 export interface ProviderSettings {
   /** Absent for the default provider. */
