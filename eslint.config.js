@@ -25,6 +25,12 @@ const layers = [
 ];
 const pureLayers = ["sdk/preview", "sdk/machine", "sdk/render", "sdk/spec"];
 
+const PULUMI_INTERNALS = {
+  regex: "^@pulumi/(pulumi|policy)/|/pulumi/outputInternals$",
+  message: "Only sdk/pulumi may touch Pulumi's internals. See docs/pulumi-internals.md.",
+};
+const PULUMI_PACKAGES = { regex: "^@pulumi/", message: "In sdk, only sdk/pulumi may import Pulumi's packages." };
+
 const importDirection = layers.map((layer, index) => {
   const above = layers.slice(0, index).map((name) => name.replace("sdk/", ""));
   const patterns = [
@@ -33,11 +39,15 @@ const importDirection = layers.map((layer, index) => {
       message: `${layer} may import only from the layers below it.`,
     },
   ];
+  if (layer !== "sdk/pulumi") {
+    patterns.push(PULUMI_INTERNALS);
+    if (layer.startsWith("sdk/")) patterns.push(PULUMI_PACKAGES);
+  }
   if (pureLayers.includes(layer)) {
     patterns.push({
-      regex: "^(@pulumi/|@kubernetes/|node:(fs|http|net|child_process))",
+      regex: "^(@kubernetes/|node:(fs|http|net|child_process))",
       allowTypeImports: true,
-      message: `${layer} is pure: no Pulumi, files or network.`,
+      message: `${layer} is pure: no files or network.`,
     });
   }
   return {
