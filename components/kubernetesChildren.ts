@@ -12,6 +12,7 @@ import { Role } from "@pulumi/kubernetes/rbac/v1/role";
 import { RoleBinding } from "@pulumi/kubernetes/rbac/v1/roleBinding";
 import { launchEdits, type LaunchParameters } from "../sdk/render/launch";
 import { partsOf, type Objects, type Part } from "../sdk/render/objects";
+import { shapesNoObject } from "../sdk/spec/fieldEffects";
 import { UNKNOWN } from "../sdk/spec/marks";
 import { valueAt, withValueAt, type Path } from "../sdk/spec/tree";
 import { childAliases } from "../sdk/pulumi/aliases";
@@ -46,8 +47,6 @@ const workloads = new WeakSet<pulumi.Resource>();
 export const workloadsIn = (resources: pulumi.Resource[]): pulumi.Resource[] =>
   resources.filter((one) => workloads.has(one));
 
-const SHAPES_NO_OBJECT = ["wait", "onDelete", "restore", "adopt", "savepoints"];
-
 /** The fields that were rendered without an argument that a preview does not know. */
 function unknownFields({ unknown, objects }: ResolvedArguments): Path[] {
   const ofMetadata = (key: string): Path[] => partsOf(objects).map(([part]) => [part, "metadata", key]);
@@ -56,7 +55,7 @@ function unknownFields({ unknown, objects }: ResolvedArguments): Path[] {
   );
   return unknown.flatMap(([argument]): Path[] => {
     if (argument === "labels" || argument === "annotations") return ofMetadata(argument);
-    return SHAPES_NO_OBJECT.includes(String(argument)) ? [] : [["configMap", "data"], ["resource", "spec"], ...ofPods];
+    return shapesNoObject([String(argument)]) ? [] : [["configMap", "data"], ["resource", "spec"], ...ofPods];
   });
 }
 

@@ -3,6 +3,13 @@ import type { KubernetesObject } from "@kubernetes/client-node";
 import type { Objects } from "../render/objects";
 import { restartingFields } from "../spec/changes";
 import { digest } from "../spec/digest";
+import {
+  effectOf,
+  isAutoscalerSwitch,
+  isJobFieldInPlace,
+  isKeyIgnoredByOperator,
+  isRestartingNonce,
+} from "../spec/fieldEffects";
 import { lifeOf } from "../spec/options";
 import { redactValue } from "../spec/redact";
 import { flattenConfiguration } from "../spec/structuredValues";
@@ -32,11 +39,6 @@ const DEFAULTS: Record<string, unknown> = { "job.state": "running", "jobManager.
 const POD_TYPE = /(^|\.)podTemplate\.(apiVersion|kind)$/;
 /** These mean nothing more than their absence, but removing one would count as a change. */
 const LEFT_AS_IT_IS: Record<string, unknown> = { mode: "native", "job.parallelism": 0 };
-const NONCE = /^(restartNonce|job\.savepointRedeployNonce)$/;
-const IN_PLACE = /^job\.(upgradeMode|allowNonRestoredState|(savepointTrigger|checkpointTrigger|autoscalerReset)Nonce)$/;
-const IN_PLACE_KEY = /^(job\.autoscaler|parallelism\.default|kubernetes\.operator)/;
-/** The operator ignores this key too, but turning the autoscaler off undoes its scaling. */
-const AUTOSCALER_SWITCH = /job\.autoscaler\.enabled$/;
 
 const keysOf = (...objects: unknown[]): string[] => [...new Set(objects.flatMap((one) => Object.keys(one ?? {})))];
 const isEmptyList = (value: unknown): boolean => Array.isArray(value) && value.length === 0;
@@ -59,12 +61,12 @@ function childrenOf(live: unknown, wanted: unknown): (string | number)[] | undef
 
 function specDifferences(resource: KubernetesObject, live: unknown, wanted: unknown, path: Path): Difference[] {
   const name = path.join(".");
-  if (/^(flinkConfiguration|job\.initialSavepointPath)$/.test(name) || POD_TYPE.test(name)) return [];
+  if (name === "flinkConfiguration" || effectOf(path) === "firstStart" || POD_TYPE.test(name)) return [];
   const isNothing = (value: unknown): boolean => value === undefined || isEmptyList(value) || value === DEFAULTS[name];
   if (isNothing(live) && isNothing(wanted)) return [];
   // A list is applied whole, so nothing in it can be left as it is.
   const canStay = wanted === undefined && name !== "job" && path.every((key) => typeof key === "string");
-  if (canStay && (live === LEFT_AS_IT_IS[name] || NONCE.test(name) || !isApplied(resource, path))) return [];
+  if (canStay && (live === LEFT_AS_IT_IS[name] || isRestartingNonce(path) || !isApplied(resource, path))) return [];
   const children = childrenOf(live, canStay ? {} : wanted);
   if (!children) return isSameValue(live, wanted, path) ? [] : [{ path, live, wanted }];
   return children.flatMap((key) =>
@@ -84,9 +86,8 @@ function liveSettings(configuration: unknown): Map<string, { value: unknown; pat
 
 function isInPlace({ path }: Difference): boolean {
   const key = String(path[1]);
-  return path[0] === "flinkConfiguration"
-    ? IN_PLACE_KEY.test(key) && !AUTOSCALER_SWITCH.test(key)
-    : IN_PLACE.test(path.join("."));
+  if (path[0] === "flinkConfiguration") return isKeyIgnoredByOperator(key) && !isAutoscalerSwitch(key);
+  return path[0] === "job" && isJobFieldInPlace(key);
 }
 
 function withFix(difference: Difference): Difference {

@@ -1,6 +1,7 @@
 import type { V1Secret } from "@kubernetes/client-node";
 import { configurationOf, hasHighAvailability } from "../spec/configuration";
 import { digest } from "../spec/digest";
+import { isJobFieldOutsideRestartRevision, isKeyIgnoredByOperator, isRestartingNonce } from "../spec/fieldEffects";
 import { secretNameOf } from "../spec/secrets";
 import { withoutUndefined } from "../spec/tree";
 import { isCluster, isJob, type ClusterSpec, type Spec } from "../spec/types";
@@ -67,14 +68,17 @@ export function revisionOf(spec: Spec, objects: Objects): string {
   });
 }
 
-const IGNORED_FIELD = /^(upgradeMode|initialSavepointPath|allowNonRestoredState|\w+Nonce)$/;
-const IGNORED_KEY = /^(job\.autoscaler|parallelism\.default|kubernetes\.operator)/;
+function fieldsWithout(fields: unknown, isLeftOut: (key: string) => boolean): object {
+  return Object.fromEntries(Object.entries(fields ?? {}).filter(([key]) => !isLeftOut(key)));
+}
 
 /** A custom resource's revision without what the operator takes up in place. Absent for anything else. */
 export function restartRevisionOf({ resource }: Objects): string | undefined {
   if (!resource) return undefined;
-  const without = (fields: unknown, ignored: RegExp): object =>
-    Object.fromEntries(Object.entries(fields ?? {}).filter(([key]) => !ignored.test(key)));
-  const { job, flinkConfiguration, restartNonce, ...rest } = resource.spec;
-  return digest([rest, without(job, IGNORED_FIELD), without(flinkConfiguration, IGNORED_KEY)]);
+  const { job, flinkConfiguration, ...rest } = resource.spec;
+  return digest([
+    fieldsWithout(rest, (field) => isRestartingNonce([field])),
+    fieldsWithout(job, isJobFieldOutsideRestartRevision),
+    fieldsWithout(flinkConfiguration, isKeyIgnoredByOperator),
+  ]);
 }

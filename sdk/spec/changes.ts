@@ -3,8 +3,9 @@ import { configurationOf, hasHighAvailability } from "./configuration";
 import { digest } from "./digest";
 import { baseNameOf, localFilesOf } from "./files";
 import { holdsUnknown } from "./marks";
+import { prometheusOf } from "./metrics";
 import { podTemplateOf } from "./podTemplates";
-import { isReactive } from "./sizing";
+import { restartsFor } from "./restarts";
 import { effectiveUpgradeMode } from "./stateDefaults";
 import { formatPath, isPlainObject, withValueAt, type Path } from "./tree";
 import { isCluster, isJob, type ClusterSpec, type Spec } from "./types";
@@ -22,28 +23,28 @@ export function changedFields(before: Spec, after: Spec): string[] {
   return differences(before, after, []).map(formatPath);
 }
 
-const NEVER_RESTART =
-  /^(labels|annotations|adopt|wait|onDelete|savepoints|operatorKeys|clusterHasStorage|restore|restartNonce|job\.(upgradeMode|initialSavepointPath|allowNonRestoredState|\w+Nonce))\b/;
-const IGNORED_BY_OPERATOR = /^flinkConfiguration\["(job\.autoscaler|parallelism\.default|kubernetes\.operator)/;
-
-/** Where a local file lies does not matter, nor what a jar or folder is called. */
+/** Where a local file lies does not matter, nor its name where the pods give it another. */
 function byContent(spec: Spec): Spec {
   return localFilesOf(spec).reduce((all, { path, value, content }) => {
-    const name = content === "jar" || value.isFolder ? "" : baseNameOf(value);
-    return withValueAt(all, path, { name, sha256: value.sha256 });
+    const isRenamed = content === "jar" || value.isFolder || path.at(-1) === "requirements";
+    return withValueAt(all, path, { name: isRenamed ? "" : baseNameOf(value), sha256: value.sha256 });
   }, spec);
 }
 
-/** Of the changed fields, those that restart the job. */
+/** The spec with one spelling for what has several. */
+function comparable(spec: Spec): Spec {
+  return byContent(isCluster(spec) ? { ...spec, metrics: { prometheus: prometheusOf(spec) } } : spec);
+}
+
+/**
+ * Of the changed fields, those that restart the job. Nothing is rendered here, so a new value that renders as the old
+ * one did, such as a default written out, is listed too. Only the revision tells those apart.
+ */
 export function restartingFields(before: Spec, after: Spec): string[] {
-  const rescales = isCluster(after) && after.mode === "standalone" && isReactive(after);
-  return changedFields(byContent(before), byContent(after)).filter((field) => {
-    if (field === "restartNonce") return after.restartNonce !== undefined;
-    if (NEVER_RESTART.test(field)) return false;
-    if (field === "taskManager.replicas" || field === "job.parallelism") return !rescales;
-    if (after.managedBy === "operator") return !IGNORED_BY_OPERATOR.test(field);
-    return !/^(ingress|jobManager\.replicas|serviceAccount\.annotations)\b/.test(field);
-  });
+  const [old, next] = [comparable(before), comparable(after)];
+  return differences(old, next, [])
+    .filter((path) => restartsFor(path, old, next))
+    .map(formatPath);
 }
 
 /** Such a job's state is in its HA data, which another version of Flink cannot read. */
