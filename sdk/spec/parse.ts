@@ -40,7 +40,7 @@ export interface ParseResult {
 }
 
 /** Arguments that hold code or resources, which components take out before parsing. */
-const HANDLED_BY_COMPONENTS = ["transform", "rolloutGroup"];
+export const HANDLED_BY_COMPONENTS = ["transform", "rolloutGroup"] as const;
 
 /** Which children exist depends on these, so a preview needs them. */
 export const DECIDES_CHILDREN = ["managedBy", "mode", "job", "cluster", "ingress", "storage", "metrics"];
