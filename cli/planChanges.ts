@@ -1,15 +1,12 @@
 // What a preview does to each job. Components say so themselves, except of a deletion, for which no code runs.
 import { isComponent } from "../policies/subject";
-import { parsePreviewLine, type Action, type PreviewLine } from "../sdk/preview/previewLine";
+import { parsePreviewLine } from "../sdk/preview/previewLine";
 import { redact } from "../sdk/spec/redact";
 import { valueAt } from "../sdk/spec/tree";
+import type { Consequence } from "./planConsequence";
 import type { Preview, Step } from "./planInput";
 import { consequenceOfManifest } from "./planManifests";
 import { nameIn, typeIn } from "./planUrns";
-
-export interface Consequence extends Omit<PreviewLine, "action"> {
-  action: Action | "stop" | "abandon";
-}
 
 export interface Change extends Consequence {
   urn: string;

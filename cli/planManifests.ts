@@ -4,7 +4,7 @@ import { changedFields, restartingFields } from "../sdk/spec/changes";
 import { upgradeModeOf } from "../sdk/spec/configuration";
 import { redact } from "../sdk/spec/redact";
 import { isJob, type Spec } from "../sdk/spec/types";
-import type { Consequence } from "./planChanges";
+import type { Consequence } from "./planConsequence";
 import type { Step } from "./planInput";
 import { nameIn, typeIn } from "./planUrns";
 

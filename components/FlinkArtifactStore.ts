@@ -3,7 +3,7 @@ import { PersistentVolumeClaim } from "@pulumi/kubernetes/core/v1/persistentVolu
 import { Service } from "@pulumi/kubernetes/core/v1/service";
 import * as pulumi from "@pulumi/pulumi";
 import { STATE_FORMAT } from "../providers/stateFormat";
-import type { StoreName } from "../sdk/artifacts/storeServer";
+import type { StoreName } from "../sdk/artifacts/references";
 import { renderStore } from "../sdk/render/store";
 import { formatErrors } from "../sdk/spec/findings";
 import { parseStore } from "../sdk/spec/store";

@@ -6,17 +6,13 @@ import { CLASS_NAMES, isCluster, type Kind, type SessionClusterSpec } from "../s
 import type { CommonArgs } from "./args/common";
 import type { JobComponentArgs } from "./args/job";
 import { formerUrnsOf } from "../sdk/pulumi/aliases";
-import { resolveArguments, type ResolvedArguments } from "./resolvedArguments";
-import { registerChildren, type Children } from "./children";
+import { resolveArguments } from "./resolvedArguments";
+import { registerChildren } from "./children";
 import { declareAliases, declareCluster, declaredClusterOf, declareJob } from "./declared";
+import type { Expansion } from "./expansion";
 import { FlinkArtifactStore } from "./FlinkArtifactStore";
 import { FlinkRolloutGroup } from "./FlinkRolloutGroup";
 import { maskSecrets, outputOf } from "../sdk/pulumi/inputs";
-
-/** @internal */
-export interface Expansion extends ResolvedArguments, Children {
-  cluster?: SessionClusterSpec;
-}
 
 type Arguments = CommonArgs & Pick<Partial<JobComponentArgs>, "rolloutGroup" | "artifactStore">;
 

@@ -1,8 +1,8 @@
 // The order of a component's children: Claim, then account and Secret, Rollout, the other objects, and Job.
 import * as pulumi from "@pulumi/pulumi";
 import { artifactReferencesOf } from "../sdk/artifacts/references";
-import { programKeyOf } from "../sdk/ownership/renames";
-import { STATE_FORMAT } from "../providers/stateFormat";
+import { programKeyOf } from "../sdk/machine/programKey";
+import { STATE_FORMAT, storedReferences } from "../providers/stateFormat";
 import { restoresOf } from "../sdk/machine/desired";
 import { revisionOf } from "../sdk/render";
 import type { LaunchParameters } from "../sdk/render/launch";
@@ -16,19 +16,14 @@ import { importsOf, withImports, type Imports } from "./imports";
 import { childAliases } from "../sdk/pulumi/aliases";
 import type { ResolvedArguments } from "./resolvedArguments";
 import { declaredJobs } from "./declared";
-import { registerDynamic, type DynamicChild } from "./dynamicChildren";
+import { registerDynamic } from "./dynamicChildren";
 import { outputOf } from "../sdk/pulumi/inputs";
 import { untilRegistered, urnOf } from "../sdk/pulumi/registration";
+import type { Children } from "./expansion";
 import { generationIn, objectInputs, registerObjects, workloadsIn } from "./kubernetesChildren";
 import { isStayingInPlace } from "./moves";
 import { launchWithoutRollout } from "./renderOnly";
 import { engineQueue, type RolloutQueue } from "./rolloutQueue";
-
-export interface Children {
-  launchId: pulumi.Output<string>;
-  /** Absent when the provider only writes files. */
-  job?: DynamicChild<"Job">;
-}
 
 export interface Parent {
   component: pulumi.Resource;
@@ -100,7 +95,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   }
 
   const spec = resolved.unknown.reduce((all, path) => withValueAt(all, path.slice(0, 2), UNKNOWN), resolved.spec);
-  const place = targetOf(spec);
+  const target = targetOf(spec);
   const common = {
     format: STATE_FORMAT,
     // As text: a child that depended on its parent's URN would wait for itself.
@@ -124,22 +119,22 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   const claim = registerDynamic(
     "Claim",
     name,
-    { ...common, place, candidate, newJob, isRetained: retainOnDelete || undefined },
+    { ...common, place: target, candidate, newJob, isRetained: retainOnDelete || undefined },
     after(...resources, settings.provider, cluster?.job),
   );
   const [imported, staysInPlace] = await Promise.all([
-    importsOf(claim, place, settings.connection),
+    importsOf(claim, target, settings.connection),
     isStayingInPlace(claim, settings.connection),
   ]);
-  const heir = { ...parent, imported, staysInPlace };
-  const prerequisites = registerStages(heir, resolved, objectInputs(resolved), [isPrerequisite], [claim]);
+  const importing = { ...parent, imported, staysInPlace };
+  const prerequisites = registerStages(importing, resolved, objectInputs(resolved), [isPrerequisite], [claim]);
 
   const queues = pulumi.runtime.isDryRun() ? [] : [queue ?? [], engineQueue].flat();
   await enterQueues(queues, prerequisites);
   const { secret, ...changed } = transformed.changed;
   const { claimed, trouble } = claim;
   const retainsConfigMap = (retainOnDelete && settings.replacesConfigMaps) || undefined;
-  const isAdopted = heir.imported.keepsLaunch || undefined;
+  const isAdopted = imported.keepsLaunch || undefined;
   const rolloutInputs = {
     ...common,
     spec,
@@ -152,23 +147,31 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   const rollout = registerDynamic("Rollout", name, rolloutInputs, after(...prerequisites, ...(queue?.failed ?? [])));
   // Under Pulumi's mocks no provider runs.
   const launch = rollout.launch.apply((found): LaunchParameters => found ?? staticLaunch(resolved));
-  const objects = registerStages(heir, resolved, objectInputs(resolved, launch), AFTER_ROLLOUT, [rollout]);
+  const objects = registerStages(importing, resolved, objectInputs(resolved, launch), AFTER_ROLLOUT, [rollout]);
 
   const generation = generationIn(objects);
-  const surroundings = pulumi.output({
+  const waitInputs = pulumi.output({
     ...podCounts(resolved.spec),
     arguments: holdsUnknown(spec) ? UNKNOWN : digest([spec, changed]),
     ...(generation && { generation }),
     ...(cluster && { cluster: cluster.launchId }),
   });
   const onDelete = isJob(spec) ? spec.onDelete : undefined;
-  const jobInputs = { ...common, place, launchId: launch.id, surroundings, trouble, wait: spec.wait, onDelete };
+  const jobInputs = {
+    ...common,
+    place: target,
+    launchId: launch.id,
+    surroundings: waitInputs,
+    trouble,
+    wait: spec.wait,
+    onDelete,
+  };
   const workload = outputOf("", workloadsIn(objects));
   const kept = {
     workload,
     program,
     restores: unlessEmpty(restores),
-    holding: artifactReferencesOf(resolved.spec),
+    holding: storedReferences(artifactReferencesOf(resolved.spec)),
     retained: retainOnDelete ? { spec } : undefined,
   };
   const job = registerDynamic("Job", name, { ...jobInputs, ...kept }, after(...objects));

@@ -2,7 +2,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { markOfName, resourceNameIn } from "../sdk/ownership/renames";
 import type { Spec } from "../sdk/spec/types";
-import type { Expansion } from "./FlinkComponent";
+import type { Expansion } from "./expansion";
 import { resolveInputs } from "../sdk/pulumi/inputs";
 import { keyOfRunningProgram } from "../sdk/pulumi/runningProgram";
 

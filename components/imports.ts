@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Connection } from "../sdk/clients/connection";
 import { kubernetesFor } from "../sdk/clients/kubernetes";
 import type { Adopted } from "../sdk/ownership/adoption";
+import { adoptionOf } from "../sdk/record/ownership";
 import { RecordStore } from "../sdk/record/recordStore";
 import { PATCH_FORCE, type Objects } from "../sdk/render/objects";
 import { withValueAt } from "../sdk/spec/tree";
@@ -15,14 +16,18 @@ export interface Imports extends Partial<Adopted> {
 }
 
 /** An object that is still marked for import could never be replaced, so the mark lasts only until the adoption is done. */
-export async function importsOf(claim: DynamicChild<"Claim">, place: Target, connection: Connection): Promise<Imports> {
+export async function importsOf(
+  claim: DynamicChild<"Claim">,
+  target: Target,
+  connection: Connection,
+): Promise<Imports> {
   const [adopted, restAddress] = await Promise.all([knownValueOf(claim.adopted), knownValueOf(claim.restAddress)]);
   // A preview has these from the Claim's check, if it is to change. Otherwise they may be from an earlier run.
   const isDue =
     adopted &&
     (pulumi.runtime.isDryRun()
       ? !(await knownValueOf(claim.claimed))
-      : (await new RecordStore(kubernetesFor(connection)).read(place))?.adoption);
+      : adoptionOf(await new RecordStore(kubernetesFor(connection)).read(target)));
   return { ...(isDue && adopted), restAddress };
 }
 

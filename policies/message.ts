@@ -1,3 +1,4 @@
+import { escapeColours } from "../sdk/pulumi/colours";
 import { formatFinding, type Finding } from "../sdk/spec/findings";
 import { MAIN_CONTAINER } from "../sdk/spec/podTemplates";
 import { mapLeaves } from "../sdk/spec/tree";
@@ -43,7 +44,7 @@ function withoutValues(finding: Finding, { resource, context }: Subject, general
 
 /** Pulumi reads "<{%" as the start of a colour, and a terminal obeys control characters. */
 export function asText(message: string): string {
-  return message.replaceAll("<{%", "<{ %").replace(/\p{Cc}/gu, " ");
+  return escapeColours(message).replace(/\p{Cc}/gu, " ");
 }
 
 /** `generalFix` is the rule's, for when little is left of the finding's own. */

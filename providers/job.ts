@@ -1,47 +1,45 @@
 // The last of a component's children. It waits and explains; being deleted first, it also takes the final savepoint.
-import type { dynamic } from "@pulumi/pulumi";
+import { isSameStoreAndJob } from "../sdk/artifacts/references";
+import { keepOnly, letGo } from "../sdk/artifacts/storeCleanUp";
+import { deleteJob } from "../sdk/lifecycle/delete";
+import { refreshedPhase } from "../sdk/lifecycle/refresh";
+import { refuseReplacement } from "../sdk/lifecycle/replacement";
+import { ifReachable } from "../sdk/lifecycle/ifReachable";
+import { isWaitDue, waitForLaunch } from "../sdk/lifecycle/wait";
+import { isGivenUp } from "../sdk/ownership/clusterChange";
+import { PartialFailure } from "../sdk/pulumi/providerErrors";
+import type { Restore } from "../sdk/record/launch";
+import type { Owner } from "../sdk/record/record";
 import { digest } from "../sdk/spec/digest";
-import { UNKNOWN } from "../sdk/spec/marks";
+import { holdsUnknown, UNKNOWN } from "../sdk/spec/marks";
 import { unlessEmpty } from "../sdk/spec/tree";
 import type { JobSpec, Target } from "../sdk/spec/types";
 import { waitOptionsOf } from "../sdk/spec/wait";
-import { judge } from "../sdk/status/judge";
-import type { Observation } from "../sdk/status/observation";
+import type { Clients } from "../sdk/status/clients";
 import { formatFault, isDown, type Phase } from "../sdk/status/condition";
-import { judgeOnce, waitUntil, type WaitResult } from "../sdk/status/wait";
-import { isGivenUp } from "../sdk/ownership/clusterChange";
-import type { ClusterWorld } from "../sdk/lifecycle/clusterWorld";
-import { checkFailure, Failure } from "../sdk/status/failure";
-import { goalOf } from "../sdk/machine/goal";
-import { HaOrigin } from "../sdk/lifecycle/haOrigin";
-import type { ArtifactReferences } from "../sdk/artifacts/references";
-import { lacksLocations, withLocations } from "../sdk/lifecycle/locations";
-import { ifReachable, operate, type CommonProps } from "./operation";
-import { PartialFailure } from "../sdk/pulumi/providerErrors";
-import { pathOf, type Launch, type Restore, type RolloutRecord } from "../sdk/record/record";
-import { recordOrRecovered } from "../sdk/lifecycle/recovery";
-import { ownRecord } from "../sdk/lifecycle/rollout";
-import { keepOnly, letGo } from "../sdk/artifacts/storeCleanUp";
-import { tearDown } from "../sdk/lifecycle/teardown";
-import { afterWait, FORGOTTEN_BATCH, withStateNote } from "../sdk/lifecycle/waitResult";
-import { isGone } from "../sdk/drivers/workload";
+import type { Methods, ReadingAndDeleting } from "./methods";
+import type { CommonProps, Operate } from "./operation";
+import { referencesIn, type StoredReferences } from "./stateFormat";
 
 export interface JobInputs extends CommonProps, Pick<JobSpec, "wait" | "onDelete"> {
   place: Target;
   launchId: string;
-  holding?: ArtifactReferences;
+  holding?: StoredReferences;
   /** For a record whose launch does not say what it runs. */
   program?: string;
   /** The program's, for a delete that finds no record to say which have acted. */
   restores?: Restore[];
-  /** Whatever else is a reason to wait again: the number of pods, the Deployment's generation, a session job's cluster, any other change to the arguments. */
+  /**
+   * Whatever else is a reason to wait again: the number of pods, the Deployment's generation, a session job's cluster,
+   * and any other change to the arguments.
+   */
   surroundings: Record<string, string | number>;
   /** Always "", and made to depend on the object that runs the job. Pulumi asks with it unknown before it replaces that. */
   workload?: string;
   /** What the last refresh found. */
   trouble: string;
   /** With `retainOnDelete`. By the time this child is reached, all the others have that option too. */
-  retained?: RolloutRecord["retained"];
+  retained?: Owner["retained"];
 }
 
 /** An absent value is "", as Pulumi takes a missing output for an unknown one. */
@@ -52,105 +50,12 @@ export interface JobStatus {
   lastSavepoint: string;
 }
 
-export type JobOutputs = Omit<JobInputs, "retained" | "workload" | "program"> &
-  JobStatus & { former?: ArtifactReferences[] };
-
-function statusOf({ state, launch }: RolloutRecord, phase: Phase, observation?: Observation): JobStatus {
-  const jobId = observation?.resource?.status?.jobStatus?.jobId ?? launch?.jobId;
-  const restored = launch?.isResumed ? observation?.flink?.checkpoints?.restored?.external_path : pathOf(state);
-  return {
-    phase,
-    jobId: (!launch?.isSuspended && jobId) || "",
-    restoredFrom: (!launch?.isSuspended && restored) || "",
-    lastSavepoint: state.kind === "savepoint" ? state.path : "",
-  };
+export interface JobOutputs extends Omit<JobInputs, "retained" | "workload" | "program">, JobStatus {
+  /** The files of earlier versions under another name or in another store, until a version has passed without them. */
+  former?: StoredReferences[];
 }
 
-function waitFor(
-  { kubernetes, report }: ClusterWorld,
-  launch: Launch,
-  inputs: JobInputs,
-  origin: HaOrigin,
-): Promise<WaitResult> | undefined {
-  const options = waitOptionsOf(inputs);
-  if (options.for === "nothing") return undefined;
-  const goal = goalOf(launch, options.for);
-  return waitUntil(kubernetes, {
-    ...options,
-    place: launch.place,
-    question: { jobId: goal.jobId, mayLag: true },
-    judge: (observation) => judge(observation, goal),
-    onProgress: (progress) => report.progress(progress),
-    onObservation: (observation) => origin.note(observation),
-  });
-}
-
-async function awaitLaunch(
-  world: ClusterWorld,
-  id: string,
-  { retained, workload, program, ...inputs }: JobInputs,
-): Promise<JobOutputs> {
-  const { place, owner } = inputs;
-  const record = await ownRecord(world, place, owner);
-  const launch = record.launch && { program, ...record.launch };
-  if (launch?.id !== inputs.launchId || record.step !== "launched") {
-    throw new Failure({
-      summary: "The rollout of this version has not run, or another has overtaken it.",
-      next: "Run pulumi up again, without --target.",
-    });
-  }
-  const held = { ...record, holders: { ...record.holders, job: id }, retained, adoption: undefined };
-  await world.writeRecord(place, held);
-
-  if (launch.isForgotten && inputs.wait?.for !== "nothing")
-    throw new PartialFailure(formatFault(FORGOTTEN_BATCH), id, { ...inputs, ...statusOf(held, "missing") });
-
-  const origin = new HaOrigin(world.kubernetes, launch);
-  const result = await waitFor(world, launch, inputs, origin);
-  const locations = result && lacksLocations(launch) ? await world.locationsOf(launch, result.observation) : undefined;
-  const after = afterWait(held, withLocations(launch, { locations }), result, origin.state);
-  if (launch.handOver && after.state.kind === "savepoint" && pathOf(after.state) !== pathOf(held.state))
-    world.report.info(`Stopped with savepoint ${after.state.path}`);
-  const outs = {
-    ...inputs,
-    ...statusOf(
-      after,
-      result?.outcome.phase ?? (launch.isSuspended ? "suspended" : launch.isForgotten ? "missing" : "starting"),
-      result?.observation,
-    ),
-  };
-  if (result?.outcome.status !== "failed") {
-    await world.writeRecord(place, after);
-    world.report.progress(outs.phase);
-    return outs;
-  }
-  // The fault matters more than the note of it, which an API server that is away cannot take.
-  if (result.outcome.fault.code !== "api") await world.writeRecord(place, after).catch(() => undefined);
-  throw new PartialFailure(formatFault(withStateNote(result.outcome.fault, after)), id, outs);
-}
-
-const isSameSlot = (a: ArtifactReferences, b?: ArtifactReferences): boolean =>
-  digest([a.store, a.holder]) === digest([b?.store, b?.holder]);
-
-/** What earlier versions hold under another name or in another store is kept until a version has passed without it. */
-async function awaitAndTidy(world: ClusterWorld, id: string, news: JobInputs, olds?: JobOutputs): Promise<JobOutputs> {
-  const former = holdingsOf(olds).filter((one) => !isSameSlot(one, news.holding));
-  const outs = await awaitLaunch(world, id, news).catch((error: unknown) => {
-    if (error instanceof PartialFailure) Object.assign(error.properties, { former: unlessEmpty(former) });
-    throw error;
-  });
-  // The old version may still run.
-  if (news.wait?.for === "nothing") return { ...outs, former: unlessEmpty(former) };
-  if (news.holding) await keepOnly(world, news.holding);
-  for (const holding of former) await letGo(world, holding);
-  return outs;
-}
-
-function holdingsOf(outs?: JobOutputs): ArtifactReferences[] {
-  return [outs?.holding ?? [], outs?.former ?? []].flat();
-}
-
-const COMPARED = [
+const REASONS_TO_WAIT_AGAIN = [
   "place",
   "owner",
   "connection",
@@ -163,71 +68,73 @@ const COMPARED = [
   "secrets",
 ] as const;
 
-/** Nothing would take a savepoint before the object goes, and the new one would start from the state of the last rollout. */
-async function refuseReplacement(world: ClusterWorld, olds: JobOutputs): Promise<void> {
-  if ((await isGivenUp(world, olds)) || (await isGone(world, olds.place))) return;
-  // A move that was interrupted has stopped the job already.
-  if (olds.place.kind !== "sessionCluster" && (await world.readRecord(olds.place))?.step === "stopped") return;
-  throw checkFailure({
-    summary: `Pulumi is about to replace the object that runs "${olds.place.name}", which would end it without a savepoint.`,
-    next: "To restart it with its state, set a new restartNonce instead of using --replace.",
-  });
+function allReferencesIn(outs: JobOutputs | undefined): StoredReferences[] {
+  return [outs?.holding ?? [], outs?.former ?? []].flat();
 }
 
-export const jobProvider = {
-  diff: (id: string, olds: JobOutputs, news: JobInputs): Promise<dynamic.DiffResult> =>
-    operate(
-      news,
-      async (world) => {
-        if (news.workload === UNKNOWN) await refuseReplacement(world, olds);
-        if (COMPARED.some((key) => digest(olds[key]) !== digest(news[key]))) return { changes: true };
-        // A refresh shows as drift only what this reports.
-        if (isDown(olds.phase)) return { changes: true };
-        const read = await ifReachable(news, world, () => world.readRecord(news.place));
-        // Only the wait can then tell whether the job is what Pulumi's state says.
-        if (!read) return { changes: true };
-        const { holders, launch, retained } = read.value ?? {};
-        const isRetainedAnew = news.retained !== undefined && digest(news.retained) !== digest(retained);
-        return { changes: holders?.job !== id || launch?.fault !== undefined || isRetainedAnew };
-      },
-      { isImpatient: true },
-    ),
+async function wait(clients: Clients, id: string, news: JobInputs, olds?: JobOutputs): Promise<JobOutputs> {
+  const { retained, workload, program, ...inputs } = news;
+  const options = waitOptionsOf(news);
+  const request = { launchId: news.launchId, options, resourceId: id, retained, program };
+  const waited = await waitForLaunch(clients, news.place, news.owner, request);
+  const { phase, jobId = "", restoredFrom = "", lastSavepoint = "", fault } = waited;
 
-  create: (inputs: JobInputs): Promise<dynamic.CreateResult<JobOutputs>> =>
-    operate(inputs, async (world) => {
-      const id = world.newId();
-      return { id, outs: await awaitAndTidy(world, id, inputs) };
+  const current = news.holding && referencesIn(news.holding);
+  const former = allReferencesIn(olds).filter((one) => !isSameStoreAndJob(referencesIn(one), current));
+  const outs = { ...inputs, phase, jobId, restoredFrom, lastSavepoint, former: unlessEmpty(former) };
+  if (fault) throw new PartialFailure(formatFault(fault), id, outs);
+  // The old version may still run.
+  if (options.for === "nothing") return outs;
+
+  if (current) await keepOnly(clients, current);
+  for (const references of former) await letGo(clients, referencesIn(references));
+  return { ...outs, former: undefined };
+}
+
+async function hasChanges(clients: Clients, id: string, olds: JobOutputs, news: JobInputs): Promise<boolean> {
+  const isAboutToReplace = news.workload === UNKNOWN;
+  if (isAboutToReplace && !(await isGivenUp(clients, olds.connection, olds.place)))
+    await refuseReplacement(clients, olds.place);
+  if (REASONS_TO_WAIT_AGAIN.some((key) => digest(olds[key]) !== digest(news[key]))) return true;
+  // A refresh shows as drift only what this reports.
+  if (isDown(olds.phase)) return true;
+  const request = { resourceId: id, retained: news.retained, options: waitOptionsOf(news) };
+  const read = await ifReachable(clients, !holdsUnknown(news.connection), () =>
+    isWaitDue(clients, news.place, request),
+  );
+  // Without the record, only the wait can tell whether the job is what Pulumi's state says.
+  return read?.value ?? true;
+}
+
+async function remove(clients: Clients, id: string, props: JobOutputs): Promise<void> {
+  const { place: target, owner, launchId, jobId, restores, onDelete } = props;
+  if (await isGivenUp(clients, props.connection, target)) return;
+  const remembered = { launchId, jobId: jobId || undefined, restores };
+  const { timeoutMs } = waitOptionsOf(props);
+  if (!(await deleteJob(clients, { target, owner, resourceId: id, remembered, onDelete, timeoutMs }))) return;
+  for (const references of allReferencesIn(props)) await letGo(clients, referencesIn(references));
+}
+
+type JobProvider = Methods<JobInputs, JobOutputs> & ReadingAndDeleting<JobOutputs>;
+
+export const jobProvider = (operate: Operate): JobProvider => ({
+  diff: (id, olds, news) =>
+    operate(news, async (clients) => ({ changes: await hasChanges(clients, id, olds, news) }), { isImpatient: true }),
+
+  create: (inputs) =>
+    operate(inputs, async (clients) => {
+      const id = clients.newId();
+      return { id, outs: await wait(clients, id, inputs) };
     }),
 
-  update: (id: string, olds: JobOutputs, news: JobInputs): Promise<dynamic.UpdateResult<JobOutputs>> =>
-    operate(news, async (world) => ({ outs: await awaitAndTidy(world, id, news, olds) })),
+  update: (id, olds, news) => operate(news, async (clients) => ({ outs: await wait(clients, id, news, olds) })),
 
-  /** Changes nothing and never waits. A job that cannot be reached keeps its place in the state. */
-  read: (id: string, props: JobOutputs): Promise<dynamic.ReadResult<JobOutputs>> =>
+  read: (id, props) =>
     operate(
       props,
-      async (world) => {
-        const found = await world.readRecord(props.place).then(
-          (record) => record?.launch && judgeOnce(world.kubernetes, goalOf(record.launch)),
-          () => undefined,
-        );
-        const condition = found?.condition;
-        // Flink forgets a finished job.
-        if (props.phase === "finished" && condition?.phase === "missing") return { id, props };
-        if (condition?.status === "failing" && isDown(condition.phase))
-          world.report.warn(formatFault({ ...condition.fault, next: "Run pulumi up to bring it back." }));
-        return { id, props: { ...props, phase: condition?.phase ?? "unreachable" } };
-      },
+      async (clients) => ({ id, props: { ...props, phase: await refreshedPhase(clients, props.place, props.phase) } }),
       { isImpatient: true },
     ),
 
-  delete: (id: string, props: JobOutputs): Promise<void> =>
-    operate(props, async (world) => {
-      if (await isGivenUp(world, props)) return;
-      const launch = { id: props.launchId, jobId: props.jobId || undefined };
-      const record = await recordOrRecovered(world, props, { launch, restores: props.restores, holders: { job: id } });
-      if (!record || (record.holders.job ?? (record.owner === props.owner && id)) !== id) return;
-      await tearDown(world, record, { ...waitOptionsOf(props), onDelete: props.onDelete });
-      for (const holding of holdingsOf(props)) await letGo(world, holding);
-    }),
-};
+  delete: (id, props) => operate(props, (clients) => remove(clients, id, props)),
+});

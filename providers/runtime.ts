@@ -2,15 +2,15 @@
 import { hideBlankErrorLines } from "../sdk/pulumi/providerErrors";
 import { claimProvider } from "./claim";
 import { jobProvider } from "./job";
-import { refusingNewerState } from "./operation";
+import { operateOnCluster, refusingNewerState } from "./operation";
 import { rolloutProvider } from "./rollout";
 import { savepointProvider } from "./savepoint";
 import { storeProvider } from "./store";
 
-export const claim = refusingNewerState(claimProvider);
-export const job = refusingNewerState(jobProvider);
-export const rollout = refusingNewerState(rolloutProvider);
-export const savepoint = refusingNewerState(savepointProvider);
-export const store = refusingNewerState(storeProvider);
+export const claim = refusingNewerState(claimProvider(operateOnCluster));
+export const job = refusingNewerState(jobProvider(operateOnCluster));
+export const rollout = refusingNewerState(rolloutProvider(operateOnCluster));
+export const savepoint = refusingNewerState(savepointProvider(operateOnCluster));
+export const store = refusingNewerState(storeProvider(operateOnCluster));
 
 hideBlankErrorLines();

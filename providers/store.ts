@@ -1,9 +1,11 @@
 // The last of a FlinkArtifactStore's children. It waits for the file server.
-import type { dynamic } from "@pulumi/pulumi";
+import type { StoreName } from "../sdk/artifacts/references";
+import { openStore } from "../sdk/artifacts/storeServer";
 import { digest } from "../sdk/spec/digest";
 import { waitOptionsOf } from "../sdk/spec/wait";
-import { operate, type CommonProps } from "./operation";
-import { openStore, type StoreName } from "../sdk/artifacts/storeServer";
+import type { Clients } from "../sdk/status/clients";
+import type { Methods } from "./methods";
+import type { CommonProps, Operate } from "./operation";
 
 export interface StoreInputs extends CommonProps {
   store: StoreName;
@@ -11,23 +13,18 @@ export interface StoreInputs extends CommonProps {
   generation: number;
 }
 
-function awaitServer(inputs: StoreInputs): Promise<{ outs: StoreInputs }> {
-  return operate(inputs, async (world) => {
-    await openStore(world, inputs.store, { ...waitOptionsOf({}), generation: inputs.generation });
-    world.report.progress("running");
-    return { outs: inputs };
-  });
+async function awaitServer(clients: Clients, inputs: StoreInputs): Promise<StoreInputs> {
+  await openStore(clients, inputs.store, { ...waitOptionsOf({}), generation: inputs.generation });
+  clients.report.progress("running");
+  return inputs;
 }
 
-export const storeProvider = {
-  diff: (_id: string, olds: StoreInputs, news: StoreInputs): Promise<dynamic.DiffResult> =>
+export const storeProvider = (operate: Operate): Methods<StoreInputs, StoreInputs> => ({
+  diff: (_id, olds, news) =>
     Promise.resolve({ changes: digest([olds.store, olds.generation]) !== digest([news.store, news.generation]) }),
 
-  create: async (inputs: StoreInputs): Promise<dynamic.CreateResult<StoreInputs>> => ({
-    id: inputs.store.name,
-    ...(await awaitServer(inputs)),
-  }),
+  create: (inputs) =>
+    operate(inputs, async (clients) => ({ id: inputs.store.name, outs: await awaitServer(clients, inputs) })),
 
-  update: (_id: string, _olds: StoreInputs, news: StoreInputs): Promise<dynamic.UpdateResult<StoreInputs>> =>
-    awaitServer(news),
-};
+  update: (_id, _olds, news) => operate(news, async (clients) => ({ outs: await awaitServer(clients, news) })),
+});

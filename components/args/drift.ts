@@ -7,6 +7,9 @@ type Uncompared =
   | "restartOn"
   // The schema gets it flattened, and takes what it takes in `env`.
   | "flinkConfiguration"
+  // The schema makes text of any scalar here, where the types offer only those that make sense.
+  | "restore.id"
+  | `${string}.resources.${"requests" | "limits"}.*`
   // These are Kubernetes' types, which the API server checks.
   | `${string}podTemplate.${"metadata" | "spec"}`;
 

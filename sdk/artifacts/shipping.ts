@@ -3,14 +3,14 @@ import { stat } from "node:fs/promises";
 import { contentOf } from "../clients/archives";
 import { hasStatus, messageOf } from "../clients/errors";
 import { sha256Of } from "../clients/jars";
-import { ChangedFileError, type StoreClient } from "../clients/store";
+import { ChangedFileError, type StoreApi } from "../clients/store";
 import { baseNameOf, localFilesOf, needsBundle, type LocalFile } from "../spec/files";
 import { isJob, type JobSpec, type Spec } from "../spec/types";
 import { MEBIBYTE } from "../spec/units";
 import { waitOptionsOf } from "../spec/wait";
-import type { ClusterWorld } from "../lifecycle/clusterWorld";
+import type { Clients } from "../status/clients";
 import { checkFailure, Failure } from "../status/failure";
-import { changedSince, jobJarOf, Scratch } from "./jobJar";
+import { changedSince, jobJarOf } from "./jobJar";
 import { openStore } from "./storeServer";
 import { formatUse, usesOf } from "./storeUses";
 import { artifactReferencesOf } from "./references";
@@ -20,17 +20,15 @@ export function uploadProgress(what: string, sent: number, size: number): string
 }
 
 class Shipment {
-  readonly scratch = new Scratch();
-
   constructor(
-    private readonly world: ClusterWorld,
-    private readonly store: StoreClient,
+    private readonly clients: Clients,
+    private readonly store: StoreApi,
   ) {}
 
   private async send(file: LocalFile, name: string, what: string): Promise<void> {
-    const path = file.isFolder ? await this.scratch.save(await contentOf(file)) : file.path;
+    const path = file.isFolder ? await this.clients.files.save(await contentOf(file)) : file.path;
     const { size } = await stat(path);
-    const onProgress = (sent: number): void => this.world.report.progress(uploadProgress(what, sent, size));
+    const onProgress = (sent: number): void => this.clients.report.progress(uploadProgress(what, sent, size));
     const upload = { content: await contentOf({ path }), size, sha256: file.sha256 ?? "", onProgress };
     await this.store.upload(`files/${name}`, upload).catch((error: unknown) => {
       throw error instanceof ChangedFileError ? changedSince(file) : error;
@@ -47,7 +45,7 @@ class Shipment {
       present.add(name);
     };
     if (spec.kind === "sessionJob" && needsBundle(spec)) {
-      const { file: path } = await jobJarOf(this.world, this.scratch, spec);
+      const { file: path } = await jobJarOf(this.clients, spec);
       return sendUnlessThere({ path, sha256: await sha256Of(path) }, names[0] ?? "", "the job's jars");
     }
     for (const { value } of localFilesOf(spec)) await sendUnlessThere(value, value.sha256 ?? "", baseNameOf(value));
@@ -55,24 +53,20 @@ class Shipment {
 }
 
 /** With `isDoubted`, the files that are there already are read back, and sent again if they differ. */
-export async function shipFiles(world: ClusterWorld, spec: Spec, isDoubted = false): Promise<void> {
-  const holding = artifactReferencesOf(spec);
-  if (!holding || !isJob(spec) || spec.job.state === "suspended") return;
-  let shipment: Shipment | undefined;
+export async function shipFiles(clients: Clients, spec: Spec, isDoubted = false): Promise<void> {
+  const references = artifactReferencesOf(spec);
+  if (!references || !isJob(spec) || spec.job.state === "suspended") return;
   try {
-    const store = await openStore(world, holding.store, waitOptionsOf(spec));
+    const store = await openStore(clients, references.store, waitOptionsOf(spec));
     // Before looking for the files, so that another job's clean-up cannot take one that was seen to be there.
-    for (const use of usesOf(spec, "tried", holding.files)) await store.touch(`uses/${formatUse(use)}`);
-    shipment = new Shipment(world, store);
-    await shipment.sendAll(spec, holding.files, isDoubted);
+    for (const use of usesOf(spec, "tried", references.files)) await store.touch(`uses/${formatUse(use)}`);
+    await new Shipment(clients, store).sendAll(spec, references.files, isDoubted);
   } catch (error) {
     if (error instanceof Failure || hasStatus(error, 403)) throw error;
     throw checkFailure({
-      summary: `The job's files cannot be sent to the artifact store "${holding.store.name}".`,
+      summary: `The job's files cannot be sent to the artifact store "${references.store.name}".`,
       details: [messageOf(error)],
       next: "Check its pod and the free space on its volume, and run pulumi up again.",
     });
-  } finally {
-    await shipment?.scratch.close();
   }
 }

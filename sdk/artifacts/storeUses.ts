@@ -22,21 +22,21 @@ export function parseUse(text: string): Use {
   return { sha256, role: role as Role, namespace, name };
 }
 
-export const isUsedBy = (use: JobName, holder: JobName): boolean =>
-  use.namespace === holder.namespace && use.name === holder.name;
+export const isUsedBy = (use: JobName, job: JobName): boolean =>
+  use.namespace === job.namespace && use.name === job.name;
 
 export function usesOf({ namespace, name }: JobName, role: Role, digests: readonly string[]): Use[] {
   return digests.map((sha256) => ({ sha256, role, namespace, name }));
 }
 
 /** What to change once a version with these files has passed its wait. Adding must come first. */
-export function settleUses(all: Use[], holder: JobName, digests: readonly string[]): { add: Use[]; remove: Use[] } {
-  const own = all.filter((use) => isUsedBy(use, holder));
+export function settleUses(all: Use[], job: JobName, digests: readonly string[]): { add: Use[]; remove: Use[] } {
+  const own = all.filter((use) => isUsedBy(use, job));
   const inRole = (role: Role): string[] => own.filter((use) => use.role === role).map(({ sha256 }) => sha256);
   const isSame = String(inRole("current").sort()) === String([...digests].sort());
   const wanted = [
-    ...usesOf(holder, "current", digests),
-    ...usesOf(holder, "previous", inRole(isSame ? "previous" : "current")),
+    ...usesOf(job, "current", digests),
+    ...usesOf(job, "previous", inRole(isSame ? "previous" : "current")),
   ];
   const without = (uses: Use[], others: Use[]): Use[] =>
     uses.filter((use) => !others.map(formatUse).includes(formatUse(use)));

@@ -11,9 +11,10 @@ import { waitOptionsOf } from "../spec/wait";
 import { DAMAGED_FILE } from "../status/checkFaults";
 import { fixForRefusedJar } from "../status/judgeOperator";
 import { awaitPod } from "../status/podRun";
+import { observeReliably } from "../status/wait";
 import { quote } from "../status/quote";
 import type { Fault } from "../status/condition";
-import type { ClusterWorld } from "../lifecycle/clusterWorld";
+import type { Clients } from "../status/clients";
 import { checkFailure, type Failure } from "../status/failure";
 import { fitsQuotaAfterStop } from "./quota";
 import { shipFiles } from "../artifacts/shipping";
@@ -39,7 +40,7 @@ const isQuota = (error: ApiError): boolean => error.message.includes("exceeded q
 const lacksRight = (error: ApiError): boolean => error.message.includes("cannot create resource");
 
 /** A create is tried even if the object exists: admission and validation come before the name is found taken. */
-async function dryRun({ kubernetes }: ClusterWorld, object: KubernetesObject): Promise<ApiError | undefined> {
+async function dryRun({ kubernetes }: Clients, object: KubernetesObject): Promise<ApiError | undefined> {
   try {
     await kubernetes.create(object, { dryRun: true });
     return undefined;
@@ -50,17 +51,17 @@ async function dryRun({ kubernetes }: ClusterWorld, object: KubernetesObject): P
   }
 }
 
-async function checkObject(world: ClusterWorld, object: KubernetesObject): Promise<void> {
-  const error = await dryRun(world, object);
+async function checkObject(clients: Clients, object: KubernetesObject): Promise<void> {
+  const error = await dryRun(clients, object);
   if (!error) return;
   const { apiVersion = "", kind = "", metadata: { namespace = "", name = "" } = {} } = object;
   const countsItself = isQuota(error) || error.message.includes("already allocated");
-  if (countsItself && (await world.kubernetes.get(named({ apiVersion, kind }, namespace, name)))) return;
+  if (countsItself && (await clients.kubernetes.get(named({ apiVersion, kind }, namespace, name)))) return;
   throw rejection(`the ${kind} "${name}"`, error);
 }
 
 async function checkAdmission(
-  world: ClusterWorld,
+  clients: Clients,
   spec: ClusterSpec,
   templates: Record<Role, V1PodTemplateSpec>,
   oldPods: V1Pod[],
@@ -78,7 +79,7 @@ async function checkAdmission(
   const counts = { jobManager: spec.jobManager?.replicas ?? 1, taskManager: taskManagerCount(spec) };
   const newPods = ROLES.flatMap((role) => Array<V1Pod>(counts[role]).fill(podOf(role)));
   for (const role of ROLES) {
-    const error = await dryRun(world, podOf(role));
+    const error = await dryRun(clients, podOf(role));
     if (!error || lacksRight(error) || (isQuota(error) && fitsQuotaAfterStop(error.message, oldPods, newPods)))
       continue;
     throw rejection(`the ${role === "jobManager" ? "JobManager" : "TaskManager"}'s pod`, error);
@@ -86,11 +87,7 @@ async function checkAdmission(
 }
 
 /** The claims that only one node can attach. Mounting one could block on the running job, or bind it in the wrong zone. */
-async function busyClaims(
-  { kubernetes }: ClusterWorld,
-  namespace: string,
-  template: V1PodTemplateSpec,
-): Promise<string[]> {
+async function busyClaims({ kubernetes }: Clients, namespace: string, template: V1PodTemplateSpec): Promise<string[]> {
   const busy: string[] = [];
   for (const name of (template.spec?.volumes ?? []).flatMap(
     (volume) => volume.persistentVolumeClaim?.claimName ?? [],
@@ -112,16 +109,16 @@ async function busyClaims(
 }
 
 async function runCheckPod(
-  world: ClusterWorld,
+  clients: Clients,
   spec: ClusterSpec,
   role: Role,
   template: V1PodTemplateSpec,
 ): Promise<Fault | undefined> {
-  const { kubernetes, report } = world;
-  const name = `${spec.name}-check-${world.newId().slice(0, 5)}`;
+  const { kubernetes, report } = clients;
+  const name = `${spec.name}-check-${clients.newId().slice(0, 5)}`;
   const pod = renderCheckPod(spec, template, {
     name,
-    busyClaims: await busyClaims(world, spec.namespace, template),
+    busyClaims: await busyClaims(clients, spec.namespace, template),
     checksJar: role === "jobManager",
   });
   try {
@@ -133,7 +130,7 @@ async function runCheckPod(
     if (!hasStatus(error, 409)) throw error;
   }
   const onProgress = (progress: string): void => report.progress(`checking the new version: ${progress}`);
-  const { outcome, observation } = await awaitPod(kubernetes, pod, { ...waitOptionsOf(spec), onProgress });
+  const { outcome, observation } = await awaitPod(clients, pod, { ...waitOptionsOf(spec), onProgress });
   if (outcome.status === "failed") return outcome.fault;
   const main = observation.pods[0]?.status?.containerStatuses?.find((one) => one.name === MAIN_CONTAINER);
   const doubt = main?.state?.terminated?.message;
@@ -141,11 +138,11 @@ async function runCheckPod(
   return undefined;
 }
 
-export async function checkVersion(world: ClusterWorld, spec: Spec, objects: Objects): Promise<void> {
-  world.report.progress("checking the new version");
+export async function checkVersion(clients: Clients, spec: Spec, objects: Objects): Promise<void> {
+  clients.report.progress("checking the new version");
   // A binding cannot be tried before its role exists.
   const applied = partsOf(objects).filter(([part]) => !PREREQUISITES.includes(part) && part !== "roleBinding");
-  await Promise.all(applied.map(([, object]) => checkObject(world, object)));
+  await Promise.all(applied.map(([, object]) => checkObject(clients, object)));
   if (!isCluster(spec) || (spec.kind === "application" && spec.job.state === "suspended")) return;
   // The operator's own configuration then names the image.
   if (spec.managedBy === "operator" && !spec.image && !mainContainerOf(podTemplateOf(spec, "jobManager"))?.image)
@@ -153,17 +150,17 @@ export async function checkVersion(world: ClusterWorld, spec: Spec, objects: Obj
 
   const templateOf = (role: Role): V1PodTemplateSpec => objects[role]?.spec?.template ?? predictedPod(spec, role);
   const templates = { jobManager: templateOf("jobManager"), taskManager: templateOf("taskManager") };
-  const { pods } = await world.observe(targetOf(spec), false);
-  await checkAdmission(world, spec, templates, pods);
+  const { pods } = await observeReliably(clients, targetOf(spec), false);
+  await checkAdmission(clients, spec, templates, pods);
   const hasWorkerPool = spec.kind === "application" && spec.job.beam?.python;
   const roles =
     (spec.taskManager?.podTemplate ?? spec.jobManager?.podTemplate ?? hasWorkerPool) ? ROLES : ROLES.slice(0, 1);
   const tryPods = async (): Promise<Fault | undefined> =>
-    (await Promise.all(roles.map((role) => runCheckPod(world, spec, role, templates[role])))).find(Boolean);
+    (await Promise.all(roles.map((role) => runCheckPod(clients, spec, role, templates[role])))).find(Boolean);
   let fault = await tryPods();
   if (fault?.code === DAMAGED_FILE) {
-    world.report.warn(`${fault.details?.at(-1)} It is sent again.`);
-    await shipFiles(world, spec, true);
+    clients.report.warn(`${fault.details?.at(-1)} It is sent again.`);
+    await shipFiles(clients, spec, true);
     fault = await tryPods();
   }
   if (fault) throw checkFailure(fault);

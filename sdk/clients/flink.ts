@@ -189,3 +189,9 @@ export class Flink {
     await this.request({ method: "DELETE", path: `/jars/${jarId}`, timeoutMs: WRITE_TIMEOUT_MS });
   }
 }
+
+/** The requests that change something, and the configuration. All else is read through an observation. */
+export type FlinkApi = Pick<
+  Flink,
+  "configuration" | "stopWithSavepoint" | "takeSavepoint" | "cancel" | "upload" | "run" | "plan" | "deleteJar"
+>;

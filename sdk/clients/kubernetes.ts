@@ -181,6 +181,13 @@ export class Kubernetes {
   }
 }
 
+type Request = "server" | "serves" | "get" | "list" | "create" | "replace" | "apply" | "patch" | "delete";
+
+/** What may be asked of a cluster, without how it is reached. */
+export interface KubernetesApi extends Pick<Kubernetes, Request> {
+  impatient(): KubernetesApi;
+}
+
 export const TYPES = {
   pod: { apiVersion: "v1", kind: "Pod" },
   event: { apiVersion: "v1", kind: "Event" },

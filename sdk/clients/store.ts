@@ -83,3 +83,5 @@ export class StoreClient {
     await this.request("DELETE", path);
   }
 }
+
+export type StoreApi = Pick<StoreClient, keyof StoreClient>;

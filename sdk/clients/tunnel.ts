@@ -6,8 +6,16 @@ import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { valueAt } from "../spec/tree";
 import { ApiError, hasStatus, messageOf, parseJson } from "./errors";
-import type { Kubernetes } from "./kubernetes";
-import { withTimeout } from "./session";
+import { withTimeout, type Session } from "./session";
+
+/** What a request needs of the Kubernetes client. */
+interface ApiServer {
+  /** The same for all clients of one cluster. */
+  patient: object;
+  session(): Promise<Session>;
+  server(): Promise<string>;
+  renewCredentials(): void;
+}
 
 export interface PodPort {
   namespace: string;
@@ -32,7 +40,7 @@ export interface HttpResponse {
   body: string;
 }
 
-type Route = (kubernetes: Kubernetes, target: PodPort, request: HttpRequest) => Promise<HttpResponse>;
+type Route = (kubernetes: ApiServer, target: PodPort, request: HttpRequest) => Promise<HttpResponse>;
 
 function send(outgoing: http.ClientRequest, { body, timeoutMs }: HttpRequest): Promise<http.IncomingMessage> {
   return new Promise((resolve, reject) => {
@@ -48,10 +56,7 @@ function send(outgoing: http.ClientRequest, { body, timeoutMs }: HttpRequest): P
 }
 
 /** A request to the API server itself, with its credentials, whose answer is streamed. */
-export async function requestFromApiServer(
-  kubernetes: Kubernetes,
-  request: HttpRequest,
-): Promise<http.IncomingMessage> {
+export async function requestFromApiServer(kubernetes: ApiServer, request: HttpRequest): Promise<http.IncomingMessage> {
   const { config, readAgents } = await kubernetes.session();
   const url = new URL((await kubernetes.server()).replace(/\/$/, "") + request.path);
   const options: https.RequestOptions = { method: request.method, headers: { ...request.headers } };
@@ -121,12 +126,12 @@ export const portForward: Route = async (kubernetes, { namespace, pod, port }, r
 const ROUTES = [proxy("http"), portForward, proxy("https")];
 
 /** The route that last worked for each cluster. */
-const lastRoute = new WeakMap<Kubernetes, Route>();
+const lastRoute = new WeakMap<object, Route>();
 
 const VERBS: Record<string, string> = { GET: "get", POST: "create", PATCH: "patch", DELETE: "delete" };
 
 export async function requestFromPod(
-  kubernetes: Kubernetes,
+  kubernetes: ApiServer,
   target: PodPort,
   request: HttpRequest,
 ): Promise<HttpResponse> {

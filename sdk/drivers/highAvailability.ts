@@ -1,26 +1,30 @@
 // The ConfigMaps in which Flink's Kubernetes HA keeps its leader, job graphs and checkpoint pointers.
 import type { V1ConfigMap, V1Pod } from "@kubernetes/client-node";
-import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
+import { named, TYPES, type KubernetesApi } from "../clients/kubernetes";
 import { POD_TYPES } from "../render/objects";
 import type { Target } from "../spec/types";
 
 const nameOf = ({ cluster }: Target, part: string): string => `${cluster}-${part}-config-map`;
 
 export async function newestHaCheckpoint(
-  kubernetes: Kubernetes,
-  place: Target,
+  kubernetes: KubernetesApi,
+  target: Target,
   jobId: string,
 ): Promise<number | undefined> {
-  const configMap = await kubernetes.get<V1ConfigMap>(named(TYPES.configMap, place.namespace, nameOf(place, jobId)));
+  const configMap = await kubernetes.get<V1ConfigMap>(named(TYPES.configMap, target.namespace, nameOf(target, jobId)));
   const ids = Object.keys(configMap?.data ?? {}).flatMap((key) => /^checkpointID-(\d+)$/.exec(key)?.[1] ?? []);
   return ids.length > 0 ? Math.max(...ids.map(Number)) : undefined;
 }
 
 /** Absent without Kubernetes HA, or while there is no leader. */
-export async function leaderAmong(kubernetes: Kubernetes, place: Target, pods: V1Pod[]): Promise<V1Pod | undefined> {
+export async function leaderAmong(
+  kubernetes: KubernetesApi,
+  target: Target,
+  pods: V1Pod[],
+): Promise<V1Pod | undefined> {
   if (pods.length < 2) return undefined;
   const configMap = await kubernetes.get<V1ConfigMap>(
-    named(TYPES.configMap, place.namespace, nameOf(place, "cluster")),
+    named(TYPES.configMap, target.namespace, nameOf(target, "cluster")),
   );
   const address = configMap?.data?.["org.apache.flink.k8s.leader.dispatcher"] ?? "";
   const host = /@\[?(.*?)]?:\d+\//.exec(address)?.[1];
@@ -28,15 +32,19 @@ export async function leaderAmong(kubernetes: Kubernetes, place: Target, pods: V
 }
 
 /** Without the cluster's own ConfigMap, the next JobManager finds no stored graph and no leader to wait out. */
-export async function clearHighAvailability(kubernetes: Kubernetes, place: Target, keepJob?: string): Promise<void> {
+export async function clearHighAvailability(
+  kubernetes: KubernetesApi,
+  target: Target,
+  keepJob?: string,
+): Promise<void> {
   // Flink gives them the native label in standalone mode too.
-  const labelSelector = `app=${place.cluster},type=${POD_TYPES.native}`;
+  const labelSelector = `app=${target.cluster},type=${POD_TYPES.native}`;
   const { items } = await kubernetes.list<V1ConfigMap>({
     type: TYPES.configMap,
-    namespace: place.namespace,
+    namespace: target.namespace,
     labelSelector,
   });
   const names = items.map(({ metadata }) => metadata?.name ?? "");
-  const cleared = names.filter((name) => name.endsWith("-config-map") && name !== (keepJob && nameOf(place, keepJob)));
-  await Promise.all(cleared.map((name) => kubernetes.delete(named(TYPES.configMap, place.namespace, name))));
+  const cleared = names.filter((name) => name.endsWith("-config-map") && name !== (keepJob && nameOf(target, keepJob)));
+  await Promise.all(cleared.map((name) => kubernetes.delete(named(TYPES.configMap, target.namespace, name))));
 }

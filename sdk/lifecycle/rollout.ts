@@ -1,159 +1,119 @@
-// Brings a job from whatever its record says to the wished version: check, stop, record, clear, launch.
-import type { Target } from "../spec/types";
-import { Failure } from "../status/failure";
-import { handOver } from "./handOver";
-import { hasRunToItsEnd } from "../machine/newestState";
-import { sharesRecord, withState, type Launch, type RolloutRecord, type State } from "../record/record";
-import { pendingRestore, settleRestore } from "../machine/restores";
-import { canHandOver, isAsWished, isForgottenBatch, keptAs, needsRevival, newLaunch } from "./rolloutDecision";
-import { launchFrom, submit, withoutHaData } from "./start";
-import { checkRestorePath, noteRestore, withStoredState } from "./stateSearch";
-import { clearAway, removeCustomResource, stopJob } from "./stop";
-import { isUnrecorded } from "../machine/storedState";
-import type { Desired } from "../machine/desired";
-import type { NewVersion, Sight, World } from "./world";
+// The first half of a rollout, which comes before any of the job's objects change.
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import { shipFiles } from "../artifacts/shipping";
+import { storeVolumeOf } from "../artifacts/storeServer";
+import { named, TYPES } from "../clients/kubernetes";
+import { inheritedConfiguration } from "../drivers/sessionCluster";
+import { desiredFor, restoresOf } from "../machine/desired";
+import type { TargetRecord } from "../machine/observed";
+import type { LastRollout } from "../machine/request";
+import { traitsOf } from "../machine/traits";
+import { sharesRecord } from "../record/names";
+import { adoptionOf, isActive, isOwnedBy } from "../record/ownership";
+import { liveOf } from "../record/progress";
+import type { Live } from "../record/record";
+import { render, restartRevisionOf, revisionOf } from "../render";
+import type { Objects } from "../render/objects";
+import { digest } from "../spec/digest";
+import { isSameTarget, targetOf, type Spec, type Target } from "../spec/types";
+import type { Clients } from "../status/clients";
+import { contextOf, type Context } from "./context";
+import { reconcile } from "./reconcile";
+import { ownRecord, recordOrRecovered } from "./records";
 
-export interface RolloutRequest {
+/** What a rollout returns, and is given again the next time. */
+export interface RolledOut {
+  spec: Spec;
+  live: Live;
+  /** The volume that its files were sent to. */
+  storeVolume?: string;
+}
+
+export interface Rollout {
   owner: string;
-  desired: Desired;
-  version: NewVersion;
+  spec: Spec;
+  /** The objects that a `transform` has changed. The others are rendered from the spec. */
+  transformed?: Objects;
   /** Every name that the owner has claimed and not yet given up. */
-  claimed: readonly Target[];
-  /** The launch that Pulumi remembers, if its record is gone and nothing of it runs. */
-  lost?: Launch;
-  /** Whether the change is one that the operator makes without a restart. */
-  isIgnoredByOperator?: boolean;
+  claimed: Target[];
+  /** Whether Pulumi, told to retain the ConfigMap, will not delete it when it replaces it. */
+  retainsConfigMap?: boolean;
+  before?: RolledOut;
 }
 
-export async function ownRecord(world: World, place: Target, owner: string): Promise<RolloutRecord> {
-  const record = await world.readRecord(place);
-  if (record?.owner === owner) return record;
-  const summary = record
-    ? `"${place.name}" now belongs to ${record.owner ?? "no resource"}.`
-    : `The record of "${place.name}" is gone.`;
-  throw new Failure({ summary, next: "Run pulumi up --refresh." });
+export function objectsOf({ spec, transformed }: Pick<Rollout, "spec" | "transformed">): Objects {
+  return transformed ? { ...render(spec), ...transformed } : render(spec);
 }
 
-/** The job's records under the names it had before. */
-export async function formerHomes(
-  world: World,
-  { owner, desired, claimed }: Omit<RolloutRequest, "version">,
-): Promise<[Target, RolloutRecord][]> {
-  const homes: [Target, RolloutRecord][] = [];
-  for (const place of claimed.filter((one) => !sharesRecord(one, desired.place))) {
-    const record = await world.readRecord(place);
-    if (record?.owner === owner && record.isHome) homes.push([place, record]);
-  }
-  return homes;
-}
-
-export function released(record: RolloutRecord): RolloutRecord {
-  const { owner, isHome, fieldManager, retained, adoption, ...kept } = record;
-  return { ...kept, holders: {} };
-}
-
-/** An operator's job that was stopped behind its back gets a new custom resource, as the old would refuse new state. */
-async function retire(world: World, stopped: RolloutRecord): Promise<RolloutRecord> {
-  return removeCustomResource(world, await clearAway(world, stopped));
-}
-
-async function stopAndCarry(world: World, request: RolloutRequest, initial: RolloutRecord): Promise<RolloutRecord> {
-  const { desired } = request;
-  const stop = async (record: RolloutRecord): Promise<RolloutRecord> => {
-    const { upgradeMode: mode, timeoutMs, savepointFormat: format } = desired;
-    const needsNoState = Boolean(pendingRestore(record, desired));
-    return retire(world, await stopJob(world, record, { mode, isForced: false, needsNoState, timeoutMs, format }));
+export function lastRolloutOf({ spec, live }: RolledOut): LastRollout {
+  const last = { live, restores: restoresOf(spec) };
+  if (live.launch.restartRevision || !traitsOf(live.launch).hasCustomResource) return last;
+  const objects = render(spec);
+  return {
+    ...last,
+    revisions: { revision: revisionOf(spec, objects), restartRevision: restartRevisionOf(spec, objects) },
   };
-  let record = await stop(initial);
-  for (const [place, former] of await formerHomes(world, request)) {
-    const stopped = await withStoredState(world, await stop(former), request);
-    const { state, earlierState, states, restores, restoredFrom, hasEverRun, isUnsearched } = stopped;
-    const carried = {
-      state: withoutHaData(state),
-      earlierState,
-      states,
-      restores,
-      restoredFrom,
-      hasEverRun,
-      isUnsearched,
-    };
-    record = { ...record, ...carried, isUnverified: undefined, isHome: true };
-    await world.writeRecord(desired.place, record);
-    // What the old name knows is out of date from now on.
-    const hint = `the savepoints of "${desired.place.name}" in namespace ${desired.place.namespace}, which it has moved to`;
-    const left: State = state.kind === "none" ? state : { kind: "unknown", hint };
-    await world.writeRecord(place, released(withState(stopped, left)));
+}
+
+/** Gives whatever runs without a record one again. */
+async function recover(context: Context, { owner, spec }: Rollout, last: LastRollout | undefined): Promise<void> {
+  const target = targetOf(spec);
+  const own = await ownRecord(context, target, owner);
+  if (isActive(own) || adoptionOf(own)) return;
+  const launch = last?.live.launch;
+  // A killed run may have got further than the stack remembers, so the new target comes first.
+  if (!launch || !isSameTarget(launch.target, target)) {
+    const found = await recordOrRecovered(context, { owner, target, remembered: { restores: last?.restores } });
+    if (isActive(found)) return;
   }
-  return record;
+  if (!launch) return;
+  const remembered = { ...last, launchId: launch.id, jobId: launch.jobId };
+  await recordOrRecovered(context, { owner, target: launch.target, remembered });
 }
 
-/** Flink forgets a job that has ended. Without this note, every later wait would fail to find it. */
-export function noteEnd(launch: Launch, sight: Sight): Launch {
-  if (launch.hasFinished || launch.isForgotten) return launch;
-  if (hasRunToItsEnd(sight) || (launch.isBatch && sight.operator?.hasFinished))
-    return { ...launch, hasFinished: true, fault: undefined };
-  return isForgottenBatch(launch, sight) ? { ...launch, isForgotten: true } : launch;
-}
-
-/** The launch to keep or to hand over to the operator, if no stop is needed. */
-async function withoutStop(
-  world: World,
-  { desired, version }: RolloutRequest,
-  record: RolloutRecord,
-): Promise<Launch | undefined> {
-  const { launch, step } = record;
-  if (!launch || (step !== "launched" && step !== "submitting")) return undefined;
-  const sight = await world.look(launch);
-  const isSettled = step === "launched" || (sight.flink?.job !== undefined && !launch.reusesJobId);
-  if (isSettled && isAsWished(record, desired) && !needsRevival(launch, sight))
-    return keptAs(noteEnd(launch, sight), desired);
-  if (isAsWished(record, desired) || !canHandOver(record, desired, sight)) return undefined;
-  return handOver(world, { desired, version }, launch, sight);
-}
-
-const isLive = ({ launch, step }: RolloutRecord): boolean =>
-  launch !== undefined && step !== "stopped" && !launch.isSuspended;
-
-/** All that can be found out before the stop. Storage is read beside the check, whose faults explain more. */
-async function checkAndRead(world: World, request: RolloutRequest, initial: RolloutRecord): Promise<RolloutRecord> {
-  const { desired, version, lost } = request;
-  const formers = (await formerHomes(world, request)).map(([, record]) => record);
-  const live = [initial, ...formers].find(isLive);
-  const read = async (): Promise<RolloutRecord> => {
-    if (live) await checkRestorePath(world, live, request);
-    if (formers.length > 0 || !isUnrecorded(initial, lost)) return initial;
-    // A job that was created suspended has never run.
-    return withStoredState(world, settleRestore({ ...initial, step: "stopped" }), request);
-  };
-  const [checked, found] = await Promise.allSettled([
-    version.check(newLaunch(desired, world.newId(), { jobId: world.newId() })),
-    read(),
-  ]);
-  if (checked.status === "rejected") throw checked.reason;
-  if (found.status === "rejected") throw found.reason;
-  return found.value;
-}
-
-export async function rollOut(world: World, request: RolloutRequest): Promise<Launch> {
-  const { owner, desired, version } = request;
-  const initial = await ownRecord(world, desired.place, owner);
-  const kept = (await formerHomes(world, request)).length === 0 && (await withoutStop(world, request, initial));
-  if (kept) {
-    await world.writeRecord(desired.place, { ...initial, step: "launched", isHome: true, launch: kept });
-    return kept;
+async function previousRecords(
+  { records }: Context,
+  { owner, spec, claimed, before }: Rollout,
+): Promise<TargetRecord[]> {
+  const seen = [targetOf(spec)];
+  const previous: TargetRecord[] = [];
+  for (const target of before ? [...claimed, before.live.launch.target] : claimed) {
+    if (seen.some((one) => sharesRecord(one, target))) continue;
+    seen.push(target);
+    const record = await records.read(target);
+    if (record && isOwnedBy(record, owner) && isActive(record)) previous.push({ target, record });
   }
+  return previous;
+}
 
-  const read = await checkAndRead(world, request, initial);
-  const stopped = await stopAndCarry(world, request, read);
-  const record = await launchFrom(
-    world,
-    request,
-    read === initial ? await withStoredState(world, stopped, request) : stopped,
-  );
-  const { launch } = record;
-  await noteRestore(world, launch, request);
-  if (record.fieldManager) await version.createSuspended(launch, record.fieldManager);
-  await world.writeRecord(desired.place, { ...record, fieldManager: undefined });
-  const isDone = record.step !== "submitting" || (await submit(world, version, record, launch));
-  return isDone ? launch : rollOut(world, { ...request, lost: undefined });
+/** From version 4.29, Pulumi's Kubernetes provider does not create an object whose predecessor is still there. */
+async function removeIfOutdated({ kubernetes }: Clients, { metadata, data }: V1ConfigMap): Promise<void> {
+  const name = named(TYPES.configMap, metadata?.namespace ?? "", metadata?.name ?? "");
+  const live = await kubernetes.get<V1ConfigMap>(name);
+  if (live && digest(live.data) !== digest(data)) await kubernetes.delete(name);
+}
+
+/** Checks the new version and stops the old. Returns the launch whose objects are to be applied. */
+export async function rollOut(clients: Clients, rollout: Rollout): Promise<RolledOut> {
+  const { owner, spec, before } = rollout;
+  const objects = objectsOf(rollout);
+  const inherited = await inheritedConfiguration(clients, spec);
+  const desired = desiredFor(spec, objects, inherited);
+  const context = { ...contextOf(clients), version: { spec, objects, inherited } };
+  const last = before && lastRolloutOf(before);
+  await recover(context, rollout, last);
+
+  const storeVolume = await storeVolumeOf(clients, spec);
+  await shipFiles(clients, spec);
+
+  const own = { target: desired.target, record: await ownRecord(context, desired.target, owner) };
+  const previous = await previousRecords(context, rollout);
+  const isLost = last !== undefined && !isActive(own.record) && previous.length === 0;
+  const reconciling = reconcile(context, own, { for: "rollout", owner, desired, last, isLost }, previous);
+  const live = liveOf((await reconciling.finally(() => context.drivers.close())).record);
+  if (!live) throw new TypeError("The rollout has ended without a launch.");
+
+  const isRelaunched = before !== undefined && live.launch.id !== before.live.launch.id;
+  if (rollout.retainsConfigMap && objects.configMap && isRelaunched) await removeIfOutdated(clients, objects.configMap);
+  return { spec, live, storeVolume };
 }

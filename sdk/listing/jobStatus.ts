@@ -39,7 +39,7 @@ function figuresOf({ flink, now }: Observation): Pick<FlinkJobStatus, "tasks" | 
 
 export function jobStatusOf(subject: Subject, { condition, observation }: Judged): FlinkJobStatus {
   const { goal, managedBy, owner } = subject;
-  const { namespace, name, kind, cluster } = goal.place;
+  const { namespace, name, kind, cluster } = goal.target;
   const wantedId = goal.jobId === "only" ? undefined : goal.jobId;
   return {
     namespace,

@@ -2,6 +2,8 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import { hasEnded, type JobOverview } from "../clients/flinkTypes";
 import { goalOf } from "../machine/goal";
+import { isActive, ownerOf } from "../record/ownership";
+import { isLaunched, liveOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import type { Target } from "../spec/types";
 import { ofComponent, type OperatorResource } from "../status/observation";
@@ -25,16 +27,18 @@ export interface Inventory {
 const APPLICATION_ENTRY_POINT = /kubernetes-application|standalone-job|ApplicationClusterEntry[pP]oint/;
 
 /** A destroyed job leaves a record without an owner, and a job that is moving has a second one. */
-function fromRecord({ owner, launch, isHome, step }: RolloutRecord): Subject[] {
-  if (!owner || !launch || isHome === false) return [];
-  return [{ goal: goalOf(launch), managedBy: launch.place.managedBy, owner, isMidRollout: step !== "launched" }];
+function fromRecord(record: RolloutRecord): Subject[] {
+  const live = liveOf(record);
+  if (!live || !isActive(record)) return [];
+  const { managedBy } = live.launch.target;
+  return [{ goal: goalOf(live), managedBy, owner: ownerOf(record)?.urn, isMidRollout: !isLaunched(record.progress) }];
 }
 
 function fromResource({ metadata, spec, status }: OperatorResource, kind: Target["kind"]): Subject {
   const { namespace = "", name = "" } = metadata ?? {};
   const cluster = kind === "sessionJob" ? (spec?.deploymentName ?? "") : name;
   const goal: Goal = {
-    place: { kind, managedBy: "operator", namespace, name, cluster },
+    target: { kind, managedBy: "operator", namespace, name, cluster },
     until: spec?.job?.state === "suspended" ? "suspended" : "running",
     hasRun: status?.lifecycleState === "STABLE",
   };
@@ -47,7 +51,7 @@ function fromDeployment({ metadata, spec }: V1Deployment): Subject[] {
   const words = spec?.template.spec?.containers.flatMap(({ command = [], args = [] }) => [...command, ...args]) ?? [];
   const kind = words.some((word) => APPLICATION_ENTRY_POINT.test(word)) ? "application" : "sessionCluster";
   const goal: Goal = {
-    place: { kind, managedBy: "pulumi", namespace: metadata.namespace ?? "", name, cluster: name },
+    target: { kind, managedBy: "pulumi", namespace: metadata.namespace ?? "", name, cluster: name },
     until: spec?.replicas === 0 ? "suspended" : "running",
     jobId: kind === "application" ? "only" : undefined,
   };
@@ -65,7 +69,7 @@ export function subjectsOf({ records, flinkDeployments, flinkSessionJobs, deploy
     ...flinkSessionJobs.map((resource) => fromResource(resource, "sessionJob")),
     ...ofComponent(deployments, "jobmanager").flatMap(fromDeployment),
   ]) {
-    const { namespace, name, kind } = subject.goal.place;
+    const { namespace, name, kind } = subject.goal.target;
     const key = `${namespace}/${name}/${kind === "sessionJob" ? "job" : "cluster"}`;
     if (!subjects.has(key)) subjects.set(key, subject);
   }
@@ -80,7 +84,7 @@ export function submittedByHand(cluster: Target, jobs: JobOverview[], knownIds: 
     .filter((job) => !knownIds.has(job.jid) && (!hasEnded(job) || (job.state === "FAILED" && !wasRunAgain(job))))
     .map(({ jid, name }) => ({
       // As a job of the "pulumi" manager, which is to say one with no custom resource.
-      goal: { place: { ...cluster, kind: "sessionJob", managedBy: "pulumi", name }, until: "running", jobId: jid },
+      goal: { target: { ...cluster, kind: "sessionJob", managedBy: "pulumi", name }, until: "running", jobId: jid },
       managedBy: "other",
     }));
 }

@@ -3,11 +3,12 @@ import type { KubernetesObject, V1ConfigMap, V1Deployment } from "@kubernetes/cl
 import { messageOf, type ApiError } from "../clients/errors";
 import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
 import { requestFromApiServer } from "../clients/tunnel";
-import { parseRecord, RECORD_LABEL } from "../record/recordStore";
+import { parseRecord } from "../record/parse";
+import { RECORD_LABEL } from "../record/recordStore";
 import { withoutUndefined } from "../spec/tree";
 import { leaseInformer, type Informer, type Lease } from "../status/informer";
 import type { OperatorResource } from "../status/observation";
-import { FLINK_LABELS, Observer } from "../status/observer";
+import { FLINK_LABELS, Observer, Observers } from "../status/observer";
 import { judgeOnce, type Judged } from "../status/wait";
 import { jobStatusOf } from "./jobStatus";
 import { subjectsOf, submittedByHand, type Inventory, type Subject } from "./subjects";
@@ -55,8 +56,8 @@ export class Survey {
     const known = await this.judgeAll(subjects);
     const knownIds = new Set(known.map((one) => jobStatusOf(...one).jobId));
     const others = known
-      .filter(([{ goal }]) => goal.place.kind === "sessionCluster")
-      .flatMap(([{ goal }, { observation }]) => submittedByHand(goal.place, observation.flink?.jobs ?? [], knownIds));
+      .filter(([{ goal }]) => goal.target.kind === "sessionCluster")
+      .flatMap(([{ goal }, { observation }]) => submittedByHand(goal.target, observation.flink?.jobs ?? [], knownIds));
     const jobs = [...known, ...(await this.judgeAll(others))]
       .map((one) => jobStatusOf(...one))
       .sort((a, b) => (orderOf(a) < orderOf(b) ? -1 : 1));
@@ -72,7 +73,7 @@ export class Survey {
 
   private observe(subjects: Subject[]): void {
     const earlier = this.observers;
-    this.observers = subjects.map(({ goal }) => new Observer(this.kubernetes, goal.place));
+    this.observers = subjects.map(({ goal }) => new Observer(this.kubernetes, goal.target));
     for (const observer of earlier) observer.close();
   }
 
@@ -108,11 +109,16 @@ export class Survey {
     return { inventory, problems: [...new Set(problems)] };
   }
 
+  private judge({ goal }: Subject): Promise<Judged> {
+    const observers = new Observers(this.kubernetes);
+    return judgeOnce(observers, goal).finally(() => observers.close());
+  }
+
   private async judgeAll(subjects: Subject[]): Promise<[Subject, Judged][]> {
     const judged: [Subject, Judged][] = [];
     const queue = subjects.values();
     const work = async (): Promise<void> => {
-      for (const subject of queue) judged.push([subject, await judgeOnce(this.kubernetes, subject.goal)]);
+      for (const subject of queue) judged.push([subject, await this.judge(subject)]);
     };
     await Promise.all(Array.from({ length: CONCURRENCY }, work));
     return judged;

@@ -1,4 +1,5 @@
-// What the program asks of a rollout.
+// The version of a job or cluster that the program asks for.
+import { NO_STATE, type Launch, type Restore } from "../record/launch";
 import { restartRevisionOf, revisionOf } from "../render";
 import type { Objects } from "../render/objects";
 import { stateLocationsIn, type StateLocations } from "../spec/configuration";
@@ -15,28 +16,29 @@ import {
   isJob,
   targetOf,
   type Configuration,
-  type Target,
   type Spec,
+  type Target,
   type UpgradeMode,
 } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
-import type { Restore, RolloutRecord } from "../record/record";
-import { programKeyOf } from "../ownership/renames";
-import { pendingRestore } from "./restores";
+import { programKeyOf } from "./programKey";
+import { traitsOf } from "./traits";
 
 export interface Desired {
-  place: Target;
+  target: Target;
   revision: string;
   restartRevision?: string;
+  restartNonce?: number;
   program?: string;
   upgradeMode: UpgradeMode;
+  /** Whether the program leaves the mode of a job to its storage. */
+  isModeImplied: boolean;
   locations: StateLocations;
   /** What the next launch adds to Flink's configuration. */
   configuration?: Configuration;
   savepointFormat?: SavepointFormat;
   flinkVersion?: string;
   isSuspended: boolean;
-  restartNonce?: number;
   /** In order of precedence. */
   restores: Restore[];
   initialSavepointPath?: string;
@@ -47,49 +49,43 @@ export interface Desired {
 export function restoresOf(spec: Spec): Restore[] {
   if (!isJob(spec)) return [];
   const { restore, job } = spec;
-  return [
-    ...(restore ? [{ id: `restore:${restore.id}`, from: restore.from }] : []),
-    ...(job.savepointRedeployNonce === undefined
-      ? []
-      : [{ id: `nonce:${job.savepointRedeployNonce}`, from: job.initialSavepointPath ?? "empty" }]),
-  ];
-}
-
-/** What a comparison of two programs cannot see: a cluster in another stack, or the job from before a destroy. */
-export function turnsStatelessUnasked(
-  spec: Spec,
-  desired: Desired,
-  last: { upgradeMode: UpgradeMode },
-  record: Pick<RolloutRecord, "restores"> = { restores: [] },
-): boolean {
-  const isUnasked =
-    isJob(spec) && spec.job.upgradeMode === undefined && pendingRestore(record, desired)?.from !== "empty";
-  return isUnasked && desired.upgradeMode === "stateless" && last.upgradeMode !== "stateless";
+  const restores: Restore[] = [];
+  if (restore) restores.push({ id: `restore:${restore.id}`, from: restore.from });
+  if (job.savepointRedeployNonce !== undefined)
+    restores.push({ id: `nonce:${job.savepointRedeployNonce}`, from: job.initialSavepointPath ?? "empty" });
+  return restores;
 }
 
 /** A session job keeps its state if its cluster can. Of another stack's volumes nothing is known but that /tmp is none. */
 export function inheritedUpgradeMode({ savepoints, checkpoints }: StateLocations): UpgradeMode {
-  return savepoints || (checkpoints && !/^file:\/+tmp\//.test(checkpoints)) ? "savepoint" : "stateless";
+  const hasLastingCheckpoints = checkpoints && !/^file:\/+tmp\//.test(checkpoints);
+  return savepoints || hasLastingCheckpoints ? "savepoint" : "stateless";
+}
+
+function locationsOf(spec: Spec, inherited: Configuration, added?: Configuration): StateLocations {
+  const own = ownConfiguration(spec);
+  const layers = [spec.operatorKeys, inherited, own, added].map((layer) => stateLocationsIn(layer ?? {}));
+  const topmost = (key: keyof StateLocations): string | undefined => layers.findLast((layer) => layer[key])?.[key];
+  const { highAvailability } = stateLocationsIn({ ...inherited, ...own, ...added });
+  return { savepoints: topmost("savepoints"), checkpoints: topmost("checkpoints"), highAvailability };
+}
+
+function upgradeModeOf(spec: Spec, inherited: Configuration): UpgradeMode {
+  if (!isJob(spec)) return "stateless";
+  return effectiveUpgradeMode(spec) ?? inheritedUpgradeMode(locationsOf(spec, inherited));
 }
 
 /** `inherited` is the configuration of a session job's cluster. */
 export function desiredOf(spec: Spec, revision: string, inherited: Configuration = {}): Desired {
-  const locationsWith = (added?: Configuration): StateLocations => {
-    const layers = [spec.operatorKeys, inherited, ownConfiguration(spec), added].map((layer) =>
-      stateLocationsIn(layer ?? {}),
-    );
-    const last = (key: keyof StateLocations): string | undefined => layers.findLast((layer) => layer[key])?.[key];
-    const { highAvailability } = stateLocationsIn({ ...inherited, ...ownConfiguration(spec), ...added });
-    return { savepoints: last("savepoints"), checkpoints: last("checkpoints"), highAvailability };
-  };
-  const upgradeMode = isJob(spec) ? (effectiveUpgradeMode(spec) ?? inheritedUpgradeMode(locationsWith())) : "stateless";
+  const upgradeMode = upgradeModeOf(spec, inherited);
   const job = isJob(spec) ? spec.job : undefined;
   const configuration = job && upgradeMode === "stateless" ? undefined : unlessEmpty(stateDefaultsOf(spec, inherited));
   return {
-    place: targetOf(spec),
+    target: targetOf(spec),
     revision,
     upgradeMode,
-    locations: locationsWith(configuration),
+    isModeImplied: job !== undefined && job.upgradeMode === undefined,
+    locations: locationsOf(spec, inherited, configuration),
     configuration,
     savepointFormat: savepointFormatOf(spec, inherited),
     flinkVersion: isCluster(spec) ? spec.flinkVersion : undefined,
@@ -105,7 +101,36 @@ export function desiredOf(spec: Spec, revision: string, inherited: Configuration
 export function desiredFor(spec: Spec, objects: Objects, inherited?: Configuration): Desired {
   return {
     ...desiredOf(spec, revisionOf(spec, objects), inherited),
-    restartRevision: restartRevisionOf(objects),
+    restartRevision: restartRevisionOf(spec, objects),
     program: programKeyOf(spec),
   };
+}
+
+const LAUNCH_ID_LENGTH = 12;
+
+export function newLaunch(desired: Desired, id: string, start: Pick<Launch, "jobId" | "restoreFrom"> = {}): Launch {
+  const { hasCustomResource, hostsJobs } = traitsOf(desired);
+  return {
+    id: id.slice(0, LAUNCH_ID_LENGTH),
+    target: desired.target,
+    revision: desired.revision,
+    restartRevision: desired.restartRevision,
+    restartNonce: desired.restartNonce,
+    program: desired.program,
+    flinkVersion: desired.flinkVersion,
+    isSuspended: desired.isSuspended || undefined,
+    upgradeMode: desired.upgradeMode,
+    locations: desired.locations,
+    configuration: desired.configuration,
+    savepointFormat: desired.savepointFormat,
+    allowNonRestoredState: desired.allowNonRestoredState,
+    origin: NO_STATE,
+    restoreFrom: start.restoreFrom,
+    jobId: hasCustomResource || hostsJobs ? undefined : start.jobId,
+  };
+}
+
+/** What can change about a launch without a restart. */
+export function inPlaceFields({ revision, restartRevision, upgradeMode, savepointFormat }: Desired): Partial<Launch> {
+  return { revision, restartRevision, upgradeMode, savepointFormat };
 }

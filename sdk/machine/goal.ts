@@ -1,16 +1,21 @@
+import { hasRun } from "../record/progress";
+import type { Live } from "../record/record";
 import type { WaitOptions } from "../spec/wait";
 import type { Goal } from "../status/condition";
-import type { Launch } from "../record/record";
+import { traitsOf } from "./traits";
 
-export function goalOf(launch: Launch, waitFor: WaitOptions["for"] = "running"): Goal {
-  const { place, id, jobId, hasRun, hasFinished, isSuspended, handOver } = launch;
+/** What a launch is judged against. */
+export function goalOf(live: Live, waitFor: WaitOptions["for"] = "running"): Goal {
+  const { launch } = live;
+  const until = waitFor === "nothing" ? "running" : waitFor;
   return {
-    place,
-    until: isSuspended ? "suspended" : waitFor === "nothing" ? "running" : waitFor,
-    launchId: id,
-    jobId: place.managedBy === "pulumi" ? jobId : undefined,
-    hasRun,
-    hasFinished,
-    staleError: handOver?.error,
+    target: launch.target,
+    until: launch.isSuspended ? "suspended" : until,
+    launchId: launch.id,
+    // The operator may have started the job again under another id, which its status has.
+    jobId: traitsOf(launch).hasCustomResource ? undefined : launch.jobId,
+    hasRun: hasRun(live),
+    hasFinished: live.step === "finished",
+    staleError: launch.operatorUpgrade?.error,
   };
 }

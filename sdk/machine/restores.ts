@@ -1,18 +1,26 @@
 // A restore acts once. It counts as used only when the job has run from it, so a bad one can be corrected or taken back.
-import type { Fault } from "../status/condition";
-import { pathOf, type Launch, type Restore, type RolloutRecord } from "../record/record";
+import { pathOf, type Restore } from "../record/launch";
+import { launchOf, liveOf, stateOf, wasSeenRunning } from "../record/progress";
+import type { RolloutRecord } from "../record/record";
+import type { Explanation } from "../status/condition";
+import { restoreFileOf } from "../storage/layout";
 import type { Desired } from "./desired";
+import { withLaunchFields, withLive, withState } from "./transitions";
 
-type Restores = Pick<RolloutRecord, "restores" | "restoredFrom"> & Partial<Pick<RolloutRecord, "launch" | "step">>;
+const PREFIX = "restore:";
+
+/** The other kind comes from `job.savepointRedeployNonce`. */
+export const isRestoreArgument = ({ id }: Restore): boolean => id.startsWith(PREFIX);
 
 /** An id whose `from` is corrected while it is still under way acts again. Once it has acted, that is refused. */
-export function hasActed({ restores, restoredFrom }: Restores, { id, from }: Restore): boolean {
-  return restores.includes(id) && (!id.startsWith("restore:") || (restoredFrom?.[id] ?? from) === from);
+export function hasActed({ restores }: RolloutRecord, restore: Restore): boolean {
+  const used = restores.find(({ id }) => id === restore.id);
+  if (!used) return false;
+  return !isRestoreArgument(restore) || used.from === undefined || used.from === restore.from;
 }
 
-export function pendingRestore(record: Restores, desired: Pick<Desired, "restores">): Restore | undefined {
-  const { launch, step } = record;
-  const underWay = step === "stopped" ? [] : (launch?.restore?.restores ?? []);
+export function pendingRestore(record: RolloutRecord, desired: Pick<Desired, "restores">): Restore | undefined {
+  const underWay = record.progress.step === "stopped" ? [] : (launchOf(record)?.restore?.restores ?? []);
   const isUnderWay = ({ id, from }: Restore): boolean => underWay.some((one) => one.id === id && one.from === from);
   return desired.restores.find((restore) => !hasActed(record, restore) && !isUnderWay(restore));
 }
@@ -20,25 +28,24 @@ export function pendingRestore(record: Restores, desired: Pick<Desired, "restore
 export function withUsed(record: RolloutRecord, restores: readonly Restore[]): RolloutRecord {
   const unused = restores.filter((restore) => !hasActed(record, restore));
   if (unused.length === 0) return record;
-  return {
-    ...record,
-    restores: [...new Set([...record.restores, ...unused.map(({ id }) => id)])],
-    restoredFrom: { ...record.restoredFrom, ...Object.fromEntries(unused.map(({ id, from }) => [id, from])) },
-  };
+  const others = record.restores.filter(({ id }) => !unused.some((one) => one.id === id));
+  return { ...record, restores: [...others, ...unused] };
 }
-
-const hasRunFrom = (launch: Launch): boolean =>
-  Boolean((launch.hasRun && !launch.isUnwatched) || launch.hasOwnState || launch.hasFinished);
 
 /** After a wait or a stop. A launch that has stopped without ever running gives back the state from before its restore. */
 export function settleRestore(record: RolloutRecord): RolloutRecord {
-  const { launch, state, step } = record;
-  if (!launch?.restore) return record;
-  const settled = { ...record, launch: { ...launch, restore: undefined } };
-  const hasMovedOn = step === "stopped" && state.kind !== "none" && pathOf(state) !== launch.restoreFrom;
-  if (hasRunFrom(launch) || hasMovedOn)
-    return { ...withUsed(settled, launch.restore.restores), earlierState: undefined };
-  return step === "stopped" && !record.isUnverified ? { ...settled, state: launch.restore.before } : record;
+  const live = liveOf(record);
+  if (!live?.launch.restore) return record;
+  const { restore, restoreFrom, hasOwnState } = live.launch;
+  const settled = withLive(record, withLaunchFields(live, { restore: undefined }));
+
+  const isStopped = record.progress.step === "stopped";
+  const state = stateOf(record);
+  const hasStoppedAtOtherState = isStopped && state.kind !== "none" && pathOf(state) !== restoreFrom;
+  if (wasSeenRunning(live) || hasOwnState || hasStoppedAtOtherState)
+    return { ...withUsed(settled, restore.restores), stable: undefined };
+  const isKnownNotToHaveRun = isStopped && record.searchFor !== "newer-state";
+  return isKnownNotToHaveRun ? withState(settled, restore.before) : record;
 }
 
 /** `earlier` are those of the program that ran before, for a record that does not say what each one restored. */
@@ -46,17 +53,23 @@ export function reusedIdRefusal(
   record: RolloutRecord,
   desired: Pick<Desired, "restores">,
   earlier: readonly Restore[] = [],
-): Pick<Fault, "summary" | "details" | "next"> | undefined {
-  for (const { id, from } of desired.restores.filter(
-    ({ id }) => id.startsWith("restore:") && record.restores.includes(id),
-  )) {
-    const before = record.restoredFrom?.[id] ?? earlier.find((one) => one.id === id)?.from ?? from;
-    if (before === from) continue;
+): Explanation | undefined {
+  for (const { id, from } of desired.restores.filter(isRestoreArgument)) {
+    const used = record.restores.find((one) => one.id === id);
+    const before = used && (used.from ?? earlier.find((one) => one.id === id)?.from);
+    if (before === undefined || before === from) continue;
     return {
-      summary: `The restore with the id "${id.slice("restore:".length)}" has acted already, so its new "from" would be ignored.`,
+      summary: `The restore with the id "${id.slice(PREFIX.length)}" has acted already, so its new "from" would be ignored.`,
       details: [`It restored ${before}`],
       next: "Give it a new id to restore again, or remove it.",
     };
   }
   return undefined;
+}
+
+/** The files that keep a restore which is left in the program from acting again once the record is lost. */
+export function restoreFilesOf(record: RolloutRecord, desired: Desired): string[] {
+  if (desired.isSuspended || desired.upgradeMode === "stateless") return [];
+  const unused = desired.restores.filter((restore) => !hasActed(record, restore));
+  return unused.flatMap(({ id }) => restoreFileOf(desired, id) ?? []);
 }

@@ -1,4 +1,9 @@
-// Storage outranks the record. What is asked of it before a start, and what follows from its answer. Pure.
+// Storage outranks the record. What is asked of it before a start, and what follows from its answer.
+import { lastKnown, NO_STATE, pathOf, type KnownState, type Launch, type Restore } from "../record/launch";
+import { sharesRecord } from "../record/names";
+import { isActive } from "../record/ownership";
+import { hasRun, launchOf, liveOf, stateOf } from "../record/progress";
+import type { Live, RolloutRecord } from "../record/record";
 import type { Search } from "../render/searchPod";
 import {
   foldersOf,
@@ -10,113 +15,117 @@ import {
   type Whereabouts,
 } from "../storage/layout";
 import type { Found } from "../storage/search";
-import {
-  pathOf,
-  sharesRecord,
-  withState,
-  type Launch,
-  type Restore,
-  type RolloutRecord,
-  type State,
-} from "../record/record";
-import { withUsed } from "./restores";
 import type { Desired } from "./desired";
+import type { RolloutRequest } from "./request";
+import { withUsed } from "./restores";
+import { withoutLaunch, withState } from "./transitions";
 
-/** `lost` is the launch that Pulumi remembers, if its record is gone and nothing of it runs. */
-export function isUnrecorded({ launch, isHome, isUnsearched }: RolloutRecord, lost?: Launch): boolean {
-  return Boolean(isUnsearched) || (!isHome && (!launch || lost !== undefined));
+export type StateRequest = Pick<RolloutRequest, "desired" | "last" | "isLost">;
+
+/** The launch that the stack remembers, if its record is gone and nothing of it runs. */
+function lostLaunch({ last, isLost }: Omit<StateRequest, "desired">): Live | undefined {
+  return isLost ? last?.live : undefined;
+}
+
+/** Whether the record knows nothing of what the job may have left in storage. */
+export function isUnrecorded(record: RolloutRecord, { isLost }: Pick<StateRequest, "isLost"> = {}): boolean {
+  if (record.searchFor === "any-state") return true;
+  // A move that was interrupted leaves a record with state, and no launch yet.
+  const knowsNothing = !launchOf(record) && !pathOf(stateOf(record));
+  return !isActive(record) && (Boolean(isLost) || knowsNothing);
 }
 
 /** A version that never got to run has written nothing, and its directories may be why. */
-function whereaboutsOf(launch: Launch | undefined, desired: Desired): Whereabouts[] {
-  if (!launch) return [];
-  const mayHaveWritten = launch.hasRun || launch.hasOwnState || launch.handOver || !launch.fault;
-  const jobIds = [launch.jobId, launch.handOver?.jobId];
-  return [{ place: launch.place, locations: mayHaveWritten ? launch.locations : desired.locations, jobIds }];
+function whereaboutsOf(live: Live, desired: Desired): Whereabouts {
+  const { target, locations, jobId, hasOwnState, operatorUpgrade } = live.launch;
+  const mayHaveWritten = live.step !== "failed" || hasRun(live) || hasOwnState || operatorUpgrade;
+  return { target, locations: mayHaveWritten ? locations : desired.locations, jobIds: [jobId, operatorUpgrade?.jobId] };
 }
 
-function knownPaths({ state, states = [], launch }: RolloutRecord): string[] {
-  const last = state.kind === "unknown" ? state.last : state;
-  return [...new Set([last, ...states].map(pathOf).concat(launch?.restoreFrom))].flatMap((path) => path ?? []);
+function knownPaths(record: RolloutRecord): string[] {
+  const paths = [lastKnown(stateOf(record)), ...record.states].map(pathOf);
+  return [...new Set([...paths, launchOf(record)?.restoreFrom])].filter((path) => path !== undefined);
+}
+
+/** Where high availability keeps the graph of a submitted job, if that folder is the job's alone. */
+function graphsOf({ target, locations: { highAvailability } }: Desired): string | undefined {
+  const isOwn = target.kind === "application" && highAvailability?.includes(`/${target.namespace}`);
+  return isOwn ? `${highAvailability}/${target.name}` : undefined;
 }
 
 /** `ofAnyJob` also looks at the state of others that share the job's directories. */
-export function searchFor(record: RolloutRecord, desired: Desired, lost?: Launch, ofAnyJob = false): Search {
-  const { place, locations } = desired;
+export function stateSearchOf(record: RolloutRecord, request: StateRequest, ofAnyJob = false): Search {
+  const { desired } = request;
+  const hasNoRecord = isUnrecorded(record, request);
+  const last = (hasNoRecord && lostLaunch(request)) || liveOf(record);
   // What lies under a new name is not from the job that is moving there.
-  const isMoving =
-    record.launch !== undefined && !isUnrecorded(record, lost) && !sharesRecord(record.launch.place, place);
-  const all = [
-    ...whereaboutsOf((isUnrecorded(record, lost) && lost) || record.launch, desired),
-    ...(isMoving ? [] : [{ place, locations }]),
-  ];
-  const folders = new Map(all.flatMap((one) => foldersOf(one, ofAnyJob)).map((one) => [one.path + one.pattern, one]));
-  const hasGraphs = place.kind === "application" && locations.highAvailability?.includes(`/${place.namespace}`);
-  return {
-    folders: [...folders.values()],
+  const isMoving = last !== undefined && !hasNoRecord && !sharesRecord(last.launch.target, desired.target);
+  const whereabouts = [...(last ? [whereaboutsOf(last, desired)] : []), ...(isMoving ? [] : [desired])];
+  const folders = whereabouts.flatMap((one) => foldersOf(one, ofAnyJob));
+  const search = {
+    folders: [...new Map(folders.map((one) => [one.path + one.pattern, one])).values()],
     paths: knownPaths(record),
-    files: isUnrecorded(record, lost)
-      ? desired.restores.flatMap(({ id }) => restoreFileOf(desired, id) ?? [])
-      : undefined,
-    graphs: hasGraphs && isUnrecorded(record, lost) ? `${locations.highAvailability}/${place.name}` : undefined,
   };
+  if (!hasNoRecord) return search;
+  const files = desired.restores.flatMap(({ id }) => restoreFileOf(desired, id) ?? []);
+  return { ...search, files, graphs: graphsOf(desired) };
 }
 
-const stateAt = (path: string, revision?: string): State => ({
-  kind: /\/chk-\d+$/.test(path) ? "checkpoint" : "savepoint",
-  path,
-  revision,
-});
+function stateAt(path: string, revision?: string): KnownState {
+  return { kind: /\/chk-\d+$/.test(path) ? "checkpoint" : "savepoint", path, revision };
+}
 
 /** For a job that has stopped unseen: whatever is newer than all that the record knows, it has written since. */
 export function withNewerState(record: RolloutRecord, { newest, times }: Found): RolloutRecord {
-  const verified = { ...record, isUnverified: undefined };
-  if (!newest) return verified;
-  const isNewer = !knownPaths(record).some(
-    (path) => isSamePath(path, newest.path) || (times.get(path) ?? 0) > newest.time,
-  );
-  return isNewer ? withState(verified, stateAt(newest.path, record.launch?.revision)) : verified;
+  if (!newest) return record;
+  const isAtLeastAsNew = (path: string): boolean =>
+    isSamePath(path, newest.path) || (times.get(path) ?? 0) > newest.time;
+  if (knownPaths(record).some(isAtLeastAsNew)) return record;
+
+  const { jobId, revision } = launchOf(record) ?? {};
+  const recorded = lastKnown(stateOf(record));
+  const isRecordedGone = recorded?.kind === "savepoint" && !times.has(recorded.path);
+  const isOfLastLaunch = jobId !== undefined && newest.path.includes(`/${jobId}/`);
+  // Without that savepoint's time, what is left in storage may well be older.
+  if (isRecordedGone && !isOfLastLaunch) {
+    const hint = `its savepoints and checkpoints, as ${recorded.path} is gone`;
+    return withState(record, { kind: "unknown", hint, last: stateAt(newest.path) });
+  }
+  return withState(record, stateAt(newest.path, revision));
+}
+
+function withoutStoredState(record: RolloutRecord, lost: Launch | undefined): RolloutRecord {
+  const hadState = lost !== undefined && lost.upgradeMode !== "stateless";
+  const hint = "the folders that it had before. Its present ones hold no state";
+  return withState(record, hadState ? { kind: "unknown", hint } : NO_STATE);
 }
 
 /** For a name without a record. Only a delete's savepoint shows that the job does not run somewhere else. */
-export function withUnrecordedState(
-  record: RolloutRecord,
-  desired: Desired,
-  { newest, times, submittedAt = 0 }: Found,
-  lost?: Launch,
-): RolloutRecord {
+export function withUnrecordedState(record: RolloutRecord, request: StateRequest, found: Found): RolloutRecord {
+  const { desired } = request;
+  const { newest, times, submittedAt = 0 } = found;
+  const lost = lostLaunch(request)?.launch;
   // The record of a name that the job never got to move to says where its state is.
-  if (record.state.kind === "unknown" && !lost) return record;
-  const fresh = {
-    ...record,
-    launch: lost ? undefined : record.launch,
-    isUnverified: undefined,
-    isUnsearched: undefined,
-  };
-  if (!newest) {
-    const hint = "the folders that it had before. Its present ones hold no state";
-    return lost && lost.upgradeMode !== "stateless"
-      ? { ...fresh, state: { kind: "unknown", hint } }
-      : { ...fresh, state: { kind: "none" } };
-  }
-  const state = stateAt(newest.path);
-  const hasActed = ({ id }: Restore): boolean =>
-    hadRestoreActed(newest.path, id) || (times.get(restoreFileOf(desired, id) ?? "") ?? Infinity) <= newest.time;
+  if (stateOf(record).kind === "unknown" && !lost) return record;
+  const fresh = lost ? withoutLaunch(record) : record;
+  if (!newest) return withoutStoredState(fresh, lost);
+
+  const names = [desired.target, launchOf(fresh)?.target ?? desired.target];
+  const wasDeleted = names.some((target) => isFinalSavepointOf(target, newest.path)) && submittedAt <= newest.time;
+  // A restore's file only says that it was begun. That will do for a job that is not started without being told anyway.
+  const wasBegun = (id: string): boolean => (times.get(restoreFileOf(desired, id) ?? "") ?? Infinity) <= newest.time;
+  const hasActed = ({ id }: Restore): boolean => hadRestoreActed(newest.path, id) || (!wasDeleted && wasBegun(id));
   const known = withUsed(fresh, desired.restores.filter(hasActed));
-  if (isFinalSavepointOf(desired.place, newest.path) && submittedAt <= newest.time)
-    return { ...withState(known, state), hasEverRun: true };
-  if (!lost && isSamePath(desired.initialSavepointPath, newest.path)) return { ...known, state: { kind: "none" } };
+  const state = stateAt(newest.path);
+  if (wasDeleted) return { ...withState(known, state), hasEverRun: true };
+  if (!lost && isSamePath(desired.initialSavepointPath, newest.path)) return withState(known, NO_STATE);
   return withState(known, { kind: "unknown", hint: newest.path, last: state, mayRunElsewhere: true });
 }
 
 /** Whether the job may have written under an id that nobody knows, so that the newest state of any job may be its own. */
-export function mayHaveUnmarkedState(
-  record: RolloutRecord,
-  desired: Desired,
-  { newest }: Found,
-  lost?: Launch,
-): boolean {
-  if (!isUnrecorded(record, lost))
-    return record.launch !== undefined && !record.launch.jobId && isUnmarked(record.launch);
-  return lost ? isUnmarked(lost) : newest !== undefined && isUnmarked(desired);
+export function mayHaveUnmarkedState(record: RolloutRecord, request: StateRequest, { newest }: Found): boolean {
+  const launch = launchOf(record);
+  if (!isUnrecorded(record, request)) return launch !== undefined && !launch.jobId && isUnmarked(launch);
+  const lost = lostLaunch(request);
+  return lost ? isUnmarked(lost.launch) : newest !== undefined && isUnmarked(request.desired);
 }

@@ -1,29 +1,28 @@
 // Takes over a job or cluster that already runs. Every step can be repeated, so a killed run is finished by the next.
 import type { KubernetesObject } from "@kubernetes/client-node";
 import { hasStatus } from "../clients/errors";
-import { named, type Kubernetes } from "../clients/kubernetes";
+import { takeOverPatch } from "../clients/fieldOwners";
+import { named, TYPES, type KubernetesApi } from "../clients/kubernetes";
+import { inheritedConfiguration } from "../drivers/sessionCluster";
+import { desiredFor, type Desired } from "../machine/desired";
+import { turnsStatelessUnasked } from "../machine/refusals";
+import type { AdoptRequest } from "../machine/request";
+import { formatPreviewLine } from "../preview/previewLine";
+import type { Launch } from "../record/launch";
+import { EMPTY_RECORD } from "../record/record";
 import { withLaunch } from "../render/launch";
-import { partsOf, type Objects, type Part } from "../render/objects";
+import { partsOf, type Part } from "../render/objects";
 import { stateLocationsIn } from "../spec/configuration";
 import { holdsUnknown } from "../spec/marks";
 import { secretNameOf } from "../spec/secrets";
 import { ownConfiguration } from "../spec/stateDefaults";
 import { formatPath, valueAt, type Path } from "../spec/tree";
-import { isJob, targetOf, type Configuration, type Spec } from "../spec/types";
-import type { OperatorResource } from "../status/observation";
-import { recordedSavepoint, wasEverDeployed } from "../status/operatorStatus";
-import { liveUpgradeMode, nameOf, type LiveObjects, type Candidate } from "./liveObjects";
-import type { ClusterWorld } from "../lifecycle/clusterWorld";
+import { isJob, targetOf } from "../spec/types";
+import type { Clients, Reporter } from "../status/clients";
 import { Failure } from "../status/failure";
-import { takeOverPatch } from "../clients/fieldOwners";
-import { formatPreviewLine } from "../preview/previewLine";
-import { stateOfVanishedJob } from "../machine/newestState";
-import type { Launch, RolloutRecord, State } from "../record/record";
-import { withUsed } from "../machine/restores";
-import { keptAs, newLaunch } from "../lifecycle/rolloutDecision";
-import { inheritedConfiguration } from "../../providers/rollout";
-import { turnsStatelessUnasked, desiredFor, type Desired } from "../machine/desired";
-import type { Reporter, Sight } from "../lifecycle/world";
+import type { OperatorResource } from "../status/observation";
+import { wasEverDeployed } from "../status/operatorStatus";
+import { liveUpgradeMode, nameOf, type Candidate, type LiveObjects } from "./liveObjects";
 
 /** What the component needs to know to register its other children. */
 export interface Adopted {
@@ -60,80 +59,43 @@ export function announceAdoption(report: Reporter, candidate: Candidate, found: 
     report.warn(formatPreviewLine({ action: "turn-stateless", because: "job.upgradeMode changed", dropsState: true }));
 }
 
-/** What a job that this library did not start was started from. It is never assumed to have been nothing. */
-export function originOf(launch: Launch, resource: OperatorResource, sight: Sight): State {
-  if (launch.upgradeMode === "stateless") return { kind: "none" };
-  if (!wasEverDeployed(resource))
-    return launch.restoreFrom ? { kind: "savepoint", path: launch.restoreFrom, isInitial: true } : { kind: "none" };
-  const savepoint = recordedSavepoint(resource);
-  if (sight.operator?.isSuspended && savepoint) return { kind: "savepoint", path: savepoint };
-  const { restored, completed } = sight.flink?.checkpoints ?? {};
-  if (restored?.external_path)
-    return { kind: restored.is_savepoint ? "savepoint" : "checkpoint", path: restored.external_path };
-  if (completed || sight.flink?.job?.state === "RUNNING") return { kind: "none" };
-  return stateOfVanishedJob({ ...launch, hasRun: true }, { ...sight, haCheckpoint: undefined }, { kind: "none" });
-}
-
 /** What a launch adds to the configuration waits for the job's next restart. */
-function asItRuns(spec: Spec, objects: Objects, inherited: Configuration): Desired {
+async function desiredAsItRuns(clients: Clients, { spec, objects }: Candidate): Promise<Desired> {
+  const inherited = await inheritedConfiguration(clients, spec);
   const locations = stateLocationsIn({ ...spec.operatorKeys, ...inherited, ...ownConfiguration(spec) });
   return { ...desiredFor(spec, objects, inherited), configuration: undefined, locations };
 }
 
-/** The record as it would be had this resource started what runs. */
-export async function adoptedRecord(
-  world: ClusterWorld,
-  { spec, objects }: Candidate,
-  { adoption, live }: LiveObjects,
-  record: RolloutRecord,
-): Promise<RolloutRecord> {
-  const base = { ...record, holders: {}, retained: undefined, adoption };
-  if (!adoption.keepsLaunch) return base;
-  const desired = asItRuns(spec, objects, await inheritedConfiguration(world, spec));
-  // Of a session job on a cluster elsewhere, only that cluster could tell.
-  const liveMode = live.resource ? liveUpgradeMode(live.resource) : (record.launch?.upgradeMode ?? "stateless");
-  if (turnsStatelessUnasked(spec, desired, { upgradeMode: liveMode }))
-    throw new Failure({
-      summary: `"${spec.name}" keeps its state, and as the program leaves job.upgradeMode out its next upgrade would start empty.`,
-      next: `Set job.upgradeMode: "${liveMode}", or "stateless" if that is meant. Nothing has been touched.`,
-    });
-  const { restores, restoredFrom } = withUsed(record, desired.restores);
-  if (record.launch && (adoption.from || record.adoption))
-    return {
-      ...base,
-      restores,
-      restoredFrom,
-      launch: { ...keptAs(record.launch, desired), restartNonce: desired.restartNonce },
-    };
-
-  const resource = (live.resource ?? {}) as OperatorResource;
-  const hasRun = wasEverDeployed(resource);
-  const restoreFrom = valueAt(resource, ["spec", "job", "initialSavepointPath"]) as string | undefined;
-  const launch: Launch = {
-    ...newLaunch(desired, world.newId(), { restoreFrom }),
-    jobId: resource.status?.jobStatus?.jobId,
-    redeployNonce: isJob(spec) ? spec.job.savepointRedeployNonce : undefined,
-    hasRun: (hasRun && !desired.isSuspended) || undefined,
-    // The operator has suspended it, so its status and HA data say where the state is.
-    handOver: hasRun && desired.isSuspended ? {} : undefined,
-  };
-  const state = originOf(launch, resource, await world.look(launch));
-  const { format } = record;
+function factsOf(resource: OperatorResource, { spec }: Candidate): AdoptRequest["resource"] {
   return {
-    format,
-    holders: {},
-    adoption,
-    step: "launched",
-    isHome: true,
-    launch,
-    state,
-    hasEverRun: hasRun,
-    restores,
-    restoredFrom,
+    wasDeployed: wasEverDeployed(resource),
+    jobId: resource.status?.jobStatus?.jobId,
+    initialSavepointPath: valueAt(resource, ["spec", "job", "initialSavepointPath"]) as string | undefined,
+    redeployNonce: isJob(spec) ? spec.job.savepointRedeployNonce : undefined,
   };
 }
 
-async function takeFields(kubernetes: Kubernetes, wanted: KubernetesObject, dropped?: Path[]): Promise<void> {
+/** What the machine needs to know to adopt what runs. `last` is the launch in its record, if it has one. */
+export async function describeAdoption(
+  clients: Clients,
+  candidate: Candidate,
+  { adoption, live }: LiveObjects,
+  last: Launch | undefined,
+): Promise<Pick<AdoptRequest, "adoption" | "desired" | "resource">> {
+  if (!adoption.keepsLaunch) return { adoption };
+  const desired = await desiredAsItRuns(clients, candidate);
+  // Of a session job on a cluster elsewhere, only that cluster could tell.
+  const liveMode = live.resource ? liveUpgradeMode(live.resource) : (last?.upgradeMode ?? "stateless");
+  if (turnsStatelessUnasked(EMPTY_RECORD, desired, liveMode)) {
+    throw new Failure({
+      summary: `"${candidate.spec.name}" keeps its state, and as the program leaves job.upgradeMode out its next upgrade would start empty.`,
+      next: `Set job.upgradeMode: "${liveMode}", or "stateless" if that is meant. Nothing has been touched.`,
+    });
+  }
+  return { adoption, desired, resource: live.resource && factsOf(live.resource, candidate) };
+}
+
+async function takeFields(kubernetes: KubernetesApi, wanted: KubernetesObject, dropped?: Path[]): Promise<void> {
   const name = nameOf(wanted);
   for (let attempt = 1; ; attempt++) {
     const live = await kubernetes.get(name);
@@ -149,10 +111,10 @@ async function takeFields(kubernetes: Kubernetes, wanted: KubernetesObject, drop
 
 /** Makes the objects ready for Pulumi to import. No spec changes. */
 export async function takeObjects(
-  { kubernetes }: ClusterWorld,
+  { kubernetes }: Clients,
   { spec, objects }: Candidate,
   { live, dropped }: LiveObjects,
-  { launch }: RolloutRecord,
+  launch: Launch | undefined,
 ): Promise<void> {
   for (const [part, wanted] of partsOf(launch ? withLaunch(spec, objects, launch) : objects))
     if (live[part]) await takeFields(kubernetes, wanted, part === "resource" ? dropped : undefined);
@@ -163,12 +125,11 @@ export async function takeObjects(
  * in plain text. Only for a resource that has no children yet.
  */
 export async function removeUnimported(
-  { kubernetes }: ClusterWorld,
+  { kubernetes }: Clients,
   { spec }: Candidate,
   { adoption, live }: LiveObjects,
 ): Promise<void> {
   const { namespace, name } = targetOf(spec);
-  if (adoption.from && spec.secrets)
-    await kubernetes.delete(named({ apiVersion: "v1", kind: "Secret" }, namespace, secretNameOf(name)));
+  if (adoption.from && spec.secrets) await kubernetes.delete(named(TYPES.secret, namespace, secretNameOf(name)));
   if (!adoption.keepsLaunch && live.configMap) await kubernetes.delete(nameOf(live.configMap));
 }

@@ -1,17 +1,19 @@
 // What a change to the Kubernetes provider means for a job that runs: the same cluster, another, or one that is lost.
 import { loadKubeConfig, type Connection } from "../clients/connection";
 import { ApiError } from "../clients/errors";
-import { kubernetesFor, type Kubernetes } from "../clients/kubernetes";
 import { digest } from "../spec/digest";
 import type { Target } from "../spec/types";
-import type { ClusterWorld } from "../lifecycle/clusterWorld";
+import type { Clients } from "../status/clients";
 import { checkFailure } from "../status/failure";
 import { RecordStore } from "../record/recordStore";
 
-interface Before {
-  place: Target;
+/** Where a name was claimed. */
+export interface ClaimedAt {
+  target: Target;
   connection: Connection;
-  home: { server: string; recordUid?: string };
+  server: string;
+  /** Tells the same cluster from another, whatever its address. */
+  recordUid?: string;
 }
 
 const isUnreachable = (error: unknown): boolean =>
@@ -29,37 +31,38 @@ async function replacesObjects(before: Connection, after: Connection): Promise<b
 }
 
 /** Whether the old settings still lead to the cluster that the job runs on. */
-async function isStillReached({ connection, place, home }: Before): Promise<boolean> {
-  const kubernetes = kubernetesFor(connection).impatient();
-  if ((await kubernetes.server().catch(() => undefined)) !== home.server) return false;
-  return new RecordStore(kubernetes).read(place).then(
+async function isStillReached(clients: Clients, { connection, target, server }: ClaimedAt): Promise<boolean> {
+  const kubernetes = clients.kubernetesAt(connection).impatient();
+  if ((await kubernetes.server().catch(() => undefined)) !== server) return false;
+  return new RecordStore(kubernetes).read(target).then(
     () => true,
     (error: unknown) => !isUnreachable(error),
   );
 }
 
-export async function refuseClusterChange(world: ClusterWorld, olds: Before, connection: Connection): Promise<void> {
-  const server = await world.kubernetes.server();
-  const isReplaced = await replacesObjects(olds.connection, connection);
-  if (server === olds.home.server && !isReplaced) return;
-  await world.records.read(olds.place);
-  if (world.records.uidOf(olds.place) === olds.home.recordUid) {
+export async function refuseClusterChange(clients: Clients, claimed: ClaimedAt, connection: Connection): Promise<void> {
+  const server = await clients.kubernetes.server();
+  const isReplaced = await replacesObjects(claimed.connection, connection);
+  if (server === claimed.server && !isReplaced) return;
+  const records = new RecordStore(clients.kubernetes);
+  await records.read(claimed.target);
+  if (records.uidOf(claimed.target) === claimed.recordUid) {
     // With the old address gone, the identifier can only have been stored by an update of the provider alone.
-    if (!isReplaced || (connection.clusterIdentifier && !(await isStillReached(olds)))) return;
+    if (!isReplaced || (connection.clusterIdentifier && !(await isStillReached(clients, claimed)))) return;
     throw checkFailure({
       summary:
         "The provider's new settings lead to the same cluster, but Pulumi takes it for another, and would delete the job's objects.",
       next: "Go back to the old settings, give the provider a clusterIdentifier of your choice, and run pulumi up; if those settings no longer work, add --target with the provider's URN. Then change the settings, and keep that identifier.",
     });
   }
-  const isReached = await isStillReached(olds);
-  if (!isReached && (server === olds.home.server || deletesUnreachable(connection))) return;
+  const isReached = await isStillReached(clients, claimed);
+  if (!isReached && (server === claimed.server || deletesUnreachable(connection))) return;
   const move =
     "To move it, go back to the old provider and remove the resource, which prints its final savepoint. Then add it with the new provider.";
   const lost =
     'If the old cluster is lost for good, set PULUMI_K8S_DELETE_UNREACHABLE=true in the environment, add restore: { id: "<any new name>", from: "latest" } to each stateful job, and run pulumi up --refresh.';
   throw checkFailure({
-    summary: `The job runs on ${olds.home.server}, and the provider now points to another cluster, ${server}.`,
+    summary: `The job runs on ${claimed.server}, and the provider now points to another cluster, ${server}.`,
     next: isReached ? move : `${move}\n  ${lost}`,
   });
 }
@@ -68,22 +71,15 @@ function deletesUnreachable(connection: Connection): boolean {
   return [connection.deleteUnreachable, process.env.PULUMI_K8S_DELETE_UNREACHABLE].includes("true");
 }
 
-const lostClusters = new WeakMap<Kubernetes, Promise<boolean>>();
-
 /** For a delete. With `deleteUnreachable`, a cluster that does not answer holds nothing up. */
-export async function isGivenUp(
-  { kubernetes, report }: ClusterWorld,
-  { connection, place }: Omit<Before, "home">,
-): Promise<boolean> {
+export async function isGivenUp(clients: Clients, connection: Connection, target: Target): Promise<boolean> {
   if (!deletesUnreachable(connection)) return false;
-  // Asked with patience, so that a moment's overload does not pass for a loss, and therefore only once.
-  const lost =
-    lostClusters.get(kubernetes.patient) ??
-    new RecordStore(kubernetes.patient).read(place).then(() => false, isUnreachable);
-  lostClusters.set(kubernetes.patient, lost);
-  const isLost = await lost;
+  // It is asked with retries, so that a moment's overload does not pass for a loss, and therefore only once.
+  const isLost = await clients.shared("is lost", () =>
+    new RecordStore(clients.kubernetesAt(connection)).read(target).then(() => false, isUnreachable),
+  );
   if (isLost)
-    report.warn(
+    clients.report.warn(
       "The cluster does not answer, and deleteUnreachable is set. If the job still runs there, nothing stops it.",
     );
   return isLost;

@@ -1,6 +1,6 @@
 // Finds what `adopt` would take over, and refuses what it cannot take safely. It only reads, so a preview runs it too.
 import type { KubernetesObject } from "@kubernetes/client-node";
-import { named, TYPES, type Kubernetes, type ObjectName } from "../clients/kubernetes";
+import { named, type KubernetesApi, type ObjectName } from "../clients/kubernetes";
 import { render, revisionOf } from "../render";
 import { withLaunch } from "../render/launch";
 import { partsOf, type Objects, type Part } from "../render/objects";
@@ -19,9 +19,13 @@ import {
 } from "./adoptionDiff";
 import { Failure } from "../status/failure";
 import { isAppliedByPulumi, RELEASED_ANNOTATION } from "../clients/fieldOwners";
-import type { Adoption, Launch, RolloutRecord } from "../record/record";
+import type { Launch } from "../record/launch";
+import { adoptionOf, ownerOf } from "../record/ownership";
+import { isLaunched, launchOf } from "../record/progress";
+import type { Adoption, RolloutRecord } from "../record/record";
 import { restoresOf } from "../machine/desired";
-import { customResourceAt } from "../drivers/workload";
+import { customResourceAt, objectThatRuns } from "../drivers/objects";
+import { traitsOf } from "../machine/traits";
 
 /** What the program asks for. The objects are those after the transforms, without the Secret. */
 export interface Candidate {
@@ -50,17 +54,12 @@ function refusal(summary: string, next: string, details?: string[]): Failure {
   return new Failure({ summary, details, next: `${next} Nothing has been touched.` });
 }
 
-/** The object that runs the job or cluster. A session job without the operator has none. */
-function rootOf(place: Target): ObjectName | undefined {
-  if (place.managedBy === "operator") return customResourceAt(place);
-  return place.kind === "sessionJob" ? undefined : named(TYPES.deployment, place.namespace, place.name);
-}
-
 /** Whether what the record names is still deployed, with no rollout under way. */
-async function isInPlace(kubernetes: Kubernetes, { step, launch }: RolloutRecord): Promise<boolean> {
-  if (!launch || step !== "launched") return false;
-  const root = rootOf(launch.place);
-  return !root || (await kubernetes.get(root)) !== undefined;
+async function isInPlace(kubernetes: KubernetesApi, { progress }: RolloutRecord): Promise<boolean> {
+  if (!isLaunched(progress)) return false;
+  // A submitted job has no object of its own.
+  if (traitsOf(progress.launch).isSubmitted) return true;
+  return (await kubernetes.get(objectThatRuns(progress.launch.target))) !== undefined;
 }
 
 function refuseHeldResource(resource: KubernetesObject): void {
@@ -97,11 +96,11 @@ function refuseStrangers(live: Objects, { from, spec }: Adoption): void {
   );
 }
 
-function refuseOtherKind(was: Target, place: Target): void {
-  if (was.kind === place.kind && was.managedBy === place.managedBy) return;
+function refuseOtherKind(was: Target, target: Target): void {
+  if (was.kind === target.kind && was.managedBy === target.managedBy) return;
   const describe = ({ kind, managedBy }: Target): string => `a ${CLASS_NAMES[kind]} with managedBy: "${managedBy}"`;
   throw refusal(
-    `"${place.name}" runs as ${describe(was)}, and cannot become ${describe(place)} without a restart.`,
+    `"${target.name}" runs as ${describe(was)}, and cannot become ${describe(target)} without a restart.`,
     "Adopt it as it is. Then remove it from the program, run pulumi up, and add it as you want it: its state is kept in between.",
   );
 }
@@ -116,12 +115,12 @@ function stateDifferences(spec: Spec, live: Objects, record: RolloutRecord | und
   // A custom resource shows its own nonce.
   const restores = restoresOf(spec).filter(({ id }) => !live.resource || id.startsWith("restore:"));
   const ofRestores = restores
-    .filter(({ id }) => !record?.restores.includes(id))
+    .filter(({ id }) => !record?.restores.some((used) => used.id === id))
     .map(({ id }): Difference => {
       const path = id.startsWith("nonce:") ? ["job", "savepointRedeployNonce"] : ["restore"];
       return { path, live: undefined, wanted: valueAt(spec, path) };
     });
-  const mode = live.resource ? liveUpgradeMode(live.resource) : (record?.launch?.upgradeMode ?? "stateless");
+  const mode = live.resource ? liveUpgradeMode(live.resource) : (launchOf(record)?.upgradeMode ?? "stateless");
   if (mode === "stateless" || spec.job.upgradeMode || effectiveUpgradeMode(spec) !== "stateless") return ofRestores;
   const fix = 'The next upgrade would start empty. Set it to the live value, or to "stateless" if that is meant.';
   return [...ofRestores, { path: ["job", "upgradeMode"], live: mode, wanted: undefined, fix }];
@@ -146,10 +145,10 @@ function compare(candidate: Candidate, live: Objects, adoption: Adoption, record
   const locations = isCluster(spec) ? stateLocationsIn({ ...spec.operatorKeys, ...configurationOf(spec) }) : undefined;
   const redeployNonce = isJob(spec) ? spec.job.savepointRedeployNonce : undefined;
   // What this library has launched has the launch's own settings, and no nonce.
-  const ofLaunch = adoption.from && record?.launch ? record.launch : { redeployNonce };
+  const ofLaunch = (adoption.from ? launchOf(record) : undefined) ?? { redeployNonce };
   const wanted = withLaunch(spec, objects, { ...ofLaunch, id: "", upgradeMode, locations }).resource;
   const comparison = live.resource && wanted && compareResource(live.resource, wanted.spec);
-  const launch = comparison ? undefined : record?.launch;
+  const launch = comparison ? undefined : launchOf(record);
   const restarting = [
     ...(comparison?.restarting ?? []),
     ...(launch ? retainedDifferences(candidate, live, launch, adoption.spec) : []),
@@ -158,21 +157,23 @@ function compare(candidate: Candidate, live: Objects, adoption: Adoption, record
   return { inPlace: [], dropped: [], ...comparison, restarting };
 }
 
-async function adoptionOf(
-  kubernetes: Kubernetes,
-  place: Target,
+async function adoptionFor(
+  kubernetes: KubernetesApi,
+  target: Target,
   owner: string,
   record: RolloutRecord | undefined,
 ): Promise<Adoption | undefined> {
-  const unfinished = record?.owner === owner ? record.adoption : undefined;
-  if (record?.owner && (unfinished ?? record.retained)) {
-    const before = unfinished ?? { from: record.owner, spec: record.retained?.spec, keepsLaunch: true };
+  const present = ownerOf(record);
+  const launch = launchOf(record);
+  const unfinished = present?.urn === owner ? adoptionOf(record) : undefined;
+  if (record && present && (unfinished ?? present.retained)) {
+    const before = unfinished ?? { from: present.urn, spec: present.retained?.spec, keepsLaunch: true };
     const keepsLaunch = before.keepsLaunch && (await isInPlace(kubernetes, record));
-    if (keepsLaunch && record.launch) refuseOtherKind(record.launch.place, place);
+    if (keepsLaunch && launch) refuseOtherKind(launch.target, target);
     return { ...before, keepsLaunch };
   }
-  if (record?.owner && (record.owner !== owner || record.launch)) return undefined;
-  const resource = place.managedBy === "operator" ? await kubernetes.get(customResourceAt(place)) : undefined;
+  if (present && (present.urn !== owner || launch)) return undefined;
+  const resource = traitsOf({ target }).hasCustomResource ? await kubernetes.get(customResourceAt(target)) : undefined;
   if (!resource) return undefined;
   refuseHeldResource(resource);
   return { keepsLaunch: true };
@@ -180,13 +181,13 @@ async function adoptionOf(
 
 /** Absent if there is nothing that `adopt` applies to, which leaves the name to the usual checks. */
 export async function findLiveObjects(
-  kubernetes: Kubernetes,
+  kubernetes: KubernetesApi,
   candidate: Candidate,
   owner: string,
   record: RolloutRecord | undefined,
 ): Promise<LiveObjects | undefined> {
-  const place = targetOf(candidate.spec);
-  const adoption = await adoptionOf(kubernetes, place, owner, record);
+  const target = targetOf(candidate.spec);
+  const adoption = await adoptionFor(kubernetes, target, owner, record);
   if (!adoption) return undefined;
   const found = partsOf(candidate.objects)
     .filter(([, object]) => !holdsUnknown(nameOf(object)))
@@ -199,12 +200,12 @@ export async function findLiveObjects(
     : { restarting: [], dropped: [], inPlace: [] };
   if (restarting.length > 0) {
     throw refusal(
-      `Adopting "${place.name}" in namespace ${place.namespace} would restart it, as the program differs from what runs:`,
+      `Adopting "${target.name}" in namespace ${target.namespace} would restart it, as the program differs from what runs:`,
       "Adopt it as it runs, and make these changes in a later pulumi up.",
       restarting.map(formatDifference),
     );
   }
   // An unfinished adoption may have made some of them.
-  if (!record?.adoption) refuseStrangers(live, adoption);
+  if (!adoptionOf(record)) refuseStrangers(live, adoption);
   return { adoption, live, dropped, inPlace };
 }

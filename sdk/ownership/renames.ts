@@ -1,25 +1,14 @@
 // To Pulumi, a resource that is renamed without `aliases` is a new one, which it creates before it deletes the old.
-import { programOf } from "../render/program";
 import { digest } from "../spec/digest";
-import { baseNameOf } from "../spec/files";
-import { holdsUnknown } from "../spec/marks";
-import { isJob, type Spec } from "../spec/types";
 import { checkFailure } from "../status/failure";
-import { isSameStack, type RolloutRecord } from "../record/record";
+import { isActive, isSameStack, ownerOf } from "../record/ownership";
+import { launchOf } from "../record/progress";
+import type { RolloutRecord } from "../record/record";
 
 /** A job's resource name, as it stands in the list of those that a program declares. */
 export const markOfName = (name: string): string => digest(name).slice(0, 8);
 
 export const resourceNameIn = (urn: string): string => urn.split("::").slice(3).join("::");
-
-/** What a job runs, without what changes from one version of it to the next. Absent if that is not known yet. */
-export function programKeyOf(spec: Spec): string | undefined {
-  if (!isJob(spec) || holdsUnknown(spec.job)) return undefined;
-  const { jar, jarURI, sql, python } = spec.job;
-  const file = python?.file ?? jar ?? jarURI?.split("?")[0];
-  const name = sql ? "sql" : (python?.module ?? (file && baseNameOf(file)));
-  return digest([name?.replace(/[-_.]?v?\d.*/, ""), programOf(spec).entryClass]).slice(0, 8);
-}
 
 export interface NewJob {
   owner: string;
@@ -32,9 +21,11 @@ export interface NewJob {
 /** Refuses a new job beside one of the same stack and program that is about to be deleted. */
 export function refuseRename({ owner, program, declared, restores }: NewJob, records: RolloutRecord[]): void {
   const marks = new Set(declared.split(","));
-  for (const { owner: former, launch, isHome, restores: used } of records) {
-    if (!former || !launch || !isHome || launch.place.kind === "sessionCluster" || !isSameStack(former, owner))
-      continue;
+  for (const record of records.filter(isActive)) {
+    const former = ownerOf(record)?.urn;
+    const launch = launchOf(record);
+    if (!former || !launch || launch.target.kind === "sessionCluster" || !isSameStack(former, owner)) continue;
+    const used = record.restores.map(({ id }) => id);
     const isOtherProgram = program !== undefined && launch.program !== undefined && launch.program !== program;
     // A restore that the old job has used came along with the rename, and says nothing about the new one.
     if (restores.some((id) => !used.includes(id))) continue;

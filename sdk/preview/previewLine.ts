@@ -1,4 +1,4 @@
-// A forecast as the one line that a preview shows, and back: `pulumi preview --json` carries nothing but the line.
+// What will happen to a job, as the one line that a preview shows, and back: `pulumi preview --json` carries nothing but the line.
 export type Action = keyof typeof PHRASES;
 
 export interface PreviewLine {

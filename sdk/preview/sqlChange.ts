@@ -1,13 +1,12 @@
 import { sqlStepsOf } from "../render/program";
 import { digest } from "../spec/digest";
 import { holdsUnknown } from "../spec/marks";
-import { isJob, type Spec } from "../spec/types";
-import type { RolloutRecord } from "../record/record";
+import { isJob } from "../spec/types";
 import { pendingRestore } from "../machine/restores";
-import type { Desired } from "../machine/desired";
+import type { Change } from "./preview";
 
 /** A warning for a changed script. Flink derives a SQL job's operators, and their ids, from its queries. */
-export function mayNotFitState(before: Spec, after: Spec, desired: Desired, record: RolloutRecord): string | undefined {
+export function mayNotFitState({ before, after, desired, record }: Change): string | undefined {
   if (!isJob(before) || !isJob(after) || !after.job.sql) return undefined;
   const [old, next] = [sqlStepsOf(before), sqlStepsOf(after)];
   if (digest(old) === digest(next) || desired.upgradeMode === "stateless" || pendingRestore(record, desired))

@@ -1,68 +1,62 @@
 // Records in ConfigMaps. Each write names the version that was read, so two runs cannot both act.
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import { hasStatus, parseJson } from "../clients/errors";
-import { named, TYPES, type Kubernetes } from "../clients/kubernetes";
-import { valueAt } from "../spec/tree";
+import { isDeepStrictEqual } from "node:util";
+import { hasStatus } from "../clients/errors";
+import { named, TYPES, type KubernetesApi, type ObjectName } from "../clients/kubernetes";
 import type { Target } from "../spec/types";
 import { Failure } from "../status/failure";
-import { RELEASED_ANNOTATION } from "../clients/fieldOwners";
-import { RECORD_FORMAT, recordNameOf, type RolloutRecord } from "./record";
+import { recordNameOf } from "./names";
+import { parseRecord, RECORD_KEY } from "./parse";
+import { launchOf } from "./progress";
+import type { RolloutRecord } from "./record";
 
 export const RECORD_LABEL = "pulumi-flink/record";
 const CLUSTER_LABEL = "pulumi-flink/cluster";
-const KEY = "record.json";
 
-export function parseRecord({ metadata, data }: V1ConfigMap): RolloutRecord {
-  const json = parseJson(data?.[KEY] ?? "");
-  const format = valueAt(json, ["format"]);
-  if (format === RECORD_FORMAT) {
-    const record = json as RolloutRecord;
-    // It names the claim, so that it says nothing about the next owner.
-    const release = metadata?.annotations?.[RELEASED_ANNOTATION];
-    return release && release === record.holders.claim ? { retained: {}, ...record } : record;
-  }
-  const where = `ConfigMap ${metadata?.namespace}/${metadata?.name}`;
-  if (typeof format === "number") {
-    throw new Failure({
-      summary: `${where} was written by a newer pulumi-flink, in format ${format}.`,
-      next: "Upgrade pulumi-flink.",
-    });
-  }
-  const next =
-    "If it is not a damaged record of this job, choose another name. Otherwise delete it, and name the job's state with restore.";
-  throw new Failure({ summary: `${where} is not a record that pulumi-flink can read.`, next });
+interface Stored {
+  configMap: V1ConfigMap;
+  record: RolloutRecord;
 }
 
-const firstLists = new WeakMap<Kubernetes, Map<string, Promise<RolloutRecord[]>>>();
+const configMapOf = (target: Target): ObjectName => named(TYPES.configMap, target.namespace, recordNameOf(target));
+const keyOf = ({ metadata }: V1ConfigMap): string => `${metadata?.namespace}/${metadata?.name}`;
+
+function anotherRun({ name }: Target): Failure {
+  return new Failure({
+    summary: `Another run is changing "${name}" at this moment.`,
+    next: "Wait for it to end, and run this again.",
+  });
+}
 
 export class RecordStore {
-  private readonly seen = new Map<string, V1ConfigMap>();
+  private readonly seen = new Map<string, Stored>();
 
-  constructor(private readonly kubernetes: Kubernetes) {}
+  constructor(private readonly kubernetes: KubernetesApi) {}
 
   private remember(configMap: V1ConfigMap): RolloutRecord {
-    this.seen.set(`${configMap.metadata?.namespace}/${configMap.metadata?.name}`, configMap);
-    return parseRecord(configMap);
+    const record = parseRecord(configMap);
+    this.seen.set(keyOf(configMap), { configMap, record });
+    return record;
   }
 
-  private lastSeen(place: Target): V1ConfigMap | undefined {
-    return this.seen.get(`${place.namespace}/${recordNameOf(place)}`);
+  private lastSeen(target: Target): Stored | undefined {
+    return this.seen.get(keyOf(configMapOf(target)));
   }
 
   /** Of the record as it was last read or written. It differs in another cluster. */
-  uidOf(place: Target): string | undefined {
-    return this.lastSeen(place)?.metadata?.uid;
+  uidOf(target: Target): string | undefined {
+    return this.lastSeen(target)?.configMap.metadata?.uid;
   }
 
-  async read(place: Target): Promise<RolloutRecord | undefined> {
-    const configMap = await this.kubernetes.get<V1ConfigMap>(
-      named(TYPES.configMap, place.namespace, recordNameOf(place)),
-    );
-    return configMap && this.remember(configMap);
+  async read(target: Target): Promise<RolloutRecord | undefined> {
+    const configMap = await this.kubernetes.get<V1ConfigMap>(configMapOf(target));
+    if (configMap) return this.remember(configMap);
+    this.seen.delete(keyOf(configMapOf(target)));
+    return undefined;
   }
 
-  /** Without a namespace, across all of them. */
-  async list(namespace?: string, sessionCluster?: string): Promise<RolloutRecord[]> {
+  /** With a session cluster's name, only the records of its jobs. */
+  async list(namespace: string, sessionCluster?: string): Promise<RolloutRecord[]> {
     const labelSelector = sessionCluster
       ? `${RECORD_LABEL}=sessionJob,${CLUSTER_LABEL}=${sessionCluster}`
       : RECORD_LABEL;
@@ -70,44 +64,45 @@ export class RecordStore {
     return items.map((item) => this.remember(item));
   }
 
-  /** The namespace's records as they were when this run first asked. Every new job of a run asks. */
-  listOnce(namespace: string): Promise<RolloutRecord[]> {
-    const byNamespace = firstLists.get(this.kubernetes.patient) ?? new Map<string, Promise<RolloutRecord[]>>();
-    const list = byNamespace.get(namespace) ?? new RecordStore(this.kubernetes).list(namespace);
-    firstLists.set(this.kubernetes.patient, byNamespace.set(namespace, list));
-    list.catch(() => byNamespace.delete(namespace));
-    return list;
+  /** Throws if the record is no longer as it was last read or written. */
+  async refuseIfChanged(target: Target): Promise<void> {
+    const before = this.lastSeen(target)?.record;
+    if (!isDeepStrictEqual(await this.read(target), before)) throw anotherRun(target);
   }
 
-  async write(place: Target, record: RolloutRecord): Promise<void> {
-    const { kind, cluster } = record.launch?.place ?? place;
-    const before = this.lastSeen(place);
+  /** Returns whether that was a change. Until there is one, a record stays in the format that older libraries read. */
+  async write(target: Target, record: RolloutRecord): Promise<boolean> {
     const text = JSON.stringify(record, undefined, 2);
-    if (before?.data?.[KEY] === text) return;
+    const last = this.lastSeen(target);
+    if (last && isDeepStrictEqual(JSON.parse(text), last.record)) return false;
+
+    const { kind, cluster } = launchOf(record)?.target ?? target;
+    const { labels, annotations, resourceVersion } = last?.configMap.metadata ?? {};
     const configMap = {
       ...TYPES.configMap,
       metadata: {
-        name: recordNameOf(place),
-        namespace: place.namespace,
-        labels: { ...before?.metadata?.labels, [RECORD_LABEL]: kind, [CLUSTER_LABEL]: cluster },
-        annotations: before?.metadata?.annotations,
-        resourceVersion: before?.metadata?.resourceVersion,
+        ...configMapOf(target).metadata,
+        labels: { ...labels, [RECORD_LABEL]: kind, [CLUSTER_LABEL]: cluster },
+        annotations,
+        resourceVersion,
       },
-      data: { [KEY]: text },
+      data: { [RECORD_KEY]: text },
     };
+    // What could not be read again must never be written.
+    const parsed = parseRecord(configMap);
     try {
-      this.remember(await (before ? this.kubernetes.replace(configMap) : this.kubernetes.create(configMap)));
+      const written = await (last ? this.kubernetes.replace(configMap) : this.kubernetes.create(configMap));
+      this.seen.set(keyOf(configMap), { configMap: written, record: parsed });
     } catch (error) {
       if (!hasStatus(error, 409)) throw error;
       // A write whose reply was lost conflicts with its own retry.
-      await this.read(place);
-      if (this.lastSeen(place)?.data?.[KEY] === text) return;
-      const summary = `Another run is changing "${place.name}" at this moment.`;
-      throw new Failure({ summary, next: "Wait for it to end, and run this again." });
+      await this.read(target);
+      if (this.lastSeen(target)?.configMap.data?.[RECORD_KEY] !== text) throw anotherRun(target);
     }
+    return true;
   }
 
-  delete(place: Target): Promise<void> {
-    return this.kubernetes.delete(named(TYPES.configMap, place.namespace, recordNameOf(place)));
+  delete(target: Target): Promise<void> {
+    return this.kubernetes.delete(configMapOf(target));
   }
 }

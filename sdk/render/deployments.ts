@@ -3,6 +3,7 @@ import { configurationOf, hasHighAvailability } from "../spec/configuration";
 import { taskManagerCount } from "../spec/sizing";
 import { mapSetting } from "../spec/structuredValues";
 import type { ClusterSpec, Role } from "../spec/types";
+import type { Additions } from "./additions";
 import { traitsOf } from "../spec/versions";
 import { configFilesOf, configMapNameOf, POD_TEMPLATE_FILE } from "./configMap";
 import { portOf } from "./flinkConfiguration";
@@ -17,7 +18,7 @@ import {
   SKIP_AWAIT,
   withProtocol,
 } from "./objects";
-import { add, withMainContainer, withPodSpec, type Additions } from "./podAdditions";
+import { add, withMainContainer, withPodSpec } from "./podAdditions";
 import { wholePod } from "./pods";
 import { programOf } from "./program";
 

@@ -3,7 +3,8 @@ import { configurationOf, hasHighAvailability } from "../spec/configuration";
 import { digest } from "../spec/digest";
 import { isJobFieldOutsideRestartRevision, isKeyIgnoredByOperator, isRestartingNonce } from "../spec/fieldEffects";
 import { secretNameOf } from "../spec/secrets";
-import { withoutUndefined } from "../spec/tree";
+import { followsTaskManagers } from "../spec/restarts";
+import { withoutUndefined, withValueAt } from "../spec/tree";
 import { isCluster, isJob, type ClusterSpec, type Spec } from "../spec/types";
 import { renderAccount } from "./account";
 import { renderConfigMap } from "./configMap";
@@ -72,10 +73,16 @@ function fieldsWithout(fields: unknown, isLeftOut: (key: string) => boolean): ob
   return Object.fromEntries(Object.entries(fields ?? {}).filter(([key]) => !isLeftOut(key)));
 }
 
+const SIZES = [
+  ["job", "parallelism"],
+  ["taskManager", "replicas"],
+];
+
 /** A custom resource's revision without what the operator takes up in place. Absent for anything else. */
-export function restartRevisionOf({ resource }: Objects): string | undefined {
+export function restartRevisionOf(spec: Spec, { resource }: Objects): string | undefined {
   if (!resource) return undefined;
-  const { job, flinkConfiguration, ...rest } = resource.spec;
+  const sizes = followsTaskManagers(spec) ? SIZES : [];
+  const { job, flinkConfiguration, ...rest } = sizes.reduce((all, path) => withValueAt(all, path, 0), resource.spec);
   return digest([
     fieldsWithout(rest, (field) => isRestartingNonce([field])),
     fieldsWithout(job, isJobFieldOutsideRestartRevision),

@@ -5,7 +5,7 @@ import { isHttp, isInImage } from "../spec/files";
 import type { ApplicationSpec, Role } from "../spec/types";
 import { RUN_JAVA, withFileSystems } from "./javaProgram";
 import { CONFIG_DIRECTORY, CONFIG_VOLUME } from "./objects";
-import type { Additions, Helper } from "./podAdditions";
+import type { Additions, Helper } from "./additions";
 import {
   FILES_DIRECTORY,
   JAR_PATH,

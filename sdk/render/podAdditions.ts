@@ -1,18 +1,12 @@
 // What this library's own arguments add to the user's pod template, under both managers.
-import type {
-  V1Container,
-  V1EnvVar,
-  V1PodSpec,
-  V1PodTemplateSpec,
-  V1Volume,
-  V1VolumeMount,
-} from "@kubernetes/client-node";
+import type { V1Container, V1EnvVar, V1PodSpec, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { STORAGE_MOUNT_PATH } from "../spec/configuration";
 import { pluginsFor } from "../spec/fileSystems";
 import { METRICS_PORT_NAME, prometheusOf } from "../spec/metrics";
 import { imageOf, MAIN_CONTAINER, mainContainerOf } from "../spec/podTemplates";
 import { unlessEmpty } from "../spec/tree";
 import type { ClusterSpec, Role, Setting } from "../spec/types";
+import type { Additions, Helper } from "./additions";
 import { withWorkerPool } from "./beam";
 import { fileAdditions } from "./jobFiles";
 import { CONFIG_DIRECTORY, CONFIG_VOLUME, literal } from "./objects";
@@ -20,13 +14,6 @@ import { programOf } from "./program";
 import { resourcesOf } from "./resources";
 
 export const FLINK_USER = 9999;
-
-export interface Additions {
-  env?: V1EnvVar[];
-  volumeMounts?: V1VolumeMount[];
-  volumes?: V1Volume[];
-  initContainers?: V1Container[];
-}
 
 const joined = <T>(a: T[] = [], b: T[] = []): T[] | undefined => unlessEmpty([...a, ...b]);
 
@@ -102,9 +89,6 @@ for key; do
     printf '\\n%s: "%s"\\n' "$key" "$value" >>/flink-conf/config.yaml
   fi
 done`;
-
-/** Makes an init container that runs a script in Flink's image. */
-export type Helper = (name: string, script: string, args: string[], fields: Partial<V1Container>) => V1Container;
 
 /** Those of the job's files. A spec that may be a pasted manifest, or that turns on its own plugins, is left alone. */
 function fetchedUris(spec: ClusterSpec, template: V1PodTemplateSpec): string[] {

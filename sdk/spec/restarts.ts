@@ -37,12 +37,16 @@ function isWithoutEffect(path: Path, before: Spec, after: Spec): boolean {
   return isIgnoredKey(path, before, after) || isUnusedStore(path, after) || isOverriddenStorage(path, before, after);
 }
 
+/** Flink then takes whatever TaskManagers there are, and the operator only changes their number. */
+export function followsTaskManagers(spec: Spec): boolean {
+  return spec.kind === "application" && spec.mode === "standalone" && isReactive(spec);
+}
+
 function restartsToRescale([field]: Path, spec: Spec): boolean {
+  if (followsTaskManagers(spec)) return false;
   if (spec.managedBy === "operator" || spec.kind === "sessionJob") return true;
-  if (spec.kind === "sessionCluster") return false;
   const isOverridden = field === "job" && Boolean(spec.taskManager?.replicas);
-  const followsTaskManagers = spec.mode === "standalone" && isReactive(spec);
-  return !isOverridden && !followsTaskManagers;
+  return spec.kind === "application" && !isOverridden;
 }
 
 /** "last-state" brings a checkpoint interval to a job that has none. */

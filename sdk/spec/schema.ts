@@ -1,5 +1,4 @@
 // The shape of each component's arguments. What the values may be is in rules/, so that a rule can be skipped alone.
-// components/args/schemaAgreement.ts holds these schemas to the public types.
 // This import is published. The client's index does not compile without skipLibCheck, and it is an ES module.
 import type { V1PodTemplateSpec } from "@kubernetes/client-node/dist/gen/models/V1PodTemplateSpec.js" with {
   "resolution-mode": "import",
@@ -9,7 +8,6 @@ import { z } from "zod";
 const text = z.string();
 const whole = z.int();
 const scalar = z.union([text, z.number(), z.boolean()]).transform(String);
-const textOrNumber = z.union([text, z.number()]).transform(String);
 const textMap = z.record(text, text);
 const secretKeyRef = z.strictObject({ name: text, key: text, optional: z.boolean().optional() });
 const setting = z.union([scalar, z.strictObject({ secretKeyRef })]);
@@ -25,7 +23,7 @@ const podTemplate = z
   // The API server checks the rest of a pod, in a dry run before anything is stopped.
   .transform((template) => template as V1PodTemplateSpec);
 
-const quantities = z.record(text, textOrNumber).optional();
+const quantities = z.record(text, scalar).optional();
 const processGroup = z.strictObject({
   replicas: whole.optional(),
   resource: z
@@ -106,7 +104,7 @@ const common = {
 const ofJobs = {
   job,
   artifactStore: z.strictObject({ name: text, namespace: text.optional() }).optional(),
-  restore: z.strictObject({ id: textOrNumber, from: text }).optional(),
+  restore: z.strictObject({ id: scalar, from: text }).optional(),
   savepoints: z.strictObject({ format: z.enum(["canonical", "native"]).optional() }).optional(),
   onDelete: z.enum(["savepoint", "cancel"]).optional(),
 };

@@ -75,3 +75,9 @@ export function targetOf(spec: Spec): Target {
   const { kind, managedBy, namespace, name } = spec;
   return { kind, managedBy, namespace, name, cluster: isCluster(spec) ? name : spec.cluster };
 }
+
+export function keyOf({ kind, managedBy, namespace, name, cluster }: Target): string {
+  return `${kind} ${managedBy} ${namespace} ${name} ${cluster}`;
+}
+
+export const isSameTarget = (a: Target, b: Target): boolean => keyOf(a) === keyOf(b);

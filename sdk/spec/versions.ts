@@ -114,7 +114,8 @@ export function nearestKnownVersion(version: string): string {
 }
 
 export function traitsOf(version: string): VersionTraits {
-  return TRAITS[nearestKnownVersion(version)] ?? v1_17;
+  // Rendering asks for every key of the configuration, and the search took a fifth of its time.
+  return TRAITS[version] ?? TRAITS[nearestKnownVersion(version)] ?? v1_17;
 }
 
 export function isMaskedByFlink(key: string, version: string): boolean {

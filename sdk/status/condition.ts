@@ -5,7 +5,7 @@ export type { Phase };
 
 /** What a wait is for. */
 export interface Goal {
-  place: Target;
+  target: Target;
   until: "running" | "checkpoint" | "finished" | "suspended";
   /** The launch that must be the live one. Absent when any will do. */
   launchId?: string;
@@ -28,6 +28,9 @@ export interface Fault {
   /** For how long the fault may last before the wait fails: 0, unless it can heal. */
   graceMs: number;
 }
+
+/** What a message says of a fault. */
+export type Explanation = Pick<Fault, "summary" | "details" | "next">;
 
 export type Condition =
   | {
@@ -61,7 +64,7 @@ export const GRACE_MS = {
   operator: 20_000,
 };
 
-export function formatFault({ summary, details = [], next }: Omit<Fault, "code" | "graceMs">): string {
+export function formatFault({ summary, details = [], next }: Explanation): string {
   return [summary, ...details.map((line) => `    ${line}`), `  Next: ${next}`].join("\n");
 }
 

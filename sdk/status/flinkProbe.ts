@@ -1,13 +1,16 @@
 // Asks one JobManager how a job is doing, and no more often than its answers can change.
 import type { V1Pod } from "@kubernetes/client-node";
 import { Flink } from "../clients/flink";
-import { hasEnded, isFullyRunning, type ClusterOverview, type JobOverview } from "../clients/flinkTypes";
+import { flinkNow, hasEnded, isFullyRunning, type ClusterOverview, type JobOverview } from "../clients/flinkTypes";
 import type { Kubernetes } from "../clients/kubernetes";
 import type { PodPort } from "../clients/tunnel";
 import { jobsOf } from "./jobLists";
 import type { FlinkView, JobDetails } from "./observation";
+import { recentAnswer } from "./recentAnswers";
 
 const DETAILS_INTERVAL_MS = 1000;
+/** Flink's cached answers about a job are from after its last change once that is this old. */
+const CACHE_OUTLIVED_MS = 5000;
 
 export interface Question {
   /** "only" asks for whichever job the cluster runs. */
@@ -15,7 +18,7 @@ export interface Question {
   triggerId?: string;
   /** The name of a job whose submission has failed. */
   refusedName?: string;
-  /** Whether an earlier answer will do while the job is stalled. Never for a caller that acts on it. */
+  /** Whether an answer of a second ago will do while the job waits for slots. Never for a caller that acts on it. */
   mayLag?: boolean;
 }
 
@@ -29,25 +32,48 @@ function pick(jobs: JobOverview[], jobId: string | undefined): JobOverview | und
   return jobs.toSorted((a, b) => b["start-time"] - a["start-time"])[0];
 }
 
+/** Such a job takes no checkpoints, and cannot fail without that showing in the list of jobs. */
+function isWaitingForSlots(job: JobOverview | undefined): boolean {
+  if (!job || !["CREATED", "RUNNING"].includes(job.state)) return false;
+  const { total, created = 0, scheduled = 0 } = job.tasks;
+  return created + scheduled === total && flinkNow(job) - job["last-modification"] > CACHE_OUTLIVED_MS;
+}
+
+interface Answers {
+  key: string;
+  at: number;
+  details: JobDetails;
+  cluster: ClusterOverview;
+  isWaitingForSlots: boolean;
+}
+
 export class FlinkProbe {
-  private last?: { key: string; at: number; details: JobDetails; cluster: ClusterOverview };
+  private last?: Answers;
   /** When Flink's cached answers about an ended job can no longer be from before its end. */
   private finalFrom?: { key: string; at: number };
   private readonly jobTypes = new Map<string, string | undefined>();
 
   constructor(private readonly kubernetes: Kubernetes) {}
 
-  async ask(pod: V1Pod, { jobId, triggerId, refusedName }: Question): Promise<FlinkView> {
+  async ask(pod: V1Pod, { jobId, triggerId, refusedName, mayLag }: Question): Promise<FlinkView> {
     const jobManager = restPortOf(pod);
     const flink = new Flink(this.kubernetes, jobManager);
-    const jobs = await jobsOf(this.kubernetes, jobManager);
+    const mayShare = mayLag && this.last?.isWaitingForSlots;
+    const shared = <T>(what: string, ask: () => Promise<T>): Promise<T> =>
+      mayShare
+        ? recentAnswer(this.kubernetes, `${what} ${jobManager.namespace}/${jobManager.pod}`, DETAILS_INTERVAL_MS, ask)
+        : ask();
+    const jobs = await shared("jobs", () => jobsOf(this.kubernetes, jobManager));
     const job = await this.withType(flink, pick(jobs, jobId));
     const savepoint = job && triggerId ? await flink.savepointProgress(job.jid, triggerId) : undefined;
 
     const key = JSON.stringify([pod.metadata?.uid, job?.jid, job?.state, job && isFullyRunning(job)]);
-    if (this.last?.key !== key || Date.now() - this.last.at >= DETAILS_INTERVAL_MS) {
+    const stateKey = `${key} ${job?.["last-modification"]}`;
+    if (mayShare && this.last?.key === stateKey && isWaitingForSlots(job)) {
+      this.last = { ...this.last, cluster: await shared("overview", () => flink.overview()) };
+    } else if (this.last?.key !== stateKey || Date.now() - this.last.at >= DETAILS_INTERVAL_MS) {
       const [cluster, details] = await Promise.all([flink.overview(), this.details(flink, job, key)]);
-      this.last = { key, at: Date.now(), details, cluster };
+      this.last = { key: stateKey, at: Date.now(), details, cluster, isWaitingForSlots: isWaitingForSlots(job) };
     }
     const refused = pick(
       jobs.filter(({ name, state }) => name === refusedName && state === "FAILED"),

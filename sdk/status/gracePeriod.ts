@@ -1,4 +1,4 @@
-// Turns a series of verdicts into the end of a wait: passed once stable, failed once a fault outlasts its grace.
+// Turns a series of conditions into the end of a wait: passed once stable, failed once a fault outlasts its grace.
 import { formatDuration } from "../spec/units";
 import type { WaitOptions } from "../spec/wait";
 import type { Fault, Phase, Condition } from "./condition";
@@ -47,25 +47,25 @@ function outcomeOf(condition: Condition, heldMs: number, stableForMs: number): O
 }
 
 export function consider(
-  waitingSoFar: Waiting,
+  waiting: Waiting,
   condition: Condition,
   now: number,
   { timeoutMs, stableForMs }: Pick<WaitOptions, "timeoutMs" | "stableForMs">,
-): { waitingSoFar: Waiting; outcome: Outcome } {
+): { waiting: Waiting; outcome: Outcome } {
   const key =
     condition.status === "failing"
       ? condition.fault.code
       : condition.status === "ready"
         ? `ready ${condition.streak}`
         : "waiting";
-  const held = waitingSoFar.held?.key === key ? waitingSoFar.held : { key, since: now };
+  const held = waiting.held?.key === key ? waiting.held : { key, since: now };
   let outcome = outcomeOf(condition, now - held.since, stableForMs);
-  if (outcome.status === "pending" && now - waitingSoFar.startedAt >= timeoutMs) {
+  if (outcome.status === "pending" && now - waiting.startedAt >= timeoutMs) {
     const next = "Run pulumi up again to go on waiting, or raise wait.timeout.";
     const why = condition.status === "failing" ? condition.fault : { summary: outcome.progress, next };
     const summary = `Timed out after ${formatDuration(timeoutMs)}: ${why.summary}`;
     outcome = { status: "failed", phase: outcome.phase, fault: { ...why, code: TIMEOUT, summary, graceMs: 0 } };
   }
   const dueAt = condition.status === "ready" ? held.since + neededMsOf(condition, stableForMs) : undefined;
-  return { waitingSoFar: { ...waitingSoFar, held, dueAt }, outcome };
+  return { waiting: { ...waiting, held, dueAt }, outcome };
 }

@@ -3,18 +3,16 @@ import { Flink } from "../clients/flink";
 import type { JobOverview } from "../clients/flinkTypes";
 import type { Kubernetes } from "../clients/kubernetes";
 import type { PodPort } from "../clients/tunnel";
+import { sharedBy } from "./shared";
 
 interface Requests {
   current: Promise<JobOverview[]>;
   next?: Promise<JobOverview[]>;
 }
 
-const underWay = new WeakMap<Kubernetes, Map<string, Requests>>();
-
 /** Never older than the call: whoever comes while a request is under way shares the one that follows it. */
 export function jobsOf(kubernetes: Kubernetes, jobManager: PodPort): Promise<JobOverview[]> {
-  const all = underWay.get(kubernetes.patient) ?? new Map<string, Requests>();
-  underWay.set(kubernetes.patient, all);
+  const all = sharedBy(kubernetes, "lists of jobs", () => new Map<string, Requests>());
   const key = `${jobManager.namespace}/${jobManager.pod}`;
   const send = (): Promise<JobOverview[]> => {
     const current = new Flink(kubernetes, jobManager).jobs().finally(() => {

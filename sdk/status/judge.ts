@@ -34,7 +34,7 @@ export function judgeApiProblem({ status, message }: Problem): Condition {
 function judgeDeployments({ deployments, pods }: Observation, goal: Goal): Condition | undefined {
   const isSuspended = goal.until === "suspended";
   const isDeployed = ofComponent(deployments, "jobmanager").length > 0;
-  if (goal.place.kind === "sessionJob") {
+  if (goal.target.kind === "sessionJob") {
     if (isSuspended) return { status: "ready", phase: "suspended" };
     return isDeployed ? undefined : noCluster(goal);
   }
@@ -66,11 +66,11 @@ function judgeCluster({ cluster, jobManager }: FlinkView, { deployments }: Obser
 }
 
 function judgeAnswer(flink: FlinkView, observation: Observation, goal: Goal): Condition {
-  if (goal.place.kind === "sessionCluster") return judgeCluster(flink, observation);
+  if (goal.target.kind === "sessionCluster") return judgeCluster(flink, observation);
   const condition = judgeJob(flink, observation, goal);
   // A reactive job runs on whatever it has, which is not yet what was asked for.
   const needsWholeCluster =
-    goal.place.kind === "application" && condition.status === "ready" && condition.phase === "running";
+    goal.target.kind === "application" && condition.status === "ready" && condition.phase === "running";
   const cluster = needsWholeCluster ? judgeCluster(flink, observation) : condition;
   return cluster.status === "ready" ? condition : cluster;
 }
@@ -119,7 +119,7 @@ export function judge(seen: Observation, goal: Goal): Condition {
   if (goal.hasFinished) return { status: "ready", phase: "finished" };
   if (observation.apiProblem) return judgeApiProblem(observation.apiProblem);
   const applied =
-    goal.place.managedBy === "operator" ? judgeOperator(observation, goal) : judgeDeployments(observation, goal);
+    goal.target.managedBy === "operator" ? judgeOperator(observation, goal) : judgeDeployments(observation, goal);
   if (applied) return applied;
 
   const { flink } = observation;

@@ -143,7 +143,7 @@ function slotFault(job: JobOverview, observation: Observation): Fault | undefine
 export function judgeJob(flink: FlinkView, observation: Observation, goal: Goal): Condition {
   const { job } = flink;
   if (!job) {
-    const isSubmitted = goal.place.kind === "sessionJob" && goal.place.managedBy === "pulumi";
+    const isSubmitted = goal.target.kind === "sessionJob" && goal.target.managedBy === "pulumi";
     if (!goal.hasRun && !isSubmitted) return waiting("waiting for main() to submit the job");
     return failing(
       { code: "missing", summary: "The cluster no longer has the job.", next: BRING_BACK, graceMs: GRACE_MS.recovery },

@@ -135,7 +135,7 @@ export function judgeOperator(observation: Observation, goal: Goal): Condition |
   // Neither a resource created suspended nor some ways of suspending ever advance the generation.
   if (goal.until === "suspended" && isAtRest && error?.code !== "operator-rejects")
     return { status: "ready", phase: "suspended" };
-  if (goal.place.kind === "sessionJob" && !clusterResource) return noCluster(goal);
+  if (goal.target.kind === "sessionJob" && !clusterResource) return noCluster(goal);
 
   const state = resource.status?.reconciliationStatus?.state;
   if (!isCurrent(resource)) {
@@ -171,8 +171,8 @@ export function notApplied(kind: string | undefined): Condition {
   return failing({ code: "superseded", summary, next, graceMs: GRACE_MS.operator }, "starting");
 }
 
-export function noCluster({ place }: Pick<Goal, "place">): Condition {
-  const summary = `There is no session cluster "${place.cluster}" with managedBy: "${place.managedBy}" in namespace ${place.namespace}.`;
+export function noCluster({ target }: Pick<Goal, "target">): Condition {
+  const summary = `There is no session cluster "${target.cluster}" with managedBy: "${target.managedBy}" in namespace ${target.namespace}.`;
   return failing(
     { code: "missing", summary, next: "Create it first, or correct cluster.", graceMs: GRACE_MS.brief },
     "missing",
@@ -190,7 +190,7 @@ export function judgeByStatus(observation: Observation, goal: Goal): Condition |
     (clusterResource ?? resource).status?.jobManagerDeploymentStatus === "READY" && jobManagers.some(isReady);
   if (lifecycleState === "STABLE") {
     if (jobStatus?.state === "FINISHED") return { status: "ready", phase: "finished" };
-    if (isUp && goal.place.kind === "sessionCluster") return { status: "ready", phase: "running" };
+    if (isUp && goal.target.kind === "sessionCluster") return { status: "ready", phase: "running" };
     if (isUp && jobStatus?.state === "RUNNING" && goal.until === "running") {
       return { status: "ready", phase: "running", streak: jobStatus.jobId ?? "", leastStableMs: UNCONFIRMED_STABLE_MS };
     }

@@ -3,6 +3,7 @@ import type { V1Pod } from "@kubernetes/client-node";
 import type { Kubernetes } from "../clients/kubernetes";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import { isLive, isReady, ofComponent } from "./observation";
+import { recentAnswer } from "./recentAnswers";
 
 const RUNNING_LOG_INTERVAL_MS = 4000;
 
@@ -36,10 +37,17 @@ export class LogProbe {
     const key = `${name}/${container}`;
     if (this.fetched.get(key)?.version !== version) {
       // A fault is reported without its log, if that cannot be read.
-      const text = await this.kubernetes
-        .impatient()
-        .log(namespace, name, container, previous)
-        .catch(() => "");
+      const read = (): Promise<string> =>
+        this.kubernetes
+          .impatient()
+          .log(namespace, name, container, previous)
+          .catch(() => "");
+      const text = await recentAnswer(
+        this.kubernetes,
+        `log ${namespace}/${key} ${version}`,
+        RUNNING_LOG_INTERVAL_MS,
+        read,
+      );
       this.fetched.set(key, { version, text });
     }
     return [key, this.fetched.get(key)?.text ?? ""];

@@ -5,22 +5,17 @@ import { ApiError, messageOf } from "../clients/errors";
 import { isFullyRunning } from "../clients/flinkTypes";
 import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
 import { POD_TYPES } from "../render/objects";
-import type { Target } from "../spec/types";
+import { keyOf, type Target } from "../spec/types";
 import { FlinkProbe, type Question } from "./flinkProbe";
 import { leaseInformer, type Informer } from "./informer";
 import { LogProbe } from "./logProbe";
 import { isReady, ofComponent, type Observation, type OperatorResource } from "./observation";
 import { intervalAfter } from "./pace";
 import { SecretProbe } from "./secretProbe";
-import { isStalled, turnsFor, type Turns } from "./turns";
 
 export const FLINK_LABELS = `type in (${Object.values(POD_TYPES).join(",")})`;
 
 type Objects = Omit<Observation, "now" | "logs">;
-
-function versionsOf({ pods, resource }: Objects): string {
-  return JSON.stringify([resource?.status?.jobStatus?.jobId, pods.map(({ metadata }) => metadata?.resourceVersion)]);
-}
 
 export class Observer {
   private readonly releases: (() => void)[] = [];
@@ -32,35 +27,31 @@ export class Observer {
   private readonly flink: FlinkProbe;
   private readonly logs: LogProbe;
   private readonly secrets: SecretProbe;
-  private readonly turns: Turns;
   private lastAt = 0;
   private asked?: { question: string; since: number };
-  private last?: Observation;
 
   constructor(
     kubernetes: Kubernetes,
-    private readonly place: Target,
+    private readonly target: Target,
   ) {
     const lease = <T extends KubernetesObject>(type: Scope["type"], labelSelector?: string): Informer<T> => {
-      const held = leaseInformer<T>(kubernetes, { type, namespace: place.namespace, labelSelector });
+      const held = leaseInformer<T>(kubernetes, { type, namespace: target.namespace, labelSelector });
       this.releases.push(() => held.release());
       return held.informer;
     };
     this.pods = lease(TYPES.pod, FLINK_LABELS);
     this.deployments = lease(TYPES.deployment, FLINK_LABELS);
     this.events = lease(TYPES.event);
-    if (place.managedBy === "operator") {
+    if (target.managedBy === "operator") {
       this.clusters = lease(TYPES.flinkDeployment);
-      if (place.kind === "sessionJob") this.sessionJobs = lease(TYPES.flinkSessionJob);
+      if (target.kind === "sessionJob") this.sessionJobs = lease(TYPES.flinkSessionJob);
     }
     this.flink = new FlinkProbe(kubernetes);
     this.logs = new LogProbe(kubernetes);
-    this.secrets = new SecretProbe(kubernetes, place);
-    this.turns = turnsFor(kubernetes);
+    this.secrets = new SecretProbe(kubernetes, target);
   }
 
   close(): void {
-    this.turns.leave(this);
     for (const release of this.releases.splice(0)) release();
   }
 
@@ -78,11 +69,6 @@ export class Observer {
   async observe(question: Question | false = {}, dueAt = Infinity): Promise<Observation> {
     await this.pause(JSON.stringify(question), dueAt);
     const objects = await this.objects();
-    const { last } = this;
-    const mayLag = question && question.mayLag && !objects.apiProblem;
-    if (mayLag && last && isStalled(last) && versionsOf(last) === versionsOf(objects) && !this.turns.take(this))
-      return this.withSecrets({ ...last, ...objects, now: Date.now() });
-    this.turns.leave(this);
     const answer = question && !objects.apiProblem ? await this.askFlink(objects, question) : {};
 
     const job = answer.flink?.job;
@@ -91,10 +77,7 @@ export class Observer {
     // Only the JobManager's log has the traceback of a Python script.
     const needsLog = lacksTaskManagers || job?.state === "FAILED";
     const logs = isRunning || objects.apiProblem ? {} : await this.logs.read(objects.pods, needsLog);
-    return (this.last = await this.withSecrets({ ...objects, ...answer, logs, now: Date.now() }));
-  }
-
-  private async withSecrets(observation: Observation): Promise<Observation> {
+    const observation = { ...objects, ...answer, logs, now: Date.now() };
     return { ...observation, secrets: await this.secrets.secretsFor(observation) };
   }
 
@@ -104,7 +87,7 @@ export class Observer {
     await Promise.all([...needed, this.events].map(({ started }) => started));
     const problem = needed.find((informer) => informer.problem)?.problem;
 
-    const { name, cluster } = this.place;
+    const { name, cluster } = this.target;
     const ofCluster = ({ metadata }: KubernetesObject): boolean => metadata?.labels?.app === cluster;
     const flinkDeployment = this.clusters?.items().find(({ metadata }) => metadata?.name === cluster);
     return {
@@ -143,15 +126,19 @@ export class Observer {
   }
 }
 
-export async function withObserver<T>(
-  kubernetes: Kubernetes,
-  place: Target,
-  use: (observer: Observer) => Promise<T>,
-): Promise<T> {
-  const observer = new Observer(kubernetes, place);
-  try {
-    return await use(observer);
-  } finally {
-    observer.close();
+/** One observer for each target that is asked about, until `close`. */
+export class Observers {
+  private readonly byTarget = new Map<string, Observer>();
+
+  constructor(private readonly kubernetes: Kubernetes) {}
+
+  observe(target: Target, question: Question | false, dueAt?: number): Promise<Observation> {
+    const observer = this.byTarget.get(keyOf(target)) ?? new Observer(this.kubernetes, target);
+    this.byTarget.set(keyOf(target), observer);
+    return observer.observe(question, dueAt);
+  }
+
+  close(): void {
+    for (const observer of this.byTarget.values()) observer.close();
   }
 }

@@ -13,7 +13,7 @@ import { firstStartOf, isOutdated, usesIn, valuesOf, type SecretUse } from "./se
 
 const READ_INTERVAL_MS = 5000;
 
-type Holders = Pick<Observation, "pods" | "deployments" | "resource" | "clusterResource">;
+type SecretUsers = Pick<Observation, "pods" | "deployments" | "resource" | "clusterResource">;
 type Cluster = Pick<Target, "namespace" | "cluster">;
 
 function hasTextToClean({ flink, flinkProblem, logs, resource, pods }: Observation): boolean {
@@ -28,7 +28,7 @@ function hasTextToClean({ flink, flinkProblem, logs, resource, pods }: Observati
 }
 
 /** `why` follows "it may quote". */
-function unread(why: string, { namespace, cluster }: Cluster, { pods, resource }: Partial<Holders>): string {
+function unread(why: string, { namespace, cluster }: Cluster, { pods, resource }: Partial<SecretUsers>): string {
   const left = `The rest is left out, as it may quote ${why}.`;
   // A short-lived pod is gone by the time that this is read.
   if (pods?.[0]?.metadata?.labels?.component === "check") return `${left} Run this again when that can be read.`;
@@ -43,22 +43,22 @@ export class SecretProbe {
 
   constructor(
     kubernetes: Kubernetes,
-    private readonly place: Cluster,
+    private readonly target: Cluster,
   ) {
     this.kubernetes = kubernetes.impatient();
   }
 
   async secretsFor(observation: Observation): Promise<Secrets> {
     if (observation.apiProblem || !hasTextToClean(observation))
-      return { redact, unread: unread("a Secret that has not been read", this.place, observation) };
+      return { redact, unread: unread("a Secret that has not been read", this.target, observation) };
     const key = JSON.stringify(observation.pods.map((pod) => [pod.metadata?.uid, firstStartOf(pod)]));
     if (this.last?.key !== key || Date.now() - this.last.at >= READ_INTERVAL_MS)
       this.last = { key, at: Date.now(), secrets: await this.read(observation) };
     return this.last.secrets;
   }
 
-  async read(holders: Holders): Promise<Secrets> {
-    const { pods, deployments, resource, clusterResource } = holders;
+  async read(users: SecretUsers): Promise<Secrets> {
+    const { pods, deployments, resource, clusterResource } = users;
     const specs = [...pods, ...deployments, resource, clusterResource].map((object) => object?.spec);
     const templates = await this.taskManagerTemplates(specs).catch(() => undefined);
     // A JobManager remembers the exceptions of TaskManagers that are gone, so a template counts from the first start.
@@ -75,7 +75,7 @@ export class SecretProbe {
     for (const name of new Set(uses.map((use) => use.name))) {
       const own = uses.filter((use) => use.name === name);
       try {
-        const secret = await this.kubernetes.get<V1Secret>(named(TYPES.secret, this.place.namespace, name));
+        const secret = await this.kubernetes.get<V1Secret>(named(TYPES.secret, this.target.namespace, name));
         values.push(...own.flatMap((use) => valuesOf(use, secret)));
         if (own.some((use) => isOutdated(use, secret))) why ??= `what Secret "${name}" held when the pods started`;
         if (own.some((use) => isOutdated({ ...use, since: createdAt }, secret)))
@@ -84,14 +84,14 @@ export class SecretProbe {
         why ??= `Secret "${name}", which ${hasStatus(error, 403) ? "this user may not get" : "cannot be read"}`;
       }
     }
-    const [now, earlier] = [why, why ?? whyForEarlier].map((reason) => reason && unread(reason, this.place, holders));
+    const [now, earlier] = [why, why ?? whyForEarlier].map((reason) => reason && unread(reason, this.target, users));
     return { redact: redactorOf([...new Set(values)]), unread: now, unreadForEarlier: earlier };
   }
 
   /** Native TaskManagers come and go, and only a file of the JobManager's says what they are given. */
   private async taskManagerTemplates(specs: unknown[]): Promise<unknown[]> {
     if (!JSON.stringify(specs).includes('"pod-template-volume"')) return [];
-    const { namespace, cluster } = this.place;
+    const { namespace, cluster } = this.target;
     const scope = { type: TYPES.configMap, namespace, labelSelector: `app=${cluster}` };
     const { items } = await this.kubernetes.list<V1ConfigMap>(scope);
     return items
@@ -111,6 +111,6 @@ export async function secretsBehind(kubernetes: Kubernetes, error: unknown): Pro
     .catch(() => undefined);
   if (!pod)
     return { redact, unread: `The rest is left out, as it may quote a Secret of pod ${name}, which cannot be read.` };
-  const place = { namespace, cluster: pod.metadata?.labels?.app ?? "" };
-  return new SecretProbe(kubernetes, place).read({ pods: [pod], deployments: [] });
+  const target = { namespace, cluster: pod.metadata?.labels?.app ?? "" };
+  return new SecretProbe(kubernetes, target).read({ pods: [pod], deployments: [] });
 }

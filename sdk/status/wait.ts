@@ -1,15 +1,15 @@
-import type { Kubernetes } from "../clients/kubernetes";
 import type { Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
+import type { Clients } from "./clients";
+import type { Condition, Goal } from "./condition";
+import { Failure } from "./failure";
 import type { Question } from "./flinkProbe";
-import { judge } from "./judge";
-import type { Observation } from "./observation";
-import { withObserver } from "./observer";
 import { consider, type Outcome, type Waiting } from "./gracePeriod";
-import type { Goal, Condition } from "./condition";
+import { judge, judgeApiProblem } from "./judge";
+import type { Observation } from "./observation";
 
 export interface Wait extends Pick<WaitOptions, "timeoutMs" | "stableForMs"> {
-  place: Target;
+  target: Target;
   question: Question | false;
   judge(observation: Observation): Condition;
   onProgress(progress: string): void;
@@ -21,18 +21,32 @@ export interface WaitResult {
   observation: Observation;
 }
 
-export function waitUntil(kubernetes: Kubernetes, wait: Wait): Promise<WaitResult> {
-  return withObserver(kubernetes, wait.place, async (observer) => {
-    let waitingSoFar: Waiting = { startedAt: Date.now() };
-    for (;;) {
-      const observation = await observer.observe(wait.question, waitingSoFar.dueAt);
-      await wait.onObservation?.(observation);
-      const step = consider(waitingSoFar, wait.judge(observation), observation.now, wait);
-      if (step.outcome.status !== "pending") return { outcome: step.outcome, observation };
-      wait.onProgress(step.outcome.progress);
-      waitingSoFar = step.waitingSoFar;
-    }
-  });
+export async function waitUntil(clients: Pick<Clients, "observe" | "now">, wait: Wait): Promise<WaitResult> {
+  let waiting: Waiting = { startedAt: clients.now() };
+  for (;;) {
+    const observation = await clients.observe(wait.target, wait.question, waiting.dueAt);
+    await wait.onObservation?.(observation);
+    const step = consider(waiting, wait.judge(observation), observation.now, wait);
+    if (step.outcome.status !== "pending") return { outcome: step.outcome, observation };
+    wait.onProgress(step.outcome.progress);
+    waiting = step.waiting;
+  }
+}
+
+/** An observation that can be acted on. It outwaits an API server that is away, and throws if that stays so. */
+export async function observeReliably(
+  clients: Clients,
+  target: Target,
+  question: Question | false,
+): Promise<Observation> {
+  const startedAt = clients.now();
+  for (;;) {
+    const observation = await clients.observe(target, question);
+    const condition = observation.apiProblem && judgeApiProblem(observation.apiProblem);
+    if (condition?.status !== "failing") return observation;
+    if (observation.now - startedAt >= condition.fault.graceMs) throw new Failure(condition.fault);
+    clients.report.progress(condition.fault.summary);
+  }
 }
 
 export interface Judged {
@@ -41,13 +55,11 @@ export interface Judged {
 }
 
 /** The condition at this moment. Only for a job that has just ended does it look again, until Flink says how. */
-export function judgeOnce(kubernetes: Kubernetes, goal: Goal): Promise<Judged> {
-  return withObserver(kubernetes, goal.place, async (observer) => {
-    for (;;) {
-      const observation = await observer.observe({ jobId: goal.jobId });
-      const condition = judge(observation, goal);
-      const isEnding = condition.status === "waiting" && ["finished", "failed"].includes(condition.phase);
-      if (!isEnding) return { condition, observation };
-    }
-  });
+export async function judgeOnce(clients: Pick<Clients, "observe">, goal: Goal): Promise<Judged> {
+  for (;;) {
+    const observation = await clients.observe(goal.target, { jobId: goal.jobId });
+    const condition = judge(observation, goal);
+    const isEnding = condition.status === "waiting" && ["finished", "failed"].includes(condition.phase);
+    if (!isEnding) return { condition, observation };
+  }
 }

@@ -17,27 +17,27 @@ const short = (value: unknown): string => digest(value).slice(0, PREFIX_LENGTH);
 /** What every id begins with that this library gives the job. */
 export const jobIdPrefixOf = ({ namespace, name }: Target): string => short([namespace, name]);
 
-export const jobIdFor = (place: Target, random: string): string =>
-  jobIdPrefixOf(place) + random.slice(0, -PREFIX_LENGTH);
+export const jobIdFor = (target: Target, random: string): string =>
+  jobIdPrefixOf(target) + random.slice(0, -PREFIX_LENGTH);
 
 export const savepointsIn = ({ savepoints, checkpoints }: StateLocations): string | undefined =>
   savepoints ?? (checkpoints && savepointsBeside(checkpoints));
 
 /** Where a delete writes its savepoint. The name says that the job was stopped for good, and which restores have acted. */
-export function finalFolderOf(place: Target, restores: readonly string[]): string {
-  return [FINAL, jobIdPrefixOf(place), ...restores.slice(-NAMED_RESTORES).map(short)].join("-");
+export function finalFolderOf(target: Target, restores: readonly string[]): string {
+  return [FINAL, jobIdPrefixOf(target), ...restores.slice(-NAMED_RESTORES).map(short)].join("-");
 }
 
 const finalFolderIn = (path: string): string[] | undefined =>
   new RegExp(`/${FINAL}-([\\da-f-]+)/savepoint-[^/]+$`).exec(path)?.[1]?.split("-");
 
-export const isFinalSavepointOf = (place: Target, path: string): boolean =>
-  finalFolderIn(path)?.[0] === jobIdPrefixOf(place);
+export const isFinalSavepointOf = (target: Target, path: string): boolean =>
+  finalFolderIn(path)?.[0] === jobIdPrefixOf(target);
 
 /** An empty file, which says that a restore has been started. It outlives the record. */
-export function restoreFileOf({ place, locations }: Whereabouts, id: string): string | undefined {
+export function restoreFileOf({ target, locations }: Whereabouts, id: string): string | undefined {
   const folder = savepointsIn(locations)?.replace(/\/+$/, "");
-  return folder && `${folder}/restored-${jobIdPrefixOf(place)}-${short(id)}`;
+  return folder && `${folder}/restored-${jobIdPrefixOf(target)}-${short(id)}`;
 }
 
 export const hadRestoreActed = (path: string, id: string): boolean =>
@@ -45,35 +45,38 @@ export const hadRestoreActed = (path: string, id: string): boolean =>
 
 /** Where a job has kept its state, and the ids that it is known to have had there. */
 export interface Whereabouts {
-  place: Target;
+  target: Target;
   locations: StateLocations;
   jobIds?: (string | undefined)[];
 }
 
 /** A directory that the user chose may be shared by any number of jobs. */
-function isOwnFolder(place: Target, path: string): boolean {
-  if (place.kind === "sessionJob") return path.endsWith(`/${folderOfSessionJob(place)}`);
-  return ["checkpoints", "savepoints"].some((folder) => path.endsWith(`/${place.namespace}/${place.name}/${folder}`));
+function isOwnFolder(target: Target, path: string): boolean {
+  if (target.kind === "sessionJob") return path.endsWith(`/${folderOfSessionJob(target)}`);
+  return ["checkpoints", "savepoints"].some((folder) => path.endsWith(`/${target.namespace}/${target.name}/${folder}`));
 }
 
 /** Whether nothing in storage marks the job's checkpoints as its own, as the operator picks the ids and the user the folder. */
-export function isUnmarked({ place, locations: { checkpoints } }: Whereabouts): boolean {
+export function isUnmarked({ target, locations: { checkpoints } }: Whereabouts): boolean {
   return (
-    place.managedBy === "operator" && checkpoints !== undefined && !isOwnFolder(place, checkpoints.replace(/\/+$/, ""))
+    target.managedBy === "operator" &&
+    checkpoints !== undefined &&
+    !isOwnFolder(target, checkpoints.replace(/\/+$/, ""))
   );
 }
 
 /** With `ofAnyJob`, the neighbours' state is looked for too. */
-export function foldersOf({ place, locations, jobIds = [] }: Whereabouts, ofAnyJob = false): Search["folders"] {
+export function foldersOf({ target, locations, jobIds = [] }: Whereabouts, ofAnyJob = false): Search["folders"] {
   const ids = jobIds.flatMap((id) => (id && /^[\da-f]{32}$/.test(id) ? id : []));
-  const prefixes = [...new Set([jobIdPrefixOf(place), ...ids.map((id) => id.slice(0, PREFIX_LENGTH))])].join("|");
+  const prefixes = [...new Set([jobIdPrefixOf(target), ...ids.map((id) => id.slice(0, PREFIX_LENGTH))])].join("|");
   const folder = (given: string | undefined, patternFor: (prefix: string) => string): Search["folders"] => {
     const path = given?.trim().replace(/\/+$/, "");
     if (!path) return [];
     const marked = patternFor(`(${prefixes})`);
-    if (!isOwnFolder(place, path)) return [{ path, pattern: ofAnyJob ? patternFor(ANY_PREFIX) : marked }];
+    if (!isOwnFolder(target, path)) return [{ path, pattern: ofAnyJob ? patternFor(ANY_PREFIX) : marked }];
     // A session job has its own folder only from its next restart on.
-    const shared = place.kind === "sessionJob" ? [{ path: path.slice(0, path.lastIndexOf("/")), pattern: marked }] : [];
+    const shared =
+      target.kind === "sessionJob" ? [{ path: path.slice(0, path.lastIndexOf("/")), pattern: marked }] : [];
     return [{ path, pattern: patternFor(ANY_PREFIX) }, ...shared];
   };
   return [

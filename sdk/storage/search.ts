@@ -1,10 +1,11 @@
 // Only a pod has the volumes, plugins and credentials that reach a job's storage, so a pod does the looking.
 import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { hasStatus } from "../clients/errors";
-import { TYPES, type Kubernetes } from "../clients/kubernetes";
+import { TYPES, type KubernetesApi } from "../clients/kubernetes";
 import { LONGEST_SEARCH_SECONDS, renderSearchPod, type Search } from "../render/searchPod";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import { knownCause } from "../status/causes";
+import type { Clients } from "../status/clients";
 import { causeInLog } from "../status/javaErrors";
 import { awaitPod } from "../status/podRun";
 import { quoteJob, type Secrets } from "../status/quote";
@@ -38,7 +39,7 @@ export function parseFindings(message: string, { paths, files = [] }: Search, se
 
 /** Many claims can be attached to one node only. */
 async function nodeWithClaims(
-  kubernetes: Kubernetes,
+  kubernetes: KubernetesApi,
   namespace: string,
   template: V1PodTemplateSpec,
 ): Promise<string | undefined> {
@@ -53,11 +54,12 @@ async function nodeWithClaims(
 }
 
 export async function searchStorage(
-  kubernetes: Kubernetes,
+  clients: Clients,
   identity: { namespace: string; name: string },
   template: V1PodTemplateSpec,
   search: Search,
 ): Promise<SearchResult> {
+  const { kubernetes } = clients;
   const node = await nodeWithClaims(kubernetes, identity.namespace, template);
   const pod = renderSearchPod({ ...identity, node }, template, search);
   try {
@@ -67,7 +69,7 @@ export async function searchStorage(
     if (!hasStatus(error, 409)) throw error;
   }
   const wait = { timeoutMs: LONGEST_SEARCH_SECONDS * 1000, onProgress: () => undefined };
-  const { outcome, observation } = await awaitPod(kubernetes, pod, wait);
+  const { outcome, observation } = await awaitPod(clients, pod, wait);
   const main = observation.pods[0]?.status?.containerStatuses?.find(({ name }) => name === MAIN_CONTAINER);
   const message = main?.state?.terminated?.message;
   if (outcome.status !== "failed") return parseFindings(message ?? "", search, observation.secrets);

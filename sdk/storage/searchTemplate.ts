@@ -7,13 +7,10 @@ import type { Search } from "../render/searchPod";
 import { isCluster, type Spec } from "../spec/types";
 import { searchStorage, type SearchResult } from "./search";
 import { SearchQueue } from "./searchQueue";
-import type { ClusterWorld } from "../lifecycle/clusterWorld";
-
-/** By session cluster. */
-const queues = new Map<string, SearchQueue>();
+import type { Clients } from "../status/clients";
 
 async function templateOf(
-  { kubernetes }: ClusterWorld,
+  { kubernetes }: Clients,
   spec: Spec,
   objects: Objects,
 ): Promise<V1PodTemplateSpec | undefined> {
@@ -22,22 +19,14 @@ async function templateOf(
   return (await kubernetes.get<V1Deployment>(named(TYPES.deployment, spec.namespace, spec.cluster)))?.spec?.template;
 }
 
-export async function searchAs(
-  world: ClusterWorld,
-  spec: Spec,
-  objects: Objects,
-  search: Search,
-): Promise<SearchResult> {
-  const template = await templateOf(world, spec, objects);
+export async function searchAs(clients: Clients, spec: Spec, objects: Objects, search: Search): Promise<SearchResult> {
+  const template = await templateOf(clients, spec, objects);
   if (!template) return { failure: ["The session cluster has no Deployment."] };
-  const { kubernetes, newId } = world;
   const run = (next: Search): Promise<SearchResult> => {
-    const name = `${spec.name.slice(0, 50)}-search-${newId().slice(0, 5)}`;
-    return searchStorage(kubernetes, { namespace: spec.namespace, name }, template, next);
+    const name = `${spec.name.slice(0, 50)}-search-${clients.newId().slice(0, 5)}`;
+    return searchStorage(clients, { namespace: spec.namespace, name }, template, next);
   };
   if (isCluster(spec)) return run(search);
-  const key = [await kubernetes.server(), spec.namespace, spec.cluster].join(" ");
-  const queue = queues.get(key) ?? new SearchQueue();
-  queues.set(key, queue);
+  const queue = clients.shared(`searches on ${spec.namespace}/${spec.cluster}`, () => new SearchQueue());
   return queue.search(search, run);
 }

@@ -49,10 +49,10 @@ function load(name) {
     .map((line) => JSON.parse(line));
   const [{ kind, spec, status }] = lines;
   const until = spec.job?.state === "suspended" ? "suspended" : "running";
-  const place = { kind: kind === "FlinkSessionJob" ? "sessionJob" : spec.job ? "application" : "sessionCluster" };
+  const target = { kind: kind === "FlinkSessionJob" ? "sessionJob" : spec.job ? "application" : "sessionCluster" };
   return {
     lines,
-    goal: operatorGoal({ until, launchId: undefined, jobId: undefined, staleError: status.error }, place),
+    goal: operatorGoal({ until, launchId: undefined, jobId: undefined, staleError: status.error }, target),
   };
 }
 

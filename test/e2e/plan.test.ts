@@ -1,8 +1,8 @@
 // `pulumi-flink plan` on what the real CLI prints. No cluster is needed: the deployed state is imported.
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { newLaunch } from "../../sdk/lifecycle/rolloutDecision";
-import { desiredOf } from "../../sdk/machine/desired";
+import { desiredOf, newLaunch } from "../../sdk/machine/desired";
+import { launchInFormat1 } from "../../sdk/record/format1";
 import { revisionOf, render } from "../../sdk/render";
 import type { Spec } from "../../sdk/spec/types";
 import { offlineStack } from "../support/offline";
@@ -43,7 +43,7 @@ function deployed(resource: Stored) {
   const inputs = { ...resource.inputs, connection: {}, trouble: "", claimed: [] };
   const spec = resource.inputs?.spec as Spec | undefined;
   const launch = spec && newLaunch(desiredOf(spec, revisionOf(spec, render(spec))), "launch", { jobId: "job" });
-  return { ...stored, inputs, outputs: { ...inputs, launch: launch && { ...launch, hasRun: true } } };
+  return { ...stored, inputs, outputs: { ...inputs, launch: launch && launchInFormat1({ step: "ready", launch }) } };
 }
 
 test("a plan says what happens to each job, and --fail-on stops what was not wanted", async () => {

@@ -1,6 +1,6 @@
 import * as command from "../../../cli/status";
 import { Kubernetes } from "../../../sdk/clients/kubernetes";
-import { EMPTY_RECORD } from "../../../sdk/record/record";
+import { NO_STATE } from "../../../sdk/record/launch";
 import { RecordStore } from "../../../sdk/record/recordStore";
 import { flinkStatus, watchFlinkStatus } from "../../../sdk/listing/flinkStatus";
 import { eventually, PATIENCE_MS } from "../support/eventually";
@@ -18,11 +18,11 @@ import {
   pod,
 } from "../support/liveObjects";
 import { goal } from "../support/observations";
+import { ownedBy, OWNER, ready, recordAt } from "../support/records";
 
 jest.setTimeout(PATIENCE_MS);
 
 const api = useApiServer();
-const OWNER = "urn:pulumi:prod::shop::flink:index:FlinkApplication::orders";
 
 const status = (options = {}) => flinkStatus({ kubeconfig: api().kubeconfig(), ...options });
 const summary = async (options = {}) =>
@@ -33,11 +33,19 @@ function run(name, jobs, args = ["kubernetes-application"]) {
   api().put(deployment(name, { args }), pod(name));
 }
 
-function record(where = {}, more = {}) {
-  const { place } = goal(where);
-  const launch = { id: "launch-1", jobId: JOB_ID, place, hasRun: true };
+function record(where = {}, { isStopped = false, ...more } = {}) {
+  const { target } = goal(where);
+  const live = ready({
+    id: "launch-1",
+    jobId: JOB_ID,
+    target,
+    revision: "v1",
+    upgradeMode: "stateless",
+    locations: {},
+    origin: NO_STATE,
+  });
   const store = new RecordStore(new Kubernetes({ kubeconfig: api().kubeconfig() }));
-  return store.write(place, { ...EMPTY_RECORD, owner: OWNER, step: "launched", launch, ...more });
+  return store.write(target, recordAt(isStopped ? { step: "stopped", was: live, state: NO_STATE } : live, more));
 }
 
 describe("a job of this library", () => {
@@ -49,7 +57,7 @@ describe("a job of this library", () => {
     const report = await status();
     expect(report).toMatchObject({ namespace: "jobs", healthy: true, problems: [] });
     const figures = { jobId: JOB_ID, tasks: { total: 2, running: 2, finished: 0 }, restarts: 1, checkpointAgeMs: 7000 };
-    expect(report.jobs).toEqual([{ ...goal().place, owner: OWNER, phase: "running", healthy: true, ...figures }]);
+    expect(report.jobs).toEqual([{ ...goal().target, owner: OWNER, phase: "running", healthy: true, ...figures }]);
     expect(api().requests.filter((request) => !/^(get|list|watch) /.test(request))).toEqual([]);
   });
 
@@ -60,14 +68,14 @@ describe("a job of this library", () => {
   });
 
   test("is not listed once destroyed, nor under the name that it is moving to", async () => {
-    await record({}, { owner: undefined });
-    await record({ name: "renamed" }, { isHome: false });
+    await record({}, { ownership: { status: "released" } });
+    await record({ name: "renamed" }, { ownership: { ...ownedBy(), status: "reserved" } });
     expect(await status()).toMatchObject({ healthy: true, jobs: [] });
   });
 
   test("is not blamed on an outsider when a rollout has stopped it", async () => {
     run("orders", [job({ state: "CANCELED" })]);
-    await record({}, { step: "stopped" });
+    await record({}, { isStopped: true });
     expect((await status()).jobs[0].cause.code).toBe("mid-rollout");
   });
 

@@ -78,13 +78,13 @@ test("the inputs of the dynamic resources", async () => {
 
 test("the ConfigMap that holds a record", async () => {
   const create = jest.fn((configMap: object) => Promise.resolve(configMap));
-  const place = {
+  const target = {
     kind: "sessionJob",
     managedBy: "pulumi",
     namespace: "jobs",
     name: "report",
     cluster: "shared",
   } as const;
-  await new RecordStore({ create } as unknown as Kubernetes).write(place, EMPTY_RECORD);
+  await new RecordStore({ create } as unknown as Kubernetes).write(target, EMPTY_RECORD);
   expect(stringify(create.mock.calls[0]?.[0], AS_YAML)).toMatchSnapshot();
 });

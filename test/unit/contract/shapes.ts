@@ -21,7 +21,7 @@ export function linesOf(checker: ts.TypeChecker, root: ts.Type, named: Map<ts.Ty
 
   /** What tells the members of a union apart. */
   const labelOf = (type: ts.Type): string => {
-    const kind = type.getProperty("kind");
+    const kind = type.getProperty("kind") ?? type.getProperty("step") ?? type.getProperty("status");
     const kinds = kind ? membersOf(checker.getTypeOfSymbol(kind)) : [];
     const literals = kinds.filter(({ flags }) => flags & (StringLiteral | NumberLiteral));
     return literals.length > 0

@@ -21,12 +21,15 @@ const OF_PROVIDERS = Object.keys(runtime).flatMap((name): [string, string][] => 
 const VERSIONED: Record<string, string> = {
   ...Object.fromEntries(OF_PROVIDERS),
   RolloutRecord: 'import("./sdk/record/record").RolloutRecord',
+  Record1: 'import("./sdk/record/format1").Record1',
 };
 const SHAPES: Record<string, string> = {
   ...VERSIONED,
-  Launch: 'import("./sdk/record/record").Launch',
-  State: 'import("./sdk/record/record").State',
-  Target: 'import("./sdk/spec/types").Place',
+  Launch: 'import("./sdk/record/launch").Launch',
+  Launch1: 'import("./sdk/record/format1").Launch1',
+  Live: 'import("./sdk/record/record").Live',
+  State: 'import("./sdk/record/launch").State',
+  Target: 'import("./sdk/spec/types").Target',
   Spec: 'import("./sdk/spec/types").Spec',
 };
 
@@ -52,7 +55,7 @@ test.each(Object.keys(VERSIONED))("%s carries a version", (name) => {
 });
 
 test("the versions", () => {
-  expect({ STATE_FORMAT, RECORD_FORMAT }).toEqual({ STATE_FORMAT: 1, RECORD_FORMAT: 1 });
+  expect({ STATE_FORMAT, RECORD_FORMAT }).toEqual({ STATE_FORMAT: 1, RECORD_FORMAT: 2 });
 });
 
 test("the runtime's exports and their methods", () => {

@@ -1,18 +1,19 @@
 // What adopt takes, and what it refuses.
 import { findLiveObjects } from "../../../sdk/ownership/liveObjects";
-import { adoptedOf, adoptedRecord, originOf } from "../../../sdk/ownership/adoption";
+import { adoptedOf, describeAdoption } from "../../../sdk/ownership/adoption";
 import { RELEASED_ANNOTATION } from "../../../sdk/clients/fieldOwners";
-import { EMPTY_RECORD } from "../../../sdk/record/record";
-import { parseRecord } from "../../../sdk/record/recordStore";
-import { newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
-import { desiredOf } from "../../../sdk/machine/desired";
+import { statusOf } from "../../../sdk/drivers/status";
+import { originOf } from "../../../sdk/machine/adopt";
+import { desiredOf, newLaunch } from "../../../sdk/machine/desired";
+import { parseRecord } from "../../../sdk/record/parse";
+import { wasEverDeployed } from "../../../sdk/status/operatorStatus";
 import { render, revisionOf } from "../../../sdk/render";
 import { withLaunch } from "../../../sdk/render/launch";
 import { UNKNOWN } from "../../../sdk/spec/marks";
 import { withValueAt } from "../../../sdk/spec/tree";
 import { application, parse, OPERATOR, STORAGE, type Args } from "../spec/arguments";
-
-jest.mock("../../../providers/rollout", () => ({ inheritedConfiguration: async () => ({}) }));
+import { seen } from "../support/observations";
+import { ownedBy, recordAt } from "../support/records";
 
 function candidateOf(args: Args) {
   const { spec } = application({ adopt: true, ...args });
@@ -73,8 +74,10 @@ describe("another stack's application", () => {
   const { spec, objects } = candidate;
   const launch = newLaunch(desiredOf(spec, revisionOf(spec, objects)), "id", { jobId: "job" });
   const live = Object.values(withLaunch(spec, objects, launch));
-  const held = { ...EMPTY_RECORD, owner: "old", holders: { claim: "c1" }, step: "launched", launch };
-  const retained = { ...held, retained: { spec } };
+  const recordWith = (more) =>
+    recordAt({ step: "starting", launch }, { ownership: ownedBy("old", { resourceIds: { claim: "c1" }, ...more }) });
+  const held = recordWith({});
+  const retained = recordWith({ retained: { spec } });
 
   test("is taken only if that stack would not delete it", async () => {
     expect(await find(candidate, live, held)).toBeUndefined();
@@ -86,7 +89,8 @@ describe("another stack's application", () => {
     ["c0", false],
   ])("is released by an annotation that names the claim %s: %s", (claim, isReleased) => {
     const metadata = { annotations: { [RELEASED_ANNOTATION]: claim } };
-    expect("retained" in parseRecord({ metadata, data: { "record.json": JSON.stringify(held) } })).toBe(isReleased);
+    const { ownership } = parseRecord({ metadata, data: { "record.json": JSON.stringify(held) } });
+    expect("retained" in ownership.owner).toBe(isReleased);
   });
 
   test.each([
@@ -115,14 +119,28 @@ describe("the state that an adopted job was started from", () => {
     ["suspended", deployed, { operator: { isSuspended: true } }, { kind: "savepoint", path: "s3://upgrade" }],
     ["restored", deployed, { flink: { checkpoints: { restored } } }, { kind: "checkpoint", path: "s3://chk-7" }],
     ["started empty", deployed, { flink: { job: { state: "RUNNING" }, checkpoints: {} } }, { kind: "none" }],
-    ["out of sight", deployed, {}, { kind: "unknown" }],
-  ])("when it is %s", (_, resource, sight, state) => expect(originOf(launch, resource, sight)).toMatchObject(state));
+    ["out of reach", deployed, {}, { kind: "unknown" }],
+  ])("when it is %s", (_, resource, more, state) => {
+    const { operator } = statusOf(seen({ resource }), launch, true);
+    const status = { ...more, operator: { ...operator, ...more.operator } };
+    expect(originOf(launch, wasEverDeployed(resource), status)).toMatchObject(state);
+  });
 });
 
 test("a session job does not turn stateless because its cluster elsewhere has no savepoint directory", async () => {
-  const { spec } = parse("sessionJob", { deploymentName: "shared", job: { jarURI: "https://example.com/a.jar" } });
+  const { spec } = parse("sessionJob", {
+    deploymentName: "shared",
+    wait: { stableFor: "0 s" },
+    job: { jarURI: "https://example.com/a.jar" },
+  });
   const objects = render(spec);
   const live = withValueAt(objects, ["resource", "spec", "job", "upgradeMode"], "last-state");
   const found = { adoption: { keepsLaunch: true }, live };
-  await expect(adoptedRecord({}, { spec, objects }, found, EMPTY_RECORD)).rejects.toThrow('upgradeMode: "last-state"');
+  const clients = {
+    now: () => 0,
+    observe: async () => seen({ now: 0 }),
+    kubernetes: { get: async () => undefined },
+    flink: () => ({ configuration: async () => ({}) }),
+  };
+  await expect(describeAdoption(clients, { spec, objects }, found)).rejects.toThrow('upgradeMode: "last-state"');
 });

@@ -1,12 +1,11 @@
 import { previewChange, previewStart } from "../../../sdk/preview/preview";
 import { formatPreviewLine, parsePreviewLine } from "../../../sdk/preview/previewLine";
-import { EMPTY_RECORD, type RolloutRecord } from "../../../sdk/record/record";
-import { newLaunch } from "../../../sdk/lifecycle/rolloutDecision";
 import { desiredOf } from "../../../sdk/machine/desired";
 import { render, revisionOf } from "../../../sdk/render";
 import { UNKNOWN } from "../../../sdk/spec/marks";
 import type { Spec } from "../../../sdk/spec/types";
 import { application, keys, sessionCluster, sessionJob, STORAGE, type Args } from "../spec/arguments";
+import { launchOf, recordAt, stoppedAt } from "../support/records";
 
 const INHERITED = { "state.savepoints.dir": "s3://bucket" };
 const desired = (spec: Spec) =>
@@ -16,18 +15,19 @@ const SAVED = { kind: "savepoint", path: "s3://bucket/savepoint-1" } as const;
 const SUSPENDED = { job: { state: "suspended" } };
 const REACTIVE = { mode: "standalone", ...keys({ "scheduler-mode": "reactive" }) };
 
-function change(before: Spec, after: Spec, record: Partial<RolloutRecord> = {}) {
-  const launch = newLaunch(desired(before), "launch", { jobId: "job" });
-  const running: RolloutRecord = { ...EMPTY_RECORD, step: "launched", launch, hasEverRun: true, ...record };
-  return previewChange(before, after, desired(after), running, false);
+/** `state` is what the job started from, or with `isStopped` what it has stopped at. */
+function change(before: Spec, after: Spec, { state = { kind: "none" }, isStopped = false } = {}) {
+  const live = { step: "starting", launch: launchOf(desired(before), { origin: state }) };
+  const record = recordAt(isStopped ? { step: "stopped", was: live, state } : live, { hasEverRun: true });
+  return previewChange({ before, after, desired: desired(after), record });
 }
 
-const start = (spec: Spec, record?: RolloutRecord) => previewStart(spec, desired(spec), record);
+const start = (spec: Spec, record?) => previewStart(spec, desired(spec), record);
 
 test.each(
   [
     [start(app()), "will start from empty state"],
-    [start(app(), { ...EMPTY_RECORD, state: SAVED }), "will start from savepoint s3://bucket/savepoint-1"],
+    [start(app(), stoppedAt(SAVED)), "will start from savepoint s3://bucket/savepoint-1"],
     [start(app(SUSPENDED)), "will be created suspended"],
     [
       change(app(), app({ image: "orders:2", job: { args: ["a"] } })),
@@ -87,7 +87,7 @@ test.each(
       "will rescale in place, because taskManager.replicas changed",
     ],
     [
-      change(app(), app(), { step: "stopped", state: SAVED }),
+      change(app(), app(), { isStopped: true, state: SAVED }),
       "will restart from savepoint s3://bucket/savepoint-1, because its last rollout did not finish",
     ],
     [
@@ -107,16 +107,16 @@ test.each(
       "STATE WILL BE DROPPED: will turn stateless, and start empty at its next restart, because job.upgradeMode changed",
     ],
     [
-      start(app({ job: { upgradeMode: "stateless" } }), { ...EMPTY_RECORD, state: SAVED }),
+      start(app({ job: { upgradeMode: "stateless" } }), stoppedAt(SAVED)),
       "STATE WILL BE DROPPED: will start from empty state",
     ],
     [
       change(sessionCluster(STORAGE).spec, sessionCluster({ ...STORAGE, image: "flink:2.2.1" }).spec),
       "will restart the cluster; its jobs come back from their newest checkpoints, because image changed",
     ],
-  ].map(([forecast, message]) => ({ forecast, message: String(message) })),
-)("$message", ({ forecast, message }) => {
-  expect(forecast).toMatchObject({ message, dropsState: message.startsWith("STATE") });
+  ].map(([preview, message]) => ({ preview, message: String(message) })),
+)("$message", ({ preview, message }) => {
+  expect(preview).toMatchObject({ message, dropsState: message.startsWith("STATE") });
   const line = parsePreviewLine(message);
   expect(line && formatPreviewLine(line)).toBe(message);
 });

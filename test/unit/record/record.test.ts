@@ -1,6 +1,8 @@
-import { EMPTY_RECORD, isSameStack, recordNameOf, type Launch } from "../../../sdk/record/record";
-import { parseRecord } from "../../../sdk/record/recordStore";
-import { recoveredRecord } from "../../../sdk/lifecycle/recovery";
+import { recoveredRecord } from "../../../sdk/machine/recover";
+import { recordNameOf } from "../../../sdk/record/names";
+import { isSameStack } from "../../../sdk/record/ownership";
+import { parseRecord } from "../../../sdk/record/parse";
+import { ready, stoppedAt } from "../support/records";
 
 const configMap = (text?: string) => ({
   metadata: { namespace: "shop", name: "orders-job-record" },
@@ -9,17 +11,20 @@ const configMap = (text?: string) => ({
 
 describe("parseRecord", () => {
   test("reads what was written", () => {
-    const record = { ...EMPTY_RECORD, state: { kind: "savepoint", path: "s3://state/savepoint-1" } };
+    const record = stoppedAt({ kind: "savepoint", path: "s3://state/savepoint-1" });
     expect(parseRecord(configMap(JSON.stringify(record)))).toEqual(record);
   });
 
   test("asks for an upgrade if a newer library wrote it", () => {
-    expect(() => parseRecord(configMap('{"format":2}'))).toThrow(/shop\/orders-job-record.*format 2[^]*Upgrade/);
+    expect(() => parseRecord(configMap('{"format":3}'))).toThrow(/shop\/orders-job-record.*format 3[^]*Upgrade/);
   });
 
-  test.each([undefined, "", "{", "null", "[]", '{"format":"1"}'])("never takes %j for an empty record", (text) => {
-    expect(() => parseRecord(configMap(text))).toThrow(/shop\/orders-job-record[^]*restore/);
-  });
+  test.each([undefined, "", "{", "null", "[]", '{"format":"1"}', '{"format":1}', '{"format":2}'])(
+    "never takes %j for an empty record",
+    (text) => {
+      expect(() => parseRecord(configMap(text))).toThrow(/shop\/orders-job-record[^]*restore/);
+    },
+  );
 });
 
 test("an application and a session job of one name share a record, and a cluster has its own", () => {
@@ -39,11 +44,12 @@ test("a stack is told by its name and its project", () => {
 });
 
 test("a record that is rebuilt assumes that its job has run and its restores have acted", () => {
-  const launch = { id: "a", restoreFrom: "s3://state/savepoint-1" } as Launch;
-  expect(recoveredRecord({ ...EMPTY_RECORD, owner: "me" }, launch, [{ id: "restore:1" }])).toMatchObject({
-    owner: "me",
-    step: "launched",
-    launch: { hasRun: true },
-    restores: ["restore:1"],
-  });
+  const launch = { id: "a", restoreFrom: "s3://state/savepoint-1" };
+  const owner = { urn: "me", resourceIds: {} };
+  for (const live of [ready(launch), { step: "starting", launch }])
+    expect(recoveredRecord(owner, live, [{ id: "restore:1" }])).toMatchObject({
+      ownership: { status: "active", owner },
+      progress: { step: "ready" },
+      restores: [{ id: "restore:1" }],
+    });
 });

@@ -81,7 +81,7 @@ const revision = (spec: Spec): string => revisionOf(spec, render(spec));
 /** All that a rollout compares to decide on a restart, but for restores and the nonce. */
 function versionOf(spec: Spec): string {
   const objects = render(spec);
-  return digest([restartRevisionOf(objects) ?? revisionOf(spec, objects), targetOf(spec)]);
+  return digest([restartRevisionOf(spec, objects) ?? revisionOf(spec, objects), targetOf(spec)]);
 }
 
 function disagreementsAmong(specs: Spec[]): string[] {

@@ -189,10 +189,3 @@ test("any value in any place gives findings, not an exception", () => {
   });
   fc.assert(property, { numRuns: 400, seed: 1 });
 });
-
-test.each([
-  [{ restore: { id: true, from: "empty" } }, ["restore", "id"]],
-  [{ taskManager: { resources: { limits: { cpu: true } } } }, ["taskManager", "resources", "limits", "cpu"]],
-])("%j is refused, as its type takes no boolean", (args, path) => {
-  expect(application(args).findings).toContainEqual(expect.objectContaining({ rule: "shape", path }));
-});

@@ -1,4 +1,5 @@
 import { Kubernetes, TYPES } from "../../../sdk/clients/kubernetes";
+import { ClusterClients } from "../../../sdk/status/clusterClients";
 import { leaseInformer } from "../../../sdk/status/informer";
 import { judge } from "../../../sdk/status/judge";
 import { judgeOnce, waitUntil } from "../../../sdk/status/wait";
@@ -113,8 +114,11 @@ describe("an informer", () => {
 describe("a wait", () => {
   function waitFor(kubernetes, name, onProgress = () => undefined) {
     const wanted = goal({ name, cluster: name });
-    const options = { timeoutMs: PATIENCE_MS, stableForMs: 0, place: wanted.place, question: wanted, onProgress };
-    return waitUntil(kubernetes, { ...options, judge: (observation) => judge(observation, wanted) });
+    const options = { timeoutMs: PATIENCE_MS, stableForMs: 0, target: wanted.target, question: wanted, onProgress };
+    const clients = new ClusterClients(kubernetes, {});
+    return waitUntil(clients, { ...options, judge: (observation) => judge(observation, wanted) }).finally(() =>
+      clients.close(),
+    );
   }
 
   function run(name) {
@@ -166,5 +170,7 @@ describe("a wait", () => {
 
 test("one look at a cluster that is down says unreachable, not missing", async () => {
   await api().stop();
-  expect((await judgeOnce(connect(), goal())).condition.phase).toBe("unreachable");
+  const clients = new ClusterClients(connect(), {});
+  const { condition } = await judgeOnce(clients, goal()).finally(() => clients.close());
+  expect(condition.phase).toBe("unreachable");
 });

@@ -2,8 +2,9 @@
 import { formatReport } from "../../../cli/statusTable";
 import { Flink } from "../../../sdk/clients/flink";
 import { Kubernetes } from "../../../sdk/clients/kubernetes";
-import { operate } from "../../../providers/operation";
+import { operateOnCluster } from "../../../providers/operation";
 import { flinkStatus } from "../../../sdk/listing/flinkStatus";
+import { ClusterClients } from "../../../sdk/status/clusterClients";
 import { errorMark, hasError } from "../../../sdk/status/operatorStatus";
 import { judgeOnce } from "../../../sdk/status/wait";
 import { operatorGoal } from "../support/observations";
@@ -85,8 +86,9 @@ test("an error from before an update may quote what a Secret held before it, tho
   const resource = customResource({ status: operatorStatus({ error, reconciliation: "UPGRADING" }) });
   Object.assign(resource.metadata, { creationTimestamp: new Date(NOW - 900_000).toISOString() });
   api().put(resource, jobManager(), secret("another", { creationTimestamp: new Date(NOW - 90_000).toISOString() }));
-  const kubernetes = new Kubernetes({ kubeconfig: api().kubeconfig() });
-  const { condition } = await judgeOnce(kubernetes, operatorGoal({ staleError: errorMark(error) }));
+  const clients = new ClusterClients(new Kubernetes({ kubeconfig: api().kubeconfig() }), {});
+  const { condition } = await judgeOnce(clients, operatorGoal({ staleError: errorMark(error) }));
+  await clients.close();
   expect(condition.fault.details).toEqual([
     "DeploymentFailedException",
     expect.stringContaining("held for earlier pods"),
@@ -147,14 +149,14 @@ describe("a provider", () => {
       pod: "orders-jobmanager",
       port: 1,
     });
-    const { message } = await operate(props(), () => flink.jobs()).catch((error) => error);
+    const { message } = await operateOnCluster(props(), () => flink.jobs()).catch((error) => error);
     expect(message).toContain(CLEANED[0]);
     expect(message).not.toMatch(/marker/);
   });
 
   test("cleans any other of the program's secrets, also cut short", async () => {
     const work = () => Promise.reject(new Error(`no: ${MARKER.slice(0, 400)}…`));
-    expect((await operate({ ...props(), secrets: [MARKER] }, work).catch((error) => error)).message).toBe(
+    expect((await operateOnCluster({ ...props(), secrets: [MARKER] }, work).catch((error) => error)).message).toBe(
       "no: [secret]…",
     );
   });

@@ -55,11 +55,11 @@ describe("stableFor", () => {
   test("ends on time, not at the next look after it", () => {
     const options = { timeoutMs: 60_000, stableForMs: 1500 };
     const ready = judge(seen(), goal());
-    const { waitingSoFar } = consider({ startedAt: 0 }, ready, 100, options);
-    expect(waitingSoFar.dueAt).toBe(1600);
-    expect(consider(waitingSoFar, ready, 1600, options).outcome.status).toBe("passed");
+    const { waiting } = consider({ startedAt: 0 }, ready, 100, options);
+    expect(waiting.dueAt).toBe(1600);
+    expect(consider(waiting, ready, 1600, options).outcome.status).toBe("passed");
     expect(
-      consider(waitingSoFar, judge(seen({ pods: [], flink: undefined }), goal()), 200, options).waitingSoFar.dueAt,
+      consider(waiting, judge(seen({ pods: [], flink: undefined }), goal()), 200, options).waiting.dueAt,
     ).toBeUndefined();
   });
 

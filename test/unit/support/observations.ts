@@ -5,12 +5,12 @@ import { consider } from "../../../sdk/status/gracePeriod";
 import { formatFault } from "../../../sdk/status/condition";
 import { CLUSTER, customResource, deployment, job, JOB_ID, NOW, pod } from "./liveObjects";
 
-export function goal(place = {}, more = {}) {
+export function goal(target = {}, more = {}) {
   const orders = { kind: "application", managedBy: "pulumi", namespace: "jobs", name: "orders", cluster: "orders" };
-  return { place: { ...orders, ...place }, until: "running", launchId: "launch-1", jobId: JOB_ID, ...more };
+  return { target: { ...orders, ...target }, until: "running", launchId: "launch-1", jobId: JOB_ID, ...more };
 }
 
-export const operatorGoal = (more = {}, place = {}) => goal({ managedBy: "operator", ...place }, more);
+export const operatorGoal = (more = {}, target = {}) => goal({ managedBy: "operator", ...target }, more);
 
 export function flink(more = {}) {
   const jobManager = { namespace: "jobs", pod: "orders-jobmanager", port: 8081 };
@@ -33,13 +33,13 @@ export const FLINK_FORBIDDEN = { flink: undefined, flinkProblem: { status: 403, 
  * the outcome, when it came, and its text.
  */
 export function replay(world, wanted = goal(), wait = {}) {
-  let waitingSoFar = { startedAt: NOW };
+  let waiting = { startedAt: NOW };
   for (let seconds = 0; ; seconds += 0.25) {
     const now = NOW + seconds * 1000;
     const condition = judge({ ...(typeof world === "function" ? world(seconds) : world), now }, wanted);
-    const { outcome, ...step } = consider(waitingSoFar, condition, now, waitOptionsOf({ wait }));
+    const { outcome, ...step } = consider(waiting, condition, now, waitOptionsOf({ wait }));
     const { status, phase, fault } = outcome;
     if (status !== "pending") return { status, phase, seconds, code: fault?.code, text: fault && formatFault(fault) };
-    waitingSoFar = step.waitingSoFar;
+    waiting = step.waiting;
   }
 }

@@ -1,0 +1,142 @@
+// What all drivers do alike, through Flink's REST API and its HA data.
+import { checkVersion } from "../check/check";
+import { hasStatus } from "../clients/errors";
+import { FlinkError } from "../clients/flink";
+import { isFullyRunning, type SavepointRequest } from "../clients/flinkTypes";
+import type { HaData, RunningJob } from "../machine/decision";
+import { goalOf } from "../machine/goal";
+import { lacksLocations } from "../machine/locations";
+import { newestOf } from "../machine/newestState";
+import type { EndOfWait, LaunchStatus } from "../machine/observed";
+import type { Remembered } from "../machine/request";
+import type { Launch } from "../record/launch";
+import type { Live } from "../record/record";
+import { withLaunch } from "../render/launch";
+import { stateLocationsIn, type StateLocations } from "../spec/configuration";
+import type { Target } from "../spec/types";
+import type { WaitOptions } from "../spec/wait";
+import type { Clients } from "../status/clients";
+import { Failure } from "../status/failure";
+import { rootCause } from "../status/javaErrors";
+import { judge } from "../status/judge";
+import type { Observation } from "../status/observation";
+import { observeReliably, waitUntil, type WaitResult } from "../status/wait";
+import type { Driver, ObserveOptions, Refusal, Version } from "./driver";
+import { clearHighAvailability, newestHaCheckpoint } from "./highAvailability";
+import { deploymentAt, objectThatRuns } from "./objects";
+import { statusOf } from "./status";
+import { unrecordedLaunch, type Identity } from "./unrecordedLaunch";
+
+export abstract class BaseDriver implements Driver {
+  constructor(protected readonly clients: Clients) {}
+
+  protected abstract isDeployed(observation: Observation, launch: Launch): boolean;
+  /** Which launch runs under the target's name, as far as its objects and Flink's list of jobs tell. */
+  protected abstract identify(
+    target: Target,
+    observation: Observation,
+    remembered: Remembered,
+  ): Promise<Identity | undefined>;
+  abstract remove(launch: Launch, haData: HaData): Promise<void>;
+
+  async observe(launch: Launch, { triggerId }: ObserveOptions = {}): Promise<LaunchStatus> {
+    const observation = await observeReliably(this.clients, launch.target, { jobId: launch.jobId, triggerId });
+    const { flinkProblem } = observation;
+    if (flinkProblem?.status === 403) {
+      const next = "Grant it, and run this again. Nothing has been stopped.";
+      throw new Failure({ summary: flinkProblem.message, next });
+    }
+    return this.statusToActOn(launch, observation);
+  }
+
+  /** The operator's configuration may name the directories, and a record that was made again may lack them. */
+  protected async locationsOf(launch: Launch, { flink }: Observation): Promise<StateLocations | undefined> {
+    if (!flink || !lacksLocations(launch)) return undefined;
+    return this.clients
+      .flink(flink.jobManager)
+      .configuration()
+      .then(stateLocationsIn, () => undefined);
+  }
+
+  protected async statusToActOn(launch: Launch, observation: Observation): Promise<LaunchStatus> {
+    const locations = await this.locationsOf(launch, observation);
+    // Not knowing where a savepoint could go must not pass for there being no such directory.
+    const flink = lacksLocations(launch) && !locations ? undefined : observation.flink;
+    const status = { ...statusOf({ ...observation, flink }, launch, this.isDeployed(observation, launch)), locations };
+
+    const { job, checkpoints } = status.flink ?? {};
+    const knowsItsState = job && (isFullyRunning(job) || newestOf(checkpoints));
+    if (knowsItsState || !status.jobId) return status;
+    return { ...status, haCheckpoint: await newestHaCheckpoint(this.clients.kubernetes, launch.target, status.jobId) };
+  }
+
+  async wait(live: Live, options: WaitOptions): Promise<EndOfWait> {
+    const { outcome, observation } = await this.waitForGoal(live, options);
+    return { outcome, status: statusOf(observation, live.launch, this.isDeployed(observation, live.launch)) };
+  }
+
+  protected waitForGoal(
+    live: Live,
+    options: WaitOptions,
+    onObservation?: (observation: Observation) => Promise<void>,
+  ): Promise<WaitResult> {
+    const goal = goalOf(live, options.for);
+    return waitUntil(this.clients, {
+      ...options,
+      target: goal.target,
+      question: { jobId: goal.jobId, mayLag: true },
+      judge: (observation) => judge(observation, goal),
+      onProgress: (progress) => this.clients.report.progress(progress),
+      onObservation,
+    });
+  }
+
+  async exists(target: Target): Promise<boolean> {
+    return (await this.clients.kubernetes.get(objectThatRuns(target))) !== undefined;
+  }
+
+  async findLaunch(target: Target, remembered: Remembered): Promise<Live | undefined> {
+    if (!(await this.exists(target))) return undefined;
+    const observation = await observeReliably(this.clients, target, {});
+    const identity = await this.identify(target, observation, remembered);
+    if (!identity) return undefined;
+    if (remembered.live && identity.id === remembered.launchId) return remembered.live;
+    const { flink } = observation;
+    const configuration = flink && (await this.clients.flink(flink.jobManager).configuration());
+    return unrecordedLaunch(target, identity, observation, configuration, remembered.live?.launch);
+  }
+
+  check({ spec, objects }: Version, launch: Launch): Promise<void> {
+    return checkVersion(this.clients, spec, withLaunch(spec, objects, launch));
+  }
+
+  savepoint({ jobManager, jobId }: RunningJob, request: SavepointRequest): Promise<Refusal> {
+    return this.refusalOf(this.clients.flink(jobManager).stopWithSavepoint(jobId, request));
+  }
+
+  cancel({ jobManager, jobId }: RunningJob): Promise<Refusal> {
+    return this.refusalOf(this.clients.flink(jobManager).cancel(jobId));
+  }
+
+  private async refusalOf(request: Promise<void>): Promise<Refusal> {
+    try {
+      await request;
+      return undefined;
+    } catch (error) {
+      if (hasStatus(error, 403)) throw new Failure({ summary: error.message, next: "Grant it, and run this again." });
+      // Anything else is a request that may not have arrived, or a JobManager that is not the leader.
+      const isRefusal = error instanceof FlinkError && error.status !== 503;
+      return isRefusal ? rootCause(error.message, await this.clients.secretsBehind(error)) : undefined;
+    }
+  }
+
+  async clearHaData(target: Target): Promise<void> {
+    // While a session cluster exists, its HA data is its other jobs' too.
+    const isClusterThere = target.kind === "sessionJob" && (await this.clients.kubernetes.get(deploymentAt(target)));
+    if (!isClusterThere) await clearHighAvailability(this.clients.kubernetes, target);
+  }
+
+  close(): Promise<void> {
+    return Promise.resolve();
+  }
+}

@@ -1,0 +1,54 @@
+// What a rollout does differently for an application, a session job and a session cluster under each manager.
+import type { SavepointRequest } from "../clients/flinkTypes";
+import type { HaData, RunningJob } from "../machine/decision";
+import type { EndOfWait, LaunchStatus, SubmitResult } from "../machine/observed";
+import type { Remembered } from "../machine/request";
+import type { Launch } from "../record/launch";
+import type { Live } from "../record/record";
+import type { Objects } from "../render/objects";
+import type { Configuration, Spec, Target } from "../spec/types";
+import type { WaitOptions } from "../spec/wait";
+
+/** The desired version, whole. */
+export interface Version {
+  spec: Spec;
+  /** After the transforms. */
+  objects: Objects;
+  /** The configuration of a session job's cluster. */
+  inherited?: Configuration;
+}
+
+export interface ObserveOptions {
+  /** Of the savepoint to ask after. */
+  triggerId?: string;
+  /** Whether this run has removed the launch's objects. */
+  isRemoved?: boolean;
+}
+
+/** The root cause, if Flink refuses a request. What came of one that it took is for the next observation to tell. */
+export type Refusal = string[] | undefined;
+
+export interface Driver {
+  /** Paces the loop that calls it. */
+  observe(launch: Launch, options?: ObserveOptions): Promise<LaunchStatus>;
+  wait(live: Live, options: WaitOptions): Promise<EndOfWait>;
+  /** Whether what runs the target is there. This needs no route to Flink, so a preview can ask. */
+  exists(target: Target): Promise<boolean>;
+  /** What runs under the target's name, for a record that is gone. Absent if nothing of it is left. */
+  findLaunch(target: Target, remembered: Remembered): Promise<Live | undefined>;
+
+  /** Throws if the version cannot run. Touches nothing that does. */
+  check(version: Version, launch: Launch): Promise<void>;
+  savepoint(job: RunningJob, request: SavepointRequest): Promise<Refusal>;
+  cancel(job: RunningJob): Promise<Refusal>;
+  /** Returns once nothing is left that could run the launch. */
+  remove(launch: Launch, haData: HaData): Promise<void>;
+  /** For HA data that no launch takes over. */
+  clearHaData(target: Target): Promise<void>;
+  /** For a job that has no object. Any other is started by applying its objects. */
+  submit?(version: Version, launch: Launch): Promise<SubmitResult>;
+  /** For a custom resource that was removed. Pulumi still has it in its state, and will update it. */
+  createSuspended?(version: Version, launch: Launch, fieldManager: string): Promise<void>;
+  /** Removes what was needed only to start a version. */
+  close(): Promise<void>;
+}

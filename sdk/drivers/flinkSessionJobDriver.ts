@@ -1,0 +1,44 @@
+// A session job under the operator: a FlinkSessionJob.
+import { hasStatus } from "../clients/errors";
+import { hasEnded } from "../clients/flinkTypes";
+import type { LaunchStatus } from "../machine/observed";
+import type { Launch } from "../record/launch";
+import type { Target } from "../spec/types";
+import type { Observation } from "../status/observation";
+import type { ObserveOptions } from "./driver";
+import { FlinkDeploymentDriver } from "./flinkDeploymentDriver";
+import { customResourceAt, untilRemoved } from "./objects";
+import { SubmissionDriver } from "./submissionDriver";
+
+/** How long the operator gets to clean up after a job that has ended. */
+const CLEANUP_MS = 2000;
+const FINALIZER = "flinksessionjobs.flink.apache.org/finalizer";
+
+export class FlinkSessionJobDriver extends FlinkDeploymentDriver {
+  /** Once its resource is gone, the job is asked after by its id, like one that never had any. */
+  override observe(launch: Launch, options: ObserveOptions = {}): Promise<LaunchStatus> {
+    if (!options.isRemoved) return super.observe(launch, options);
+    const target: Target = { ...launch.target, managedBy: "pulumi" };
+    return new SubmissionDriver(this.clients).observe({ ...launch, target }, options);
+  }
+
+  protected override untilResourceIsGone(target: Target): Promise<void> {
+    const deletedAt = this.clients.now();
+    return untilRemoved(this.clients, target, {}, async (observation) => {
+      if (observation.now - deletedAt > CLEANUP_MS) await this.releaseEndedJob(target, observation);
+      return observation.resource ? [observation.resource] : [];
+    });
+  }
+
+  /** Operator 1.7 tries for ever to cancel a job that has finished or failed, and holds its resource meanwhile. */
+  private async releaseEndedJob(target: Target, { resource, flink }: Observation): Promise<void> {
+    const { finalizers = [], resourceVersion, deletionTimestamp } = resource?.metadata ?? {};
+    const isHeld = deletionTimestamp !== undefined && finalizers.includes(FINALIZER);
+    if (!isHeld || !flink?.job || !hasEnded(flink.job)) return;
+    const name = customResourceAt(target);
+    const metadata = { ...name.metadata, resourceVersion, finalizers: finalizers.filter((one) => one !== FINALIZER) };
+    await this.clients.kubernetes.patch(name, { metadata }).catch((error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
+    });
+  }
+}

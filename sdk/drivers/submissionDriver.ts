@@ -1,0 +1,62 @@
+// A session job that Pulumi manages. It has no Kubernetes object, and is submitted through Flink's REST API.
+import { hasEnded } from "../clients/flinkTypes";
+import type { SubmitResult } from "../machine/observed";
+import type { Remembered } from "../machine/request";
+import type { Launch } from "../record/launch";
+import type { Target } from "../spec/types";
+import { ofComponent, type Observation } from "../status/observation";
+import { jobIdPrefixOf } from "../storage/layout";
+import { BaseDriver } from "./baseDriver";
+import type { Version } from "./driver";
+import { newestHaCheckpoint } from "./highAvailability";
+import { Submitter } from "./submitter";
+import type { Identity } from "./unrecordedLaunch";
+
+export class SubmissionDriver extends BaseDriver {
+  private submitter?: Submitter;
+
+  protected isDeployed({ deployments }: Observation): boolean {
+    return ofComponent(deployments, "jobmanager").length > 0;
+  }
+
+  protected async identify(
+    target: Target,
+    { flink }: Observation,
+    remembered: Remembered,
+  ): Promise<Identity | undefined> {
+    const { launchId = "", jobId } = remembered;
+    const own = flink?.jobs.filter(({ jid }) => jid === jobId || jid.startsWith(jobIdPrefixOf(target))) ?? [];
+    const job = own.find((one) => !hasEnded(one)) ?? own.find(({ jid }) => jid === jobId);
+    if (job) return { id: job.jid === jobId ? launchId : job.jid.slice(-12), jobId: job.jid };
+    if (jobId === undefined) return undefined;
+
+    // No object shows that it is suspended, or that a cluster which is down will bring it back.
+    const mayComeBack =
+      remembered.live?.launch.isSuspended ||
+      !flink ||
+      (await newestHaCheckpoint(this.clients.kubernetes, target, jobId)) !== undefined;
+    return mayComeBack ? { id: launchId, jobId } : undefined;
+  }
+
+  private submitterOf({ spec, inherited = {} }: Version): Submitter {
+    if (spec.kind !== "sessionJob") throw new TypeError(`A ${spec.kind} cannot be submitted.`);
+    return (this.submitter ??= new Submitter(this.clients, spec, inherited));
+  }
+
+  override async check(version: Version, launch: Launch): Promise<void> {
+    if (!launch.isSuspended) await this.submitterOf(version).check();
+  }
+
+  /** A job that has ended leaves nothing that could run it again. */
+  remove(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  submit(version: Version, launch: Launch): Promise<SubmitResult> {
+    return this.submitterOf(version).submit(launch);
+  }
+
+  override async close(): Promise<void> {
+    await this.submitter?.close();
+  }
+}

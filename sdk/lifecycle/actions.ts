@@ -1,0 +1,99 @@
+// Carries out one of the machine's actions through the launch's driver, and returns what that has found.
+import type { Refusal, Version } from "../drivers/driver";
+import type { Action, Ending } from "../machine/decision";
+import type { Observed, SubmitResult } from "../machine/observed";
+import { isOfStack } from "../machine/clusterJobs";
+import type { Launch } from "../record/launch";
+import { launchOf } from "../record/progress";
+import type { Search } from "../render/searchPod";
+import type { Target } from "../spec/types";
+import { searchAs } from "../storage/searchTemplate";
+import type { Context } from "./context";
+
+type Found = Partial<Observed>;
+
+function versionIn({ version }: Context): Version {
+  if (!version) throw new TypeError("Only a rollout has a version to check, search with or start.");
+  return version;
+}
+
+async function search(context: Context, query: Search, { searches }: Observed): Promise<Found> {
+  const { spec, objects } = versionIn(context);
+  const result = await searchAs(context.clients, spec, objects, query);
+  return { searches: [...searches, { search: query, result }] };
+}
+
+/** Both pods are waited for, so that neither is left behind. */
+async function check(context: Context, launch: Launch, query: Search | undefined, observed: Observed): Promise<Found> {
+  const [checked, searched] = await Promise.allSettled([
+    context.drivers.of(launch.target).check(versionIn(context), launch),
+    query && search(context, query, observed),
+  ]);
+  if (checked.status === "rejected") throw checked.reason;
+  if (searched.status === "rejected") throw searched.reason;
+  return { ...searched.value, isChecked: true, waitingSince: undefined };
+}
+
+async function observeJobs({ records, drivers }: Context, cluster: Target, owner: string | undefined): Promise<Found> {
+  const jobs: Observed["jobs"] = [];
+  for (const record of await records.list(cluster.namespace, cluster.name)) {
+    const launch = owner && isOfStack(record, owner) ? launchOf(record) : undefined;
+    const status = launch && (await drivers.of(launch.target).observe(launch));
+    jobs.push({ record, jobId: status?.jobId });
+  }
+  return { jobs };
+}
+
+function submit(context: Context, launch: Launch): Promise<SubmitResult> {
+  const submitting = context.drivers.of(launch.target).submit?.(versionIn(context), launch);
+  if (!submitting) throw new TypeError(`The driver of "${launch.target.name}" submits nothing.`);
+  return submitting;
+}
+
+function noteRefusal({ clients }: Context, cause: Refusal, { refusal }: Observed): Found {
+  const lastAt = clients.now();
+  return { refusal: cause && { cause, firstAt: refusal?.firstAt ?? lastAt, lastAt } };
+}
+
+export async function perform(
+  context: Context,
+  action: Exclude<Action, Ending | { do: "changeOthers" }>,
+  observed: Observed,
+): Promise<Found> {
+  const { drivers } = context;
+  switch (action.do) {
+    case "continue":
+      return {};
+    case "observe":
+      return { status: await drivers.of(action.launch.target).observe(action.launch, action) };
+    case "observeJobs":
+      return observeJobs(context, action.cluster, action.owner);
+    case "findLaunch":
+      return { unrecorded: { live: await drivers.of(action.target).findLaunch(action.target, action.remembered) } };
+    case "check":
+      return check(context, action.launch, action.search, observed);
+    case "search":
+      return search(context, action.search, observed);
+    case "savepoint":
+      return noteRefusal(
+        context,
+        await drivers.of(action.launch.target).savepoint(action.job, action.request),
+        observed,
+      );
+    case "cancel":
+      return noteRefusal(context, await drivers.of(action.launch.target).cancel(action.job), observed);
+    case "remove":
+      await drivers.of(action.launch.target).remove(action.launch, action.haData);
+      return { isRemoved: true };
+    case "clearHaData":
+      await drivers.of(action.target).clearHaData(action.target);
+      return { haDataClearedAt: [...observed.haDataClearedAt, action.target] };
+    case "createSuspended":
+      await drivers.of(action.launch.target).createSuspended?.(versionIn(context), action.launch, action.fieldManager);
+      return { isCreatedSuspended: true };
+    case "submit":
+      return { submissions: [...observed.submissions, await submit(context, action.launch)] };
+    case "wait":
+      return { endOfWait: await drivers.of(action.live.launch.target).wait(action.live, action.options) };
+  }
+}

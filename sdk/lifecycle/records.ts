@@ -1,0 +1,35 @@
+// Reads the record that an operation starts from.
+import { mayBeLost } from "../machine/recover";
+import type { RecoverRequest } from "../machine/request";
+import { isOwnedBy, ownerOf } from "../record/ownership";
+import { launchOf } from "../record/progress";
+import { EMPTY_RECORD, type RolloutRecord } from "../record/record";
+import type { Target } from "../spec/types";
+import { Failure } from "../status/failure";
+import type { Context } from "./context";
+import { reconcile } from "./reconcile";
+
+export async function ownRecord({ records }: Context, target: Target, owner: string): Promise<RolloutRecord> {
+  const record = await records.read(target);
+  if (record && isOwnedBy(record, owner)) return record;
+  const summary = record
+    ? `"${target.name}" now belongs to ${ownerOf(record)?.urn ?? "no resource"}.`
+    : `The record of "${target.name}" is gone.`;
+  throw new Failure({ summary, next: "Run pulumi up --refresh." });
+}
+
+/** The record, which is made anew if it is gone while something of the job is not. */
+export async function recordOrRecovered(
+  context: Context,
+  request: Omit<RecoverRequest, "for">,
+): Promise<RolloutRecord | undefined> {
+  const { target, owner } = request;
+  const found = await context.records.read(target);
+  if (!mayBeLost(found, owner)) return found;
+  const { record } = await reconcile(
+    context,
+    { target, record: found ?? EMPTY_RECORD },
+    { for: "recover", ...request },
+  );
+  return launchOf(record) ? record : found;
+}

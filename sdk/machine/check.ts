@@ -1,0 +1,90 @@
+// All that can be found out before the stop: whether the new version can run, and whether its state can be read.
+import { pathOf } from "../record/launch";
+import { launchOf } from "../record/progress";
+import type { RolloutRecord } from "../record/record";
+import type { Search } from "../render/searchPod";
+import type { Explanation } from "../status/condition";
+import { beforeTheStop } from "../status/failure";
+import { isSamePath } from "../storage/layout";
+import type { SearchResult } from "../storage/search";
+import { fail, progressLine, type Decision } from "./decision";
+import { newLaunch, type Desired } from "./desired";
+import { findState, resultOf } from "./findState";
+import type { Observed } from "./observed";
+import type { RolloutRequest } from "./request";
+import { pendingRestore, restoreFilesOf, settleRestore } from "./restores";
+import { isUnrecorded } from "./storedState";
+import { asStopped } from "./transitions";
+
+const SUSPEND_FIRST = 'To restore without this check, apply job.state: "suspended" first.';
+const SHOWN_STATES = 3;
+
+function mayBeRunning(record: RolloutRecord): boolean {
+  const launch = launchOf(record);
+  return launch !== undefined && record.progress.step !== "stopped" && !launch.isSuspended;
+}
+
+/** One pod reads the restore's path and writes its file, so that neither adds to the time for which the job is down. */
+function restoreSearches(record: RolloutRecord, desired: Desired): Search[] {
+  const from = pendingRestore(record, desired)?.from;
+  if (!from) return [];
+  const paths = from === "empty" || from === "latest" ? [] : [from];
+  const [first, ...others] = restoreFilesOf(record, desired);
+  if (paths.length === 0 && !first) return [];
+  return [{ folders: [], paths, create: first }, ...others.map((create) => ({ folders: [], paths: [], create }))];
+}
+
+function restoreFault(record: RolloutRecord, { paths }: Search, result: SearchResult): Explanation | undefined {
+  const [path] = paths;
+  if (path === undefined) {
+    if ("found" in result) return undefined;
+    const summary = "The restore cannot be noted in storage, so it could act again if the job's record were lost.";
+    return { summary, details: result.failure, next: `Correct the cause. ${SUSPEND_FIRST}` };
+  }
+  if ("found" in result && result.found.times.has(path)) return undefined;
+  const details = "found" in result ? result.found.unreadable : result.failure;
+  if (details) {
+    const summary = `The state to restore cannot be read: ${path}`;
+    return { summary, details, next: `Correct the path or the cause. ${SUSPEND_FIRST}` };
+  }
+  const others = record.states.map(pathOf).filter((one) => !isSamePath(one, path));
+  return {
+    summary: `There is no complete savepoint or checkpoint at ${path}`,
+    details: others.slice(-SHOWN_STATES).map((one) => `The job has been stopped at ${one}`),
+    next: "Correct the path, or remove the restore.",
+  };
+}
+
+function readRestore(
+  record: RolloutRecord,
+  running: RolloutRecord,
+  desired: Desired,
+  observed: Observed,
+): Decision | undefined {
+  for (const search of restoreSearches(running, desired)) {
+    const result = resultOf(search, observed);
+    if (!result)
+      return { record, action: { do: "search", search }, messages: [progressLine("reading the state to restore")] };
+    const fault = restoreFault(running, search, result);
+    if (fault) return fail(record, beforeTheStop(fault));
+  }
+  return undefined;
+}
+
+function readStorage(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision | undefined {
+  const running = [record, ...observed.previous.map((one) => one.record)].find(mayBeRunning);
+  if (running) return readRestore(record, running, request.desired, observed);
+  if (observed.previous.length > 0 || !isUnrecorded(record, request)) return undefined;
+  const { unfinished } = findState(settleRestore(asStopped(record)), request, observed);
+  return unfinished && { ...unfinished, record };
+}
+
+export function check(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision | undefined {
+  if (observed.stop) return undefined;
+  const reading = readStorage(record, request, observed);
+  if (observed.isChecked) return reading;
+  // Storage is read beside the check, whose faults explain more and so come first.
+  const search = reading?.action.do === "search" ? reading.action.search : undefined;
+  const launch = newLaunch(request.desired, observed.newId, { jobId: observed.newId });
+  return { record, action: { do: "check", launch, search }, messages: reading?.messages };
+}

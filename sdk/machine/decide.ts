@@ -1,0 +1,48 @@
+// The state machine. Every change to a record is decided here, and it is right after a crash at any point.
+import type { RolloutRecord } from "../record/record";
+import { decideAdopt } from "./adopt";
+import { decideClusterDelete, decideClusterMoveOut, decideClusterRestart, decideClusterRollout } from "./cluster";
+import type { Decision } from "./decision";
+import { decideDelete } from "./delete";
+import { decideMoved, decideMoveOut } from "./move";
+import type { Observed } from "./observed";
+import { decideClaim, decideRelease } from "./ownership";
+import { decideRecover } from "./recover";
+import type { Request } from "./request";
+import { decideRollout } from "./rollout";
+import { traitsOf } from "./traits";
+import { decideWait } from "./wait";
+import { launchOf } from "../record/progress";
+
+export function decide(record: RolloutRecord, request: Request, observed: Observed): Decision {
+  switch (request.for) {
+    case "rollout":
+      return traitsOf(request.desired).hostsJobs
+        ? decideClusterRollout(record, request, observed)
+        : decideRollout(record, request, observed);
+    case "wait":
+      return decideWait(record, request, observed);
+    case "delete": {
+      const launch = launchOf(record);
+      return launch && traitsOf(launch).hostsJobs
+        ? decideClusterDelete(record, observed)
+        : decideDelete(record, request, observed);
+    }
+    case "move-out":
+      return traitsOf(request.desired).hostsJobs
+        ? decideClusterMoveOut(record, request, observed)
+        : decideMoveOut(record, request, observed);
+    case "moved":
+      return decideMoved(record, request);
+    case "cluster-restart":
+      return decideClusterRestart(record, request, observed);
+    case "recover":
+      return decideRecover(record, request, observed);
+    case "claim":
+      return decideClaim(record, request);
+    case "adopt":
+      return decideAdopt(record, request, observed);
+    case "release":
+      return decideRelease(record, request);
+  }
+}

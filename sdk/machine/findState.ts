@@ -1,0 +1,107 @@
+// Asks storage what the record cannot vouch for. What it finds is written only with the launch that starts from it.
+import { lastKnown, pathOf } from "../record/launch";
+import { launchOf, stateOf } from "../record/progress";
+import type { RolloutRecord } from "../record/record";
+import type { Search } from "../render/searchPod";
+import { isSameTarget } from "../spec/types";
+import type { Explanation } from "../status/condition";
+import type { Found, SearchResult } from "../storage/search";
+import { info, progressLine, warn, type Decision, type Message } from "./decision";
+import type { Observed } from "./observed";
+import { pendingRestore, settleRestore } from "./restores";
+import { noLatestFault, searchFault } from "./stateFaults";
+import {
+  isUnrecorded,
+  mayHaveUnmarkedState,
+  stateSearchOf,
+  withNewerState,
+  withUnrecordedState,
+  type StateRequest,
+} from "./storedState";
+import { withoutLaunch, withState } from "./transitions";
+
+/** Either the record with the newest state that the job has, or the search or failure that comes first. */
+export type FoundState =
+  | { record: RolloutRecord; messages: Message[]; unfinished?: undefined }
+  | { unfinished: Pick<Decision, "action" | "messages"> };
+
+export function resultOf(search: Search, { searches }: Pick<Observed, "searches">): SearchResult | undefined {
+  return searches.find((one) => JSON.stringify(one.search) === JSON.stringify(search))?.result;
+}
+
+const searching = (search: Search): FoundState => ({
+  unfinished: { action: { do: "search", search }, messages: [progressLine("looking for the job's state in storage")] },
+});
+
+const failing = (fault: Explanation): FoundState => ({ unfinished: { action: { do: "fail", fault } } });
+
+/** In a directory that others may share, state that bears no mark of this job is shown, and never chosen. */
+function withNewestOfAnyJob(
+  record: RolloutRecord,
+  request: StateRequest,
+  observed: Observed,
+  use: (path: string | undefined) => FoundState,
+): FoundState {
+  const search = stateSearchOf(record, request, true);
+  const result = resultOf(search, observed);
+  if (!result) return searching(search);
+  return "found" in result ? use(result.found.newest?.path) : failing(searchFault(stateOf(record), result.failure));
+}
+
+function withOwnState(record: RolloutRecord, request: StateRequest, found: Found): FoundState {
+  if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: [] };
+  const next = withNewerState(record, found);
+  const path = next === record ? undefined : pathOf(stateOf(next));
+  const messages = path ? [info(`Found newer state in storage: ${path}`)] : [];
+  return { record: next, messages };
+}
+
+function afterFailedSearch(record: RolloutRecord, { desired }: StateRequest, failure: string[]): FoundState {
+  const from = pendingRestore(record, desired)?.from;
+  if (!from || from === "latest") return failing(searchFault(stateOf(record), failure));
+  // The program itself says what to start from, so the search was only for the way back.
+  const hint = "the job's checkpoints and savepoints";
+  return {
+    record: withState(record, { kind: "unknown", hint, last: lastKnown(stateOf(record)) }),
+    messages: [warn(`The job's storage cannot be searched for newer state. ${failure.join(" ")}`)],
+  };
+}
+
+function searchStorage(record: RolloutRecord, request: StateRequest, observed: Observed): FoundState {
+  const search = stateSearchOf(record, request);
+  if (search.folders.length === 0) return { record, messages: [] };
+  const result = resultOf(search, observed);
+  if (!result) return searching(search);
+  if ("failure" in result) return afterFailedSearch(record, request, result.failure);
+
+  const { found } = result;
+  if (!mayHaveUnmarkedState(record, request, found)) return withOwnState(record, request, found);
+  return withNewestOfAnyJob(record, request, observed, (newest) => {
+    if (!newest || newest === found.newest?.path) return withOwnState(record, request, found);
+    const hint = `its checkpoints. Other jobs may share their directory, in which the newest of all is ${newest}`;
+    const unknown = withState(record, { kind: "unknown", hint });
+    return { record: request.isLost ? withoutLaunch(unknown) : unknown, messages: [] };
+  });
+}
+
+/** For the record of a job that has stopped. */
+export function findState(record: RolloutRecord, request: StateRequest, observed: Observed): FoundState {
+  const { desired, isLost } = request;
+  const keepsState = desired.upgradeMode !== "stateless";
+  const wantsLatest = (one: RolloutRecord): boolean => pendingRestore(one, desired)?.from === "latest";
+  // A job that is created suspended needs no state yet, and may have no room for a pod.
+  const isMoving = !isSameTarget(launchOf(record)?.target ?? desired.target, desired.target);
+  const canWait = desired.isSuspended && isUnrecorded(record) && !wantsLatest(record) && !isLost && !isMoving;
+  if (keepsState && canWait) return { record: { ...record, searchFor: "any-state" }, messages: [] };
+
+  const lacksLatest = wantsLatest(record) && !pathOf(stateOf(record));
+  const isDue = keepsState && (record.searchFor || isUnrecorded(record, request) || lacksLatest);
+  const searched: FoundState = isDue ? searchStorage(record, request, observed) : { record, messages: [] };
+  if (searched.unfinished) return searched;
+
+  const settled = settleRestore({ ...searched.record, searchFor: undefined });
+  if (!wantsLatest(settled) || pathOf(lastKnown(stateOf(settled)))) return { ...searched, record: settled };
+  return withNewestOfAnyJob(record, request, observed, (newest) =>
+    failing(noLatestFault(stateSearchOf(record, request), newest)),
+  );
+}

@@ -1,0 +1,52 @@
+// What a job's next launch starts from.
+import { lastKnown, NO_STATE, type Launch, type State } from "../record/launch";
+import { faultOf, launchOf, liveOf, stateOf } from "../record/progress";
+import type { RolloutRecord } from "../record/record";
+import { isSameTarget } from "../spec/types";
+import { STATE_DOES_NOT_FIT } from "../status/causes";
+import type { Desired } from "./desired";
+import { pendingRestore } from "./restores";
+import { traitsOf } from "./traits";
+
+function stateNamedBy(from: string, newest: State): State {
+  if (from === "latest") return lastKnown(newest) ?? newest;
+  return from === "empty" ? NO_STATE : { kind: "savepoint", path: from };
+}
+
+/** A revert that has failed to read the newer version's state goes back to the last that it wrote itself. */
+function ownEarlierState(record: RolloutRecord, { revision }: Desired): State | undefined {
+  const hasFailedToRead = faultOf(liveOf(record)) === STATE_DOES_NOT_FIT && launchOf(record)?.revision === revision;
+  return hasFailedToRead && record.stable?.revision === revision ? record.stable.state : undefined;
+}
+
+/** For a job that has stopped. */
+export function stateToStartFrom(record: RolloutRecord, desired: Desired): State {
+  const newest = stateOf(record);
+  const restore = pendingRestore(record, desired);
+  if (restore) return stateNamedBy(restore.from, newest);
+
+  const path = desired.initialSavepointPath;
+  const initial: State = path ? { kind: "savepoint", path, isInitial: true } : NO_STATE;
+  // An initial savepoint is not state of the job's own, so until there is some, it can be corrected or taken back.
+  if (newest.kind === "savepoint" && newest.isInitial && !record.hasEverRun) return initial;
+  if (newest.kind === "none" || desired.upgradeMode === "stateless") {
+    const isFirstStart = record.restores.length === 0 && !record.hasEverRun;
+    return isFirstStart ? initial : NO_STATE;
+  }
+  return ownEarlierState(record, desired) ?? newest;
+}
+
+/** HA data is not read across Flink versions. */
+export function readsHaDataOf(old: Launch, desired: Desired): boolean {
+  const store = old.locations.highAvailability;
+  return (
+    store !== undefined && store === desired.locations.highAvailability && old.flinkVersion === desired.flinkVersion
+  );
+}
+
+/** Whether the new launch can take over the old one's HA data, and so start from whatever that points to. */
+export function canResume(old: Launch, desired: Desired): boolean {
+  return (
+    Boolean(traitsOf(old).resumesFromHaData) && isSameTarget(old.target, desired.target) && readsHaDataOf(old, desired)
+  );
+}

@@ -1,0 +1,54 @@
+// A missing record never means that there is nothing to do. A job that runs without one gets one again from what runs.
+import { NO_STATE, type Restore, type State } from "../record/launch";
+import { isActive, isOwnedBy, ownerOf } from "../record/ownership";
+import { isOver, launchOf } from "../record/progress";
+import { EMPTY_RECORD, type Live, type Owner, type RolloutRecord } from "../record/record";
+import { done, warn, type Decision } from "./decision";
+import type { Observed } from "./observed";
+import type { RecoverRequest } from "./request";
+import { withUsed } from "./restores";
+import { asStopped, failed, withLaunchFields, withState } from "./transitions";
+
+/** The launch counts as having run, so that its state is asked of Flink and never assumed. */
+function asHavingRun(live: Live): Live {
+  if (isOver(live)) return live;
+  const ready: Live = { step: "ready", launch: live.launch };
+  return live.step === "failed" ? failed(ready, live.fault) : ready;
+}
+
+export function recoveredRecord(owner: Owner, live: Live, restores: Restore[]): RolloutRecord {
+  const { restoreFrom, isSuspended } = live.launch;
+  const origin: State = restoreFrom ? { kind: "savepoint", path: restoreFrom } : NO_STATE;
+  const recovered: RolloutRecord = {
+    ...EMPTY_RECORD,
+    ownership: { status: "active", owner },
+    progress: asHavingRun(withLaunchFields(live, { origin, restore: undefined })),
+    searchFor: isSuspended ? "newer-state" : undefined,
+    hasEverRun: true,
+  };
+  return withUsed(recovered, restores);
+}
+
+/** What a preview goes by when the job is gone too. `recovered` is the record as it would be made again. */
+export function lostRecord(recovered: RolloutRecord): RolloutRecord {
+  const isStateful = launchOf(recovered)?.upgradeMode !== "stateless";
+  const state: State = isStateful ? { kind: "unknown", hint: "", mayRunElsewhere: true } : NO_STATE;
+  return { ...withState(asStopped(recovered), state), ownership: { status: "released" } };
+}
+
+/** Whether the record is gone, or is one that a Claim has made since it went. */
+export function mayBeLost(record: RolloutRecord | undefined, owner: string): boolean {
+  return !record || (isOwnedBy(record, owner) && !isActive(record) && !launchOf(record));
+}
+
+export function decideRecover(record: RolloutRecord, request: RecoverRequest, { unrecorded }: Observed): Decision {
+  const { owner, target, remembered } = request;
+  if (!unrecorded) return { record, action: { do: "findLaunch", target, remembered } };
+  if (!unrecorded.live) return done(record);
+
+  const resourceIds = { ...ownerOf(record)?.resourceIds, ...request.resourceIds };
+  return {
+    ...done(recoveredRecord({ urn: owner, resourceIds }, unrecorded.live, remembered.restores ?? [])),
+    messages: [warn(`The record of "${target.name}" was gone, and has been made again from what runs.`)],
+  };
+}

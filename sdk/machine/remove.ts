@@ -1,0 +1,51 @@
+// Removes what is left of a job that has stopped, so that nothing can bring it back.
+import { pathOf } from "../record/launch";
+import type { RolloutRecord } from "../record/record";
+import { CONTINUE, observe, type Decision } from "./decision";
+import type { Desired } from "./desired";
+import { stateInHaData } from "./newestState";
+import type { Observed } from "./observed";
+import { pendingRestore } from "./restores";
+import { stop } from "./stop";
+import { traitsOf } from "./traits";
+import { withLaunchFields, withLive, withState } from "./transitions";
+
+/** Absent once it is gone. */
+export function remove(record: RolloutRecord, { isRemoved, status }: Observed): Decision | undefined {
+  const { progress } = record;
+  if (progress.step !== "stopped" || !progress.was || progress.isRemoved) return undefined;
+  const { launch } = progress.was;
+  const keepsCheckpoints = traitsOf(launch).resumesFromHaData && progress.state.kind === "high-availability";
+  if (!isRemoved)
+    return { record, action: { do: "remove", launch, haData: keepsCheckpoints ? "keep-checkpoints" : "clear" } };
+  if (!keepsCheckpoints) return undefined;
+
+  // A job that could not be reached may have run on until its pods went, and each checkpoint deletes the one before.
+  if (!status) return observe(record, launch);
+  const newest = stateInHaData(launch, status);
+  if (!newest || pathOf(newest) === pathOf(progress.state)) return undefined;
+  return { record: withState(record, newest), action: CONTINUE };
+}
+
+/** The old custom resource would refuse new state, so a new one is made, under the field manager that this one has. */
+function noteFieldManager(record: RolloutRecord, { isRemoved, status }: Observed): Decision | undefined {
+  const { progress } = record;
+  if (progress.step !== "stopped" || !progress.was || progress.isRemoved || isRemoved) return undefined;
+  const { launch } = progress.was;
+  if (!traitsOf(launch).hasCustomResource) return undefined;
+  if (!status) return observe(record, launch);
+  const fieldManager = status.operator?.fieldManager;
+  if (!fieldManager || fieldManager === launch.fieldManager) return undefined;
+  return { record: withLive(record, withLaunchFields(progress.was, { fieldManager })), action: CONTINUE };
+}
+
+/** Makes way for the desired version. Absent once the record's job has stopped and is gone. */
+export function stopAndRemove(record: RolloutRecord, desired: Desired, observed: Observed): Decision | undefined {
+  const options = {
+    mode: desired.upgradeMode,
+    needsNoState: pendingRestore(record, desired) !== undefined,
+    timeoutMs: desired.timeoutMs,
+    format: desired.savepointFormat,
+  };
+  return stop(record, options, observed) ?? noteFieldManager(record, observed) ?? remove(record, observed);
+}

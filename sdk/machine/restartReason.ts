@@ -1,0 +1,83 @@
+// Whether a job or cluster is launched anew. The preview, Pulumi's diff and the rollout all ask `restartReasonOf`.
+import { hasEnded, isFullyRunning } from "../clients/flinkTypes";
+import type { Launch } from "../record/launch";
+import { faultOf, hasRun, isLaunched, isOver, launchOf } from "../record/progress";
+import type { Live, RolloutRecord } from "../record/record";
+import { isSameTarget } from "../spec/types";
+import { TIMEOUT } from "../status/gracePeriod";
+import { wasStopped } from "../status/judgeJob";
+import type { Desired } from "./desired";
+import type { LaunchStatus } from "./observed";
+import { pendingRestore } from "./restores";
+import { traitsOf } from "./traits";
+
+export type RestartReason =
+  /** The program has changed. */
+  | "target"
+  | "restore"
+  | "restartNonce"
+  | "version"
+  /** It has not, but nothing has been launched, or a stop or submission was interrupted. */
+  | "unfinished"
+  /** It has not, but the launch will not get to run by itself. */
+  | "down";
+
+function isSameVersion(launch: Launch, { revision, restartRevision }: Desired): boolean {
+  return launch.revision === revision || (restartRevision !== undefined && launch.restartRevision === restartRevision);
+}
+
+function isRestartedWhenDown(live: Live): boolean {
+  const { hostsJobs, hasCustomResource } = traitsOf(live.launch);
+  // The operator brings a session cluster back itself, and no new spec would make it do more.
+  const isLeftToOperator = hostsJobs && hasCustomResource;
+  return !isOver(live) && !live.launch.isSuspended && !isLeftToOperator;
+}
+
+/** Absent if the recorded launch goes on. A rollout observes whether it is down, and a preview goes by what it was told. */
+export function restartReasonOf(
+  record: RolloutRecord,
+  desired: Desired,
+  isDown: (live: Live) => boolean,
+): RestartReason | undefined {
+  const { progress } = record;
+  const launch = launchOf(record);
+  if (!launch) return "unfinished";
+  if (!isSameTarget(launch.target, desired.target)) return "target";
+  if (pendingRestore(record, desired)) return "restore";
+  if (desired.restartNonce !== undefined && desired.restartNonce !== launch.restartNonce) return "restartNonce";
+  if (!isSameVersion(launch, desired)) return "version";
+  if (!isLaunched(progress)) return "unfinished";
+  return isRestartedWhenDown(progress) && isDown(progress) ? "down" : undefined;
+}
+
+/** A wait that only timed out says nothing against the launch. */
+export function hasFault(live: Live): boolean {
+  const fault = faultOf(live);
+  return fault !== undefined && fault !== TIMEOUT;
+}
+
+/** Flink forgets a job that has ended, and a batch job must not run twice because of that. One seen to fail may. */
+export function isForgottenBatch(live: Live, { flink, isDeployed }: LaunchStatus): boolean {
+  if (live.step === "forgotten") return true;
+  const wasSeenToFail = hasFault(live) && faultOf(live) !== "missing";
+  const isUnlisted = isDeployed && flink !== undefined && !flink.job;
+  return Boolean(live.launch.isBatch) && isUnlisted && !wasSeenToFail;
+}
+
+export function isClusterDown(live: Live, { flink, jobManager }: LaunchStatus): boolean {
+  return !flink && (jobManager === "down" || hasFault(live));
+}
+
+export function isJobDown(live: Live, status: LaunchStatus): boolean {
+  const { flink } = status;
+  if (flink?.job && isFullyRunning(flink.job)) return false;
+  if (flink?.job && hasEnded(flink.job)) return flink.job.state !== "FINISHED" || wasStopped(flink);
+  if (isForgottenBatch(live, status)) return false;
+
+  const isUnlisted = flink !== undefined && !flink.job;
+  // It may have ended before any wait saw it, and its JobManager will not submit it a second time.
+  if (isUnlisted && faultOf(live) === TIMEOUT) return true;
+  const isGone = !status.isDeployed || status.jobManager === "down" || isUnlisted;
+  const wasThere = hasRun(live) || Boolean(status.operator?.missesJob);
+  return hasFault(live) || (wasThere && isGone);
+}

@@ -1,0 +1,80 @@
+// Brings a job from whatever its record says to the desired version. Each stage answers only while it has work left.
+import type { Launch } from "../record/launch";
+import { adoptionOf, isActive } from "../record/ownership";
+import { isLiveStep, launchOf, liveOf } from "../record/progress";
+import type { RolloutRecord } from "../record/record";
+import { check } from "./check";
+import { CONTINUE, fail, observe, type Decision } from "./decision";
+import { inPlaceFields } from "./desired";
+import { moveIn } from "./move";
+import { withEndNoted } from "./newestState";
+import type { Observed } from "./observed";
+import { upgradeByOperator } from "./operatorUpgrade";
+import { refusalOf } from "./refusals";
+import { stopAndRemove } from "./remove";
+import type { LastRollout, RolloutRequest } from "./request";
+import { isJobDown, restartReasonOf } from "./restartReason";
+import { withUsed } from "./restores";
+import { start } from "./start";
+import { submit } from "./submit";
+import { activated, withLaunchFields, withLive } from "./transitions";
+
+/** A record of format 1 may lack the restart revision, which the arguments of the last rollout give. */
+export function withRestartRevision(record: RolloutRecord, last: LastRollout | undefined): RolloutRecord {
+  const live = liveOf(record);
+  const { revision, restartRevision } = last?.revisions ?? {};
+  if (!live || !restartRevision || live.launch.restartRevision || live.launch.revision !== revision) return record;
+  return withLive(record, withLaunchFields(live, { restartRevision }));
+}
+
+/** What comes first in the rollout of a job and of a session cluster alike. */
+export function prepare(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision | undefined {
+  if (observed.isChecked) return undefined;
+  const { desired, last, isLost } = request;
+  const usedRestores = isLost && last && !isActive(record) ? last.restores : [];
+  const completed = withRestartRevision(withUsed(record, usedRestores), last);
+  if (completed !== record) return { record: completed, action: CONTINUE };
+
+  const refusal = refusalOf(record, desired, last);
+  if (refusal) return fail(record, refusal);
+  // Even a job that has died meanwhile is left for the next run, when its objects are in the stack.
+  const isAdoptedAsItRuns = adoptionOf(record)?.keepsLaunch && launchOf(record);
+  return isAdoptedAsItRuns ? { record, action: { do: "awaitApply" } } : undefined;
+}
+
+/** An earlier submission under the same id may be what arrived. */
+function hasArrived(launch: Launch, { status }: Observed): boolean {
+  return status?.flink?.job !== undefined && !launch.reusesJobId;
+}
+
+/** Keeps the launch, or leaves the upgrade to the operator. Absent if the job has to be stopped from here. */
+function withoutStop(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision | undefined {
+  const { progress } = record;
+  const { status } = observed;
+  if (!isLiveStep(progress) || observed.stop || observed.previous.length > 0) return undefined;
+  if (!status) return observe(record, progress.launch);
+  if (progress.step === "submitting") {
+    const { launch } = progress;
+    if (!hasArrived(launch, observed)) return undefined;
+    return { record: withLive(record, { step: "starting", launch }), action: CONTINUE };
+  }
+
+  const reason = restartReasonOf(record, request.desired, (live) => isJobDown(live, status));
+  if (reason === "version" || reason === "restartNonce")
+    return upgradeByOperator(record, progress, request.desired, status, observed);
+  if (reason) return undefined;
+  const kept = withLaunchFields(withEndNoted(progress, status), inPlaceFields(request.desired));
+  return { record: activated(withLive(record, kept)), action: { do: "awaitApply" } };
+}
+
+export function decideRollout(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision {
+  return (
+    submit(record, observed) ??
+    prepare(record, request, observed) ??
+    withoutStop(record, request, observed) ??
+    check(record, request, observed) ??
+    stopAndRemove(record, request.desired, observed) ??
+    moveIn(record, request, observed) ??
+    start(record, request, observed)
+  );
+}

@@ -1,0 +1,111 @@
+// Launches the desired version of a job that has stopped and is gone.
+import { describeState, lastKnown, pathOf, withoutHaData, type Launch, type State } from "../record/launch";
+import { launchOf, liveOf, stateOf } from "../record/progress";
+import type { RolloutRecord } from "../record/record";
+import { isSameTarget, type Target } from "../spec/types";
+import { isSamePath, jobIdFor } from "../storage/layout";
+import { fail, info, observe, warn, type Decision, type Message } from "./decision";
+import { newLaunch, type Desired } from "./desired";
+import { findState } from "./findState";
+import type { Observed } from "./observed";
+import { canResume, stateToStartFrom } from "./origin";
+import type { RolloutRequest } from "./request";
+import { hasActed, pendingRestore, restoreFilesOf } from "./restores";
+import { unknownStateFault } from "./stateFaults";
+import { submitting } from "./submit";
+import { traitsOf } from "./traits";
+import { activated, withState } from "./transitions";
+
+function announcement(record: RolloutRecord, desired: Desired, origin: State): Message[] {
+  const newest = lastKnown(stateOf(record));
+  const newestState = newest && pathOf(newest) ? describeState(newest) : undefined;
+  if (origin.kind === "none") {
+    if (!newestState) return [];
+    return [warn(`Starting from empty state, as the program says. The job's last state was ${newestState}.`)];
+  }
+  const starting = info(`${desired.isSuspended ? "Suspended at" : "Starting from"} ${describeState(origin)}`);
+  const goesBack = pendingRestore(record, desired) && newestState && !isSamePath(pathOf(newest), pathOf(origin));
+  if (goesBack) {
+    const text = `The restore leaves the job's newest state behind, so it may write again what it has written since. That state is ${newestState}.`;
+    return [starting, warn(text)];
+  }
+  if (liveOf(record)?.step !== "finished") return [starting];
+  return [
+    starting,
+    warn("The last version ran to its end, and Flink keeps no state of that. What it wrote is written again."),
+  ];
+}
+
+function launchFrom(record: RolloutRecord, desired: Desired, origin: State, id: string): Launch {
+  const { progress } = record;
+  const old = launchOf(record);
+  const isResumed = origin.kind === "high-availability";
+  const isSubmissionOpen = progress.step === "stopped" && progress.isSubmissionOpen;
+  const reusesJobId = isSubmissionOpen && old?.target.cluster === desired.target.cluster;
+  const jobId = isResumed || reusesJobId ? old?.jobId : jobIdFor(desired.target, id);
+  const restores = desired.restores.filter((restore) => !hasActed(record, restore));
+  return {
+    ...newLaunch(desired, id, { jobId, restoreFrom: isResumed ? old?.restoreFrom : pathOf(origin) }),
+    origin,
+    reusesJobId: reusesJobId || undefined,
+    isResumed: isResumed || undefined,
+    restore: restores.length > 0 ? { restores, before: withoutHaData(stateOf(record)) } : undefined,
+  };
+}
+
+/** While a job ran, these files were written before its stop. Now none runs, so a failure is no reason to keep it down. */
+function restoreFileWarnings(files: string[], { searches }: Observed): Message[] {
+  return searches.flatMap(({ search, result }) => {
+    if (!search.create || !files.includes(search.create) || "found" in result) return [];
+    return warn(
+      `The restore cannot be noted in storage, so remove it from the program once it has acted. ${result.failure.join(" ")}`,
+    );
+  });
+}
+
+/** A JobManager starts every job that it finds in its HA data, beside the one that it was given. */
+function targetsWithHaData(record: RolloutRecord, desired: Desired, { isRemoved }: Observed): Target[] {
+  const old = launchOf(record)?.target;
+  const wasKept = old && stateOf(record).kind === "high-availability";
+  const wasJustRemoved = old && isRemoved && isSameTarget(old, desired.target);
+  // A job whose record and Deployment are both gone has had nobody to clear it.
+  const mayBeLeftOver = traitsOf(desired).resumesFromHaData && !wasJustRemoved;
+  return [...(wasKept ? [old] : []), ...(mayBeLeftOver ? [desired.target] : [])];
+}
+
+export function start(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision {
+  const { desired } = request;
+  const found = findState(record, request, observed);
+  if (found.unfinished) return { ...found.unfinished, record };
+  const chosen = stateToStartFrom(found.record, desired);
+  if (chosen.kind === "unknown") return fail(record, unknownStateFault(chosen, request.isLost));
+
+  const old = launchOf(found.record);
+  const mayResume = old && chosen.kind === "high-availability" && canResume(old, desired);
+  if (mayResume && !observed.status) return observe(record, old);
+  const isResumed = mayResume && observed.status?.haCheckpoint !== undefined;
+  const isCleared = (target: Target): boolean => observed.haDataClearedAt.some((one) => isSameTarget(one, target));
+  const target = isResumed
+    ? undefined
+    : targetsWithHaData(found.record, desired, observed).find((one) => !isCleared(one));
+  if (target) return { record, action: { do: "clearHaData", target } };
+
+  const restoreFiles = restoreFilesOf(found.record, desired);
+  const create = restoreFiles.find((file) => !observed.searches.some(({ search }) => search.create === file));
+  if (create) return { record, action: { do: "search", search: { folders: [], paths: [], create } } };
+
+  const origin = isResumed ? chosen : withoutHaData(chosen);
+  const launch = launchFrom(found.record, desired, origin, observed.newId);
+  const fieldManager = traitsOf(desired).hasCustomResource && launchOf(record)?.fieldManager;
+  if (fieldManager && !observed.isCreatedSuspended)
+    return { record, action: { do: "createSuspended", launch, fieldManager } };
+
+  const listed = activated(withState(found.record, origin));
+  const messages = [
+    ...found.messages,
+    ...announcement(found.record, desired, origin),
+    ...restoreFileWarnings(restoreFiles, observed),
+  ];
+  if (traitsOf(desired).isSubmitted && !desired.isSuspended) return submitting(listed, launch, messages);
+  return { record: { ...listed, progress: { step: "starting", launch } }, action: { do: "awaitApply" }, messages };
+}

@@ -1,0 +1,286 @@
+// Stops the job that a record names, and records its newest state.
+import { hasEnded } from "../clients/flinkTypes";
+import { pathOf, writerOf, type Launch, type State } from "../record/launch";
+import { faultOf, isLaunched, isOver, liveOf, ranWell, stateOf } from "../record/progress";
+import type { Live, RolloutRecord } from "../record/record";
+import type { SavepointFormat } from "../spec/stateDefaults";
+import { formatDuration } from "../spec/units";
+import { STATE_DOES_NOT_FIT } from "../status/causes";
+import { savepointsIn } from "../storage/layout";
+import { CONTINUE, fail, info, progressLine, warn, type Decision, type RunningJob } from "./decision";
+import { withLocations } from "./locations";
+import { hasNewerState, hasRunToItsEnd, isToldByFlink, newestOf } from "./newestState";
+import type { LaunchStatus, Observed, StopAttempt } from "./observed";
+import { isForgottenBatch } from "./restartReason";
+import { settleRestore } from "./restores";
+import { FAILOVER_MS, nextStopStep, type Stopping, type StopStep } from "./stopStep";
+import { traitsOf } from "./traits";
+import { asStopped, failed, stableAt, withLaunchFields, withLive, withState } from "./transitions";
+
+export interface StopOptions extends Pick<Stopping, "mode" | "isForced" | "needsNoState"> {
+  timeoutMs: number;
+  /** Over the launch's own. */
+  format?: SavepointFormat;
+  /** For a delete: the folder that marks its savepoint as the job's last. */
+  finalFolder?: string;
+}
+
+/** All that one decision of a stop goes by. */
+interface Stop extends Stopping, StopOptions {
+  record: RolloutRecord;
+  observed: Observed;
+  attempt: StopAttempt;
+}
+
+/** A request that Flink has refused for this long is not one that came at a bad moment. */
+const REFUSED_MS = 10_000;
+
+const triggerOf = ({ progress }: RolloutRecord): string | undefined =>
+  progress.step === "savepointing" ? progress.triggerId : undefined;
+
+/** Takes back a stop that has not stopped the job. */
+const leftRunning = ({ record, live }: Stop): RolloutRecord => ({ ...record, progress: live });
+
+function observeJob(record: RolloutRecord, launch: Launch, { isRemoved }: Observed): Decision {
+  return { record, action: { do: "observe", launch, triggerId: triggerOf(record), isRemoved } };
+}
+
+function ended(record: RolloutRecord, attempt: StopAttempt, outcome: StopAttempt["outcome"]): Decision {
+  return { record, action: CONTINUE, noted: { stop: { ...attempt, outcome } } };
+}
+
+function liveAtTheEnd({ record, live, status }: Stop): Live {
+  const launch = { ...live.launch, jobId: status.jobId ?? live.launch.jobId };
+  if (live.step === "finished" || hasRunToItsEnd(status)) return { step: "finished", launch };
+  const isForgotten = isLaunched(record.progress) && isForgottenBatch(live, status);
+  return isForgotten ? { step: "forgotten", launch } : { ...live, launch };
+}
+
+function isStateCertain({ live, status, mode }: Stop, state: State): boolean {
+  if (mode === "stateless") return true;
+  // After the operator's upgrade, the state that a finished job started from may be known only to storage.
+  const hasNoStateOfItsOwn = isOver(live) || live.launch.isBatch || hasRunToItsEnd(status);
+  return hasNoStateOfItsOwn ? !live.launch.operatorUpgrade : isToldByFlink(status, state);
+}
+
+/** What a revert goes back to if it cannot read what this launch wrote. No other version's work may lie in between. */
+function stableAfter(stop: Stop, state: State): RolloutRecord["stable"] {
+  const { live } = stop;
+  const { stable } = stop.record;
+  const { origin, revision } = live.launch;
+  if (state.kind === "none") return undefined;
+  // A version that has run well before is still the one to go back to, and from its newest state.
+  if (ranWell(live) || (stable && stable.revision === writerOf(state))) return stableAt(state);
+
+  // Its origin may be an earlier launch's. The operator's upgrade and its wait have seen to this.
+  if (live.launch.operatorUpgrade) return stable;
+
+  const hasWrittenNothing =
+    faultOf(live) === STATE_DOES_NOT_FIT || (pathOf(state) === pathOf(origin) && isStateCertain(stop, state));
+  const followsStable = pathOf(origin) === pathOf(stable?.state) || writerOf(origin) === revision;
+  return hasWrittenNothing || followsStable ? stable : stableAt(origin);
+}
+
+function recordStop(stop: Stop, state: State): Decision {
+  const { record, status, step, attempt } = stop;
+  const isSubmissionOpen = (step === "submitting" && !status.flink?.job) || undefined;
+  const stopped: RolloutRecord = {
+    ...withState(record, state),
+    progress: { step: "stopped", was: liveAtTheEnd(stop), state, isSubmissionOpen },
+    searchFor: isStateCertain(stop, state) ? undefined : "newer-state",
+    stable: stableAfter(stop, state),
+  };
+  // A delete prints its savepoint with more to it.
+  const isAnnounced = status.flink?.savepoint?.status === "done" && !stop.finalFolder;
+  return {
+    ...ended(settleRestore(stopped), attempt, step === "stopped" ? "found-stopped" : "stopped"),
+    messages: isAnnounced ? [info(`Stopped with savepoint ${pathOf(state)}`)] : [],
+  };
+}
+
+function refusalByFlink(stop: Stop, summary: string): Decision | undefined {
+  const { refusal } = stop.observed;
+  if (!refusal || refusal.lastAt - refusal.firstAt < REFUSED_MS) return undefined;
+  const next = "Correct the cause, and run this again. The job has been left running.";
+  return fail(leftRunning(stop), { summary, details: refusal.cause, next });
+}
+
+function timeout({ record, observed, attempt, timeoutMs }: Stop, doing: string): Decision | undefined {
+  if (observed.now <= attempt.deadline) return undefined;
+  return fail(record, {
+    summary: `The job has not stopped in ${formatDuration(timeoutMs)}: still ${doing}.`,
+    next: "Run this again to pick up from here, or raise wait.timeout.",
+  });
+}
+
+/** Flink stops the job when the savepoint completes, whoever still waits, and has a timeout of its own for it. */
+function extended(attempt: StopAttempt, now: number): StopAttempt {
+  return { ...attempt, deadline: Math.max(attempt.deadline, now + FAILOVER_MS) };
+}
+
+function askForSavepoint(stop: Stop, job: RunningJob): Decision {
+  const { record, live, observed, attempt } = stop;
+  const isRepeated = stop.step === "savepointing";
+  const givenUp =
+    refusalByFlink(stop, "Flink refuses to stop the job with a savepoint.") ?? timeout(stop, "asking Flink to stop it");
+  if (isRepeated && givenUp) return givenUp;
+
+  const { launch } = live;
+  const triggerId = triggerOf(record) ?? observed.newId;
+  const directory = [savepointsIn(launch.locations)?.replace(/\/+$/, ""), stop.finalFolder].filter(Boolean).join("/");
+  const request = { triggerId, directory, format: stop.format ?? launch.savepointFormat };
+  const was = withLaunchFields(live, { hasOwnState: true });
+  return {
+    record: { ...record, progress: { step: "savepointing", was, triggerId } },
+    action: { do: "savepoint", launch, job, request },
+    messages: [progressLine("taking a savepoint")],
+    noted: { stop: isRepeated ? attempt : extended(attempt, observed.now) },
+  };
+}
+
+function askToCancel(stop: Stop, job: RunningJob): Decision {
+  const { record, live, status, observed } = stop;
+  const isRepeated = stop.step === "cancelling";
+  const givenUp =
+    refusalByFlink(stop, "Flink refuses to cancel the job.") ?? timeout(stop, "asking Flink to cancel it");
+  if (isRepeated && givenUp) return givenUp;
+
+  const was = withLaunchFields(live, {
+    jobId: job.jobId,
+    hasOwnState: live.launch.hasOwnState || hasNewerState(status, live.launch.origin) || undefined,
+    fieldManager: status.operator?.fieldManager ?? live.launch.fieldManager,
+  });
+  const cancelling: RolloutRecord = { ...record, progress: { step: "cancelling", was } };
+  const removal = removeBeforeCancelling(cancelling, observed);
+  return (
+    removal ?? {
+      record: cancelling,
+      action: { do: "cancel", launch: was.launch, job },
+      messages: [progressLine("cancelling the job")],
+    }
+  );
+}
+
+/** Once its custom resource is gone, such a job is asked after by its id, like one that never had any. */
+function removeBeforeCancelling(record: RolloutRecord, { isRemoved }: Observed): Decision | undefined {
+  if (record.progress.step !== "cancelling" || isRemoved) return undefined;
+  const { launch } = record.progress.was;
+  if (!traitsOf(launch).isCancelledByRemoval) return undefined;
+  return { record, action: { do: "remove", launch, haData: "keep" }, messages: [progressLine("cancelling the job")] };
+}
+
+function take(step: StopStep, stop: Stop): Decision {
+  const { record, live, attempt } = stop;
+  switch (step.do) {
+    case "savepoint":
+      return askForSavepoint(stop, step.job);
+    case "cancel":
+      return askToCancel(stop, step.job);
+    case "wait":
+      return (
+        timeout(stop, step.reason) ?? {
+          ...observeJob(record, live.launch, stop.observed),
+          messages: [progressLine(step.reason)],
+        }
+      );
+    case "stopped":
+      return recordStop(stop, step.state);
+    case "give-up-savepoint":
+      return {
+        record: leftRunning(stop),
+        action: CONTINUE,
+        messages: [
+          warn(`The job is too broken for a savepoint, so its newest checkpoint is used. ${step.cause.join(" ")}`),
+        ],
+        noted: { stop: { ...attempt, isSavepointGivenUp: true } },
+      };
+    case "refuse":
+      return fail(hasSavepointFailed(stop) ? leftRunning(stop) : record, step.fault);
+    case "leave": {
+      // As a fault, so that the next `up` looks at the job even if the program has not changed.
+      const marked =
+        live.step === "submitting" || isOver(live) ? record : withLive(record, failed(live, "left-behind"));
+      return { ...ended(marked, attempt, "left"), messages: [warn(step.fault.summary)] };
+    }
+  }
+}
+
+function hasSavepointFailed({ step, status }: Pick<Stop, "step" | "status">): boolean {
+  return step === "savepointing" && status.flink?.savepoint?.status === "failed";
+}
+
+/** A job that finished while it was asked to stop, and shows no savepoint or checkpoint, has not just run to its end. */
+function withoutUntoldStop({ progress }: RolloutRecord, status: LaunchStatus): LaunchStatus {
+  const { flink } = status;
+  const isUntold = flink?.job?.state === "FINISHED" && flink.isFinal && !newestOf(flink.checkpoints);
+  if (progress.step !== "savepointing" || !isUntold) return status;
+  return { ...status, flink: { ...flink, job: undefined, savepoint: undefined } };
+}
+
+function goOn(
+  record: RolloutRecord,
+  recorded: Live,
+  options: StopOptions,
+  seen: LaunchStatus,
+  observed: Observed,
+  earlier: StopAttempt,
+): Decision {
+  const { now } = observed;
+  const { step } = record.progress;
+  const status = withoutUntoldStop(record, seen);
+  const live = withLaunchFields(withLocations(recorded, status), { origin: stateOf(record) });
+  const hasFailed = hasSavepointFailed({ step, status });
+  // A killed run's savepoint may have failed for a cause that has since been corrected.
+  if (hasFailed && triggerOf(record) === earlier.inheritedTriggerId)
+    return { record: { ...record, progress: live }, action: CONTINUE };
+
+  const failedAt = hasFailed ? (earlier.failedAt ?? now) : undefined;
+  const isSavepointRunning = status.flink?.savepoint?.status === "in-progress";
+  const attempt = { ...(isSavepointRunning ? extended(earlier, now) : earlier), failedAt };
+  const stop: Stop = {
+    ...options,
+    record,
+    step,
+    live,
+    status,
+    observed,
+    attempt,
+    waitedMs: now - attempt.startedAt,
+    failedForMs: now - (failedAt ?? now),
+    isSavepointGivenUp: attempt.isSavepointGivenUp,
+  };
+  return { noted: { stop: attempt }, ...take(nextStopStep(stop), stop) };
+}
+
+/** A job that was recorded as stopped can be back: its JobManager has recovered, or the operator has restarted it. */
+function isBack({ flink, haCheckpoint }: LaunchStatus): boolean {
+  return haCheckpoint !== undefined || (flink?.job !== undefined && !hasEnded(flink.job));
+}
+
+function begin(record: RolloutRecord, { timeoutMs }: StopOptions, { now, status }: Observed): Decision {
+  const attempt = { startedAt: now, deadline: now + timeoutMs, inheritedTriggerId: triggerOf(record) };
+  const launch = liveOf(record)?.launch;
+  const { progress } = record;
+  if (progress.step === "stopped") {
+    if (!launch || progress.isRemoved) return ended(record, attempt, "found-stopped");
+    const mayBeBack = !traitsOf(launch).resumesFromHaData || progress.state.kind === "high-availability";
+    if (mayBeBack && !status) return { record, action: { do: "observe", launch } };
+    if (!mayBeBack || (status && !isBack(status))) return ended(settleRestore(record), attempt, "found-stopped");
+  }
+  // Nothing was started for it, so the recorded state is still the newest.
+  const wasCreatedSuspended = launch?.isSuspended && !launch.operatorUpgrade;
+  if (wasCreatedSuspended)
+    return ended(settleRestore(asStopped(record)), attempt, progress.step === "stopped" ? "found-stopped" : "stopped");
+  return { record, action: CONTINUE, noted: { stop: attempt } };
+}
+
+/** Absent once the stop has an outcome. The record is then at "stopped", unless a delete had to leave the job. */
+export function stop(record: RolloutRecord, options: StopOptions, observed: Observed): Decision | undefined {
+  const { stop: attempt, status } = observed;
+  if (!attempt) return begin(record, options, observed);
+  const live = liveOf(record);
+  if (attempt.outcome || !live) return undefined;
+  const removal = removeBeforeCancelling(record, observed);
+  if (removal) return removal;
+  return status ? goOn(record, live, options, status, observed, attempt) : observeJob(record, live.launch, observed);
+}

@@ -1,0 +1,44 @@
+// Gives up a component's names, after all its objects have gone.
+import { customResourceAt } from "../drivers/objects";
+import { contextOf } from "../lifecycle/context";
+import { reconcile } from "../lifecycle/reconcile";
+import { recordOrRecovered } from "../lifecycle/records";
+import type { TargetRecord } from "../machine/observed";
+import { adoptionOf, isActive, mayDelete } from "../record/ownership";
+import type { Target } from "../spec/types";
+import { waitOptionsOf } from "../spec/wait";
+import type { Clients } from "../status/clients";
+
+/** Whether a run was killed before Pulumi imported another tool's custom resource, which can then be left as it was. */
+async function isStillOthers({ kubernetes }: Clients, { target, record }: TargetRecord): Promise<boolean> {
+  const adoption = adoptionOf(record);
+  if (!adoption?.keepsLaunch || adoption.from) return false;
+  return (await kubernetes.get(customResourceAt(target))) !== undefined;
+}
+
+export async function releaseNames(
+  clients: Clients,
+  claimed: Target[],
+  owner: string,
+  resourceId: string,
+): Promise<void> {
+  const context = contextOf(clients);
+  const { timeoutMs } = waitOptionsOf({});
+  const held: TargetRecord[] = [];
+  for (const target of claimed) {
+    const record = await recordOrRecovered(context, { target, owner, remembered: {} });
+    if (!record || !mayDelete(record, owner, "claim", resourceId)) continue;
+    if (await isStillOthers(clients, { target, record })) {
+      await reconcile(context, { target, record }, { for: "release", isLeftToOthers: true });
+    } else if (isActive(record)) {
+      // The job has been stopped already, unless the run that would have waited for it was killed.
+      const stopped = await reconcile(context, { target, record }, { for: "delete", timeoutMs });
+      held.push({ target, record: stopped.record });
+    } else {
+      held.push({ target, record });
+    }
+  }
+  const active = held.find(({ record }) => isActive(record))?.record;
+  for (const one of held)
+    await reconcile(context, one, { for: "release", movingFrom: isActive(one.record) ? undefined : active });
+}

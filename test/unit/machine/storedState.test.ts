@@ -1,0 +1,82 @@
+import { decide } from "../../../sdk/machine/decide";
+import { desiredOf } from "../../../sdk/machine/desired";
+import { withNewerState, withUnrecordedState } from "../../../sdk/machine/storedState";
+import { EMPTY_RECORD } from "../../../sdk/record/record";
+import { finalFolderOf } from "../../../sdk/storage/layout";
+import { application, STORAGE } from "../spec/arguments";
+import { launchOf, OWNER, play, ready, searchesWith, stoppedAt } from "../support/records";
+
+const desiredWith = (args = {}) => desiredOf(application({ ...STORAGE, ...args }).spec, "v1");
+const desired = desiredWith();
+const found = (path, more = {}) => ({ newest: { path, time: 10 }, times: new Map(), ...more });
+const final = (restores = []) => `s3://b/savepoints/${finalFolderOf(desired.target, restores)}/savepoint-1`;
+const CHECKPOINT = "s3://b/checkpoints/1/chk-7";
+
+describe("without a record", () => {
+  const stateOf = (result, lost = {}) => withUnrecordedState(EMPTY_RECORD, { desired, ...lost }, result).progress.state;
+
+  test("only a delete's savepoint is carried on from, and only if the job has not been submitted since", () => {
+    expect(stateOf(found(final()))).toMatchObject({ kind: "savepoint", path: final() });
+    for (const other of [
+      found(CHECKPOINT),
+      found("s3://b/savepoints/savepoint-1"),
+      found(final(), { submittedAt: 11 }),
+    ])
+      expect(stateOf(other)).toMatchObject({
+        kind: "unknown",
+        mayRunElsewhere: true,
+        last: { path: other.newest.path },
+      });
+  });
+
+  test("the final savepoint says which restore has acted", () => {
+    const restores = (id) =>
+      withUnrecordedState(
+        EMPTY_RECORD,
+        { desired: desiredWith({ restore: { id, from: "empty" } }) },
+        found(final(["restore:old"])),
+      ).restores.map((one) => one.id);
+    expect([restores("old"), restores("new")]).toEqual([["restore:old"], []]);
+  });
+
+  test("empty storage means a first start, unless Pulumi remembers a job that kept state", () => {
+    expect(stateOf({ times: new Map() }).kind).toBe("none");
+    expect(stateOf({ times: new Map() }, { isLost: true, last: { live: ready(launchOf(desired)) } }).kind).toBe(
+      "unknown",
+    );
+  });
+
+  function rollOut(args, result) {
+    const request = { for: "rollout", owner: OWNER, desired: desiredWith(args) };
+    const answers = { check: () => ({ isChecked: true }), search: searchesWith(result) };
+    return play((record, known) => decide(record, request, known), EMPTY_RECORD, answers);
+  }
+
+  test("a search that fails does not pass for empty storage", () => {
+    const failure = { failure: ["Access Denied"] };
+    expect(rollOut({}, failure).failure).toMatch(/cannot be searched[^]*Access Denied[^]*from: "empty"/);
+    expect(rollOut({ restore: { id: 1, from: "latest" } }, failure).failure).toContain("cannot be searched");
+    expect(rollOut({ restore: { id: 1, from: "empty" } }, failure).action.do).toBe("awaitApply");
+  });
+
+  test('"latest" with nothing there is an error, and a job that is created suspended is searched for later', () => {
+    const nothing = { found: { times: new Map() } };
+    expect(rollOut({ restore: { id: 1, from: "latest" } }, nothing).failure).toContain("holds no complete savepoint");
+    expect(rollOut({ job: { state: "suspended" } }, undefined)).toMatchObject({
+      actions: ["check", "clearHaData", "awaitApply"],
+      record: { searchFor: "any-state" },
+    });
+  });
+});
+
+test("state in storage wins over the record's only if it is newer than all that the record knows", () => {
+  const [older, left] = ["file:///d/savepoint-1", "file:///d/savepoint-2"];
+  const record = stoppedAt(
+    { kind: "savepoint", path: older },
+    { searchFor: "newer-state", states: [{ kind: "savepoint", path: left }] },
+  );
+  const pathAfter = (result) => withNewerState(record, result).progress.state.path;
+  expect(pathAfter(found(CHECKPOINT, { times: new Map([[older, 1]]) }))).toBe(CHECKPOINT);
+  expect(pathAfter(found(CHECKPOINT, { times: new Map([[older, 11]]) }))).toBe(older);
+  expect(pathAfter(found("file:/d/savepoint-2"))).toBe(older);
+});
