@@ -1,7 +1,11 @@
 // Single sequences with a known outcome. Each is also held against all the promises, as the random ones are.
-import { Simulation, type Command, type Edit } from "./simulation";
+import { stateOf } from "../../../sdk/record/progress";
+import { parseRecord } from "../../../sdk/record/parse";
+import { SHAPES } from "./sequences";
+import type { Command, Edit } from "./commands";
+import { Simulation } from "./simulation";
 import type { Setup } from "./universe";
-import type { Faults } from "./world";
+import type { Faults } from "./run";
 
 const DEFAULTS: Setup = {
   kind: "application",
@@ -17,6 +21,8 @@ const up = (edit?: Edit, faults?: Faults): Command => ({ do: "up", edit, faults 
 const [wait, refresh, destroy] = [{ do: "wait" }, { do: "refresh" }, { do: "destroy" }] as const;
 const [lose, breakDown, repair] = [{ do: "lose-job-manager" }, { do: "break-job-manager" }, { do: "repair" }] as const;
 
+const [deleteRecord, deleteSavepoint] = [{ do: "delete-record" }, { do: "delete-savepoint" }] as const;
+
 async function play(setup: Partial<Setup>, ...commands: Command[]) {
   const simulation = new Simulation({ ...DEFAULTS, ...setup });
   let result;
@@ -29,10 +35,6 @@ async function play(setup: Partial<Setup>, ...commands: Command[]) {
     starts: log.filter((line) => line.includes("starts from ") && !/says/.test(line)),
   };
 }
-
-const SHAPES = (["application", "sessionJob"] as const).flatMap((kind) =>
-  (["pulumi", "operator"] as const).map((managedBy) => ({ kind, managedBy })),
-);
 
 describe.each(SHAPES)("$kind under $managedBy", (shape) => {
   test("an upgrade goes through a savepoint, and an up with no change does nothing", async () => {
@@ -87,8 +89,53 @@ describe.each(SHAPES)("$kind under $managedBy", (shape) => {
   test("the name that a job has moved from does not start from the state of that time", async () => {
     const simulation = new Simulation({ ...DEFAULTS, ...shape });
     for (const command of [up(), up({ name: "sales" })]) await simulation.play(command);
-    const { state } = JSON.parse(simulation.universe.records.get("orders-job-record") ?? "");
+    const state = stateOf(parseRecord(simulation.universe.records.get("orders-job-record")));
     expect(state).toMatchObject({ kind: "unknown", hint: expect.stringContaining('"sales"') });
+  });
+
+  test("a refresh after a move finds no drift", async () => {
+    const { log } = await play(shape, up(), up({ name: "sales" }), refresh, up());
+    expect(log).not.toContain("has ended or is gone");
+  });
+
+  test("a move that is killed once the old name is released, and then destroyed, keeps its state", async () => {
+    const killed = up({ name: "sales" }, { killAt: "orders-job-record: released" });
+    const { result, starts } = await play(shape, up(), killed, destroy, up());
+    expect([result, starts.at(-1)]).toEqual(["green", expect.stringMatching(/savepoint-/)]);
+  });
+
+  test("a job that was created suspended brings along the state that lies under its previous name", async () => {
+    const suspended = [up(), destroy, deleteRecord, up({ isSuspended: true }), up({ name: "sales" })];
+    const { starts } = await play(shape, ...suspended, up({ isSuspended: false }));
+    expect(starts).toEqual([expect.stringMatching(/empty/), expect.stringMatching(/final-/)]);
+  });
+
+  test("a revert does not go back past the work of a version that no wait has seen", async () => {
+    const unseen = [up(), up({ version: "better", waitsForNothing: true }), wait];
+    const { result } = await play(
+      shape,
+      ...unseen,
+      up({ version: "poisons", waitsForNothing: false }),
+      up({ version: "good" }),
+      up(),
+    );
+    expect(result).toMatch(/does not fit/);
+  });
+
+  test("a savepoint that is gone is not replaced by an older one", async () => {
+    const unseen = [up(), up({ version: "better", waitsForNothing: true }), wait];
+    const { result } = await play(shape, ...unseen, destroy, deleteSavepoint, up({ waitsForNothing: false }));
+    expect(result).toMatch(/is not there|cannot be found/);
+  });
+
+  test("another stack adopts the job without a restart, and upgrades it with its state", async () => {
+    const { starts } = await play(shape, up(), { do: "transfer" }, up({ version: "better" }));
+    expect(starts).toEqual([expect.stringMatching(/empty/), expect.stringMatching(/better .*savepoint-/)]);
+  });
+
+  test("of two stacks that want one name at once, one is refused", async () => {
+    const { log } = await play(shape, { do: "up", race: { with: "rival" } });
+    expect(log).toMatch(/Another run is changing|belongs to another resource/);
   });
 
   test("a job that no wait has seen is not started from before a savepoint whose path was lost", async () => {
@@ -184,6 +231,15 @@ describe("the operator, which restarts a job that was cancelled behind its back,
     expect(starts.at(-1)).toMatch(/chk-/);
   });
 
+  test("does not upgrade a last-state job from a checkpoint that it has yet to take", async () => {
+    const { starts } = await play(
+      { managedBy, upgradeMode: "last-state", ticksPerCheckpoint: 1000 },
+      up(),
+      up({ version: "better" }),
+    );
+    expect(starts.at(-1)).toMatch(/better .*savepoint-/);
+  });
+
   test("does not keep a crash-looping job from being destroyed", async () => {
     const { result } = await play({ managedBy, kind: "sessionJob" }, up({ version: "crashLoops" }), destroy);
     expect(result).toBe("green");
@@ -207,7 +263,7 @@ test("destroy removes a custom resource that a killed run applied", async () => 
   const setup = { managedBy: "operator", ticksPerOperatorPass: 4 } as const;
   const { result, log } = await play(setup, up({}, { killAt: "apply " }), destroy);
   expect(result).toBe("green");
-  expect(log).toContain("delete resource orders");
+  expect(log).toContain("delete FlinkDeployment orders");
 });
 
 test("a session job that destroy had to leave is looked at by the next up", async () => {
@@ -218,7 +274,7 @@ test("a session job that destroy had to leave is looked at by the next up", asyn
 });
 
 test("the failure of a killed run's savepoint is not held against the next run", async () => {
-  const killed = up({ version: "better" }, { savepointsFail: true, killAt: 8 });
+  const killed = up({ version: "better" }, { savepointsFail: true, killAt: "stop with a savepoint" });
   const { result, log } = await play({}, up(), killed, up());
   expect(result).toBe("green");
   expect(log.match(/stop with a savepoint/g)).toHaveLength(2);
@@ -242,3 +298,28 @@ test.each(["arrived", "arrives-late", "never-arrives"] as const)(
     expect([result, starts.length]).toEqual(["green", 1]);
   },
 );
+
+test("a submission that Flink calls a duplicate is not repeated under a new id because Flink cannot be read", async () => {
+  for (let after = 0; after < 12; after++) {
+    const faults: Faults = { lostReply: "arrived", failedReads: { of: "flink", after, count: 2, status: 503 } };
+    const { starts } = await play({ kind: "sessionJob" }, up({}, faults), wait);
+    expect(starts.length).toBeLessThanOrEqual(1);
+  }
+});
+
+test("HA data that nobody has cleared does not bring an old job back beside the new one", async () => {
+  const simulation = new Simulation(DEFAULTS);
+  for (const command of [up(), wait]) await simulation.play(command);
+  const { universe } = simulation;
+  universe.records.clear();
+  universe.cluster("orders").deploy(undefined);
+  for (const command of [refresh, up("restore-latest"), wait]) await simulation.play(command);
+  expect(universe.jobs("main")).toHaveLength(1);
+  simulation.verify();
+});
+
+test("a session cluster that is down is not deleted under the operator while another stack's job would hold it", async () => {
+  const setup = { kind: "sessionJob", managedBy: "operator", neighbour: "other-stack", isBatch: true } as const;
+  const { result } = await play(setup, up(), wait, up({ clusterTag: "neverStarts" }), destroy);
+  expect(result).toMatch(/still runs jobs[^]*report, of urn/);
+});

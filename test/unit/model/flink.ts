@@ -1,13 +1,12 @@
 // Whatever exists under one cluster id: the Deployment, its JobManager, and the HA data, which outlives both.
-import type { SubmitResult } from "../../../sdk/lifecycle/world";
-import { faultFromTrace } from "../../../sdk/status/judgeJob";
+import type { V1Deployment } from "@kubernetes/client-node";
 import { Job, type Graph } from "./job";
 import type { Snapshot } from "./storage";
 import type { Universe } from "./universe";
 
 export interface Deployment {
-  /** Absent on a Deployment of the operator's. */
-  launchId?: string;
+  /** Absent for a Deployment of the operator's. */
+  manifest?: V1Deployment;
   replicas: number;
   image: string;
   /** The job in an application's arguments, which every JobManager that starts runs again. */
@@ -27,10 +26,12 @@ export class FlinkCluster {
   jobs?: Map<string, Job>;
   /** Whether this Deployment's JobManager crashes whenever it starts. */
   isCrashing = false;
+  generation = 0;
   readonly haGraphs = new Map<string, Graph & { flink?: string }>();
   readonly haCheckpoints = new Map<string, Snapshot>();
   private readonly results = new Set<string>();
   private bootTicksLeft = 0;
+  private hasBooted = false;
 
   constructor(
     readonly name: string,
@@ -48,6 +49,8 @@ export class FlinkCluster {
   /** Deployments have the strategy Recreate. */
   deploy(deployment: Deployment | undefined): void {
     this.deployment = deployment;
+    this.generation++;
+    this.hasBooted = false;
     this.restartJobManager();
   }
 
@@ -81,14 +84,12 @@ export class FlinkCluster {
   }
 
   /** POST /jars/:id/run, which returns once the job has been initialized. */
-  submit(graph: Graph): SubmitResult {
-    const refused = (trace: string): SubmitResult => ({ status: "refused", fault: faultFromTrace(trace, "Refused.") });
-    if (!this.jobs) return { status: "no-reply" };
-    if (["neverStarts", "unpullable"].includes(graph.version)) return refused("The main method caused an error");
-    if (this.jobs.has(graph.jobId)) return { status: "duplicate" };
+  submit(graph: Graph): { refusal?: string } {
+    if (["neverStarts", "unpullable"].includes(graph.version)) return { refusal: "The main method caused an error" };
+    if (this.jobs?.has(graph.jobId)) return { refusal: "DuplicateJobSubmissionException" };
     const job = this.start(graph);
     job.restore();
-    return job.state === "FAILED" ? refused(job.exceptions[0]?.stacktrace ?? "") : { status: "accepted" };
+    return { refusal: job.exceptions[0]?.stacktrace };
   }
 
   /** Stored graphs are recovered whatever the arguments say, and one of the same id takes the new one's place. */
@@ -97,6 +98,9 @@ export class FlinkCluster {
     this.isCrashing = /neverStarts|unpullable/.test(image) || stored.some(({ flink }) => flink !== flinkOf(image));
     if (this.isCrashing) return;
     this.jobs = new Map();
+    if (application && this.hasBooted && !this.universe.setup.hasHighAvailability)
+      this.universe.oracles.main.argumentsRunAgain();
+    this.hasBooted = true;
     for (const graph of [...stored, application ?? []].flat())
       if (!this.jobs.has(graph.jobId) && !this.results.has(`${resultStore}/${graph.jobId}`)) this.start(graph);
   }

@@ -8,11 +8,13 @@ import type {
 } from "../../../sdk/clients/flinkTypes";
 import type { JobDetails } from "../../../sdk/status/observation";
 import type { FlinkCluster } from "./flink";
-import { canRead, type Snapshot, type Version } from "./storage";
+import type { Oracle } from "./oracle";
+import { canRead, type JobName, type Snapshot, type Version } from "./storage";
 
 /** What was submitted. HA stores this, and recovers the job from it. */
 export interface Graph {
   jobId: string;
+  job: JobName;
   version: Version;
   restoreFrom?: string;
   /** Its own, below the cluster's directories. */
@@ -58,6 +60,14 @@ export class Job {
     this.startedAt = cluster.universe.now;
   }
 
+  private get oracle(): Oracle {
+    return this.cluster.universe.oracles[this.graph.job];
+  }
+
+  private get isBatch(): boolean {
+    return this.cluster.universe.setup.isBatch && this.graph.job === "main";
+  }
+
   get hasEnded(): boolean {
     return ["FINISHED", "CANCELED", "FAILED"].includes(this.state);
   }
@@ -100,12 +110,12 @@ export class Job {
     const path = isSavepoint
       ? `${this.stopping?.directory ?? `${directory}/savepoints${folder}`}/savepoint-${jobId.slice(0, 6)}-${universe.newId().slice(0, 6)}`
       : `${directory}/checkpoints${folder}/${jobId}/chk-${id}`;
-    const snapshot = { id, path, writer: version, isSavepoint };
+    const snapshot = { id, path, writer: version, isSavepoint, time: universe.storageTime() };
     // A job keeps one checkpoint of its own, and none once it has finished.
     const subsumed = this.completed ?? this.restored;
     if (subsumed?.path.includes(`/${jobId}/`)) universe.storage.delete(subsumed.path);
     universe.storage.set(path, snapshot);
-    universe.oracle.snapshotTaken(snapshot);
+    this.oracle.snapshotTaken(snapshot);
     return snapshot;
   }
 
@@ -131,11 +141,12 @@ export class Job {
 
   private finishSavepoint(triggerId: string): void {
     const { universe } = this.cluster;
-    if (universe.savepointsFail || universe.setup.isBatch) return this.failSavepoint("It cannot be written.");
+    if (universe.savepointsFail || this.isBatch) return this.failSavepoint("It cannot be written.");
     this.savepoint = this.snapshot(true);
     this.triggers.set(triggerId, { status: "done", path: this.savepoint.path });
     this.stopping = undefined;
     this.become("FINISHED");
+    universe.afterSavepoint?.();
   }
 
   /** A job that is still initializing finishes that first. */
@@ -146,17 +157,18 @@ export class Job {
   }
 
   private run(): void {
-    const { oracle, setup } = this.cluster.universe;
+    const { setup } = this.cluster.universe;
     const { version } = this.graph;
     this.ticksRun++;
-    if (version === "poisons" && !setup.isBatch && !this.completed) this.checkpoint();
+    if (version === "poisons" && !this.isBatch && !this.completed) this.checkpoint();
     if (this.isBroken) return this.fail("A bad record.", "RESTARTING");
-    if (setup.isBatch && this.ticksRun >= BATCH_TICKS) {
-      oracle.batchFinished();
+    if (this.isBatch && this.ticksRun >= BATCH_TICKS) {
+      this.oracle.batchFinished();
       return this.become("FINISHED");
     }
     if (this.stopping && --this.stopping.ticksLeft === 0) return this.finishSavepoint(this.stopping.triggerId);
-    if (!setup.isBatch && this.ticksRun % setup.ticksPerCheckpoint === 0) this.checkpoint();
+    const interval = this.graph.job === "main" ? setup.ticksPerCheckpoint : 1;
+    if (!this.isBatch && this.ticksRun % interval === 0) this.checkpoint();
   }
 
   get isBroken(): boolean {
@@ -167,7 +179,7 @@ export class Job {
     if (this.cluster.universe.now - this.changedAt > CACHE_MS) this.cached = undefined;
     if (!this.hasEnded) this.detailsATickAgo = this.details();
     if (this.state === "INITIALIZING") return this.restore();
-    if (this.state === "SCHEDULED") this.cluster.universe.oracle.jobStarted(this.graph.version, this.restored);
+    if (this.state === "SCHEDULED") this.oracle.jobStarted(this.graph, this.restored);
     if (this.state === "RUNNING") this.run();
     else if (!this.hasEnded) {
       this.become("RUNNING");
@@ -177,7 +189,7 @@ export class Job {
   }
 
   overview(): JobOverview {
-    const { now, setup } = this.cluster.universe;
+    const { now } = this.cluster.universe;
     return {
       jid: this.graph.jobId,
       name: this.graph.version,
@@ -185,7 +197,7 @@ export class Job {
       "start-time": this.startedAt,
       duration: (this.hasEnded ? this.changedAt : now) - this.startedAt,
       "last-modification": this.changedAt,
-      jobType: setup.isBatch ? "BATCH" : "STREAMING",
+      jobType: this.isBatch ? "BATCH" : "STREAMING",
       tasks: { total: 1, running: Number(this.state === "RUNNING"), finished: Number(this.state === "FINISHED") },
     };
   }

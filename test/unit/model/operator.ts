@@ -1,7 +1,7 @@
 // The Flink Kubernetes Operator 1.15, for one custom resource: it observes, and then reconciles.
 import type { OperatorResource } from "../../../sdk/status/observation";
 import type { FlinkCluster } from "./flink";
-import type { Version } from "./storage";
+import { programIn, type Version } from "./storage";
 import type { Universe } from "./universe";
 
 interface JobSpec {
@@ -121,7 +121,10 @@ export class OperatorsResource {
     }
     // A cancelled job counts as suspended, whoever cancelled it, so the next pass starts it again.
     if (job.state === "CANCELED") this.reconciled = withJob(this.reconciled, { state: "suspended" });
+    const wasRunning = this.job.state === "RUNNING";
     this.job.state = job.state === "SCHEDULED" ? "CREATED" : job.state;
+    // A job that keeps failing is not caught between two failures twice in a row.
+    if (job.isBroken && job.state === "RUNNING" && wasRunning) this.job.state = "RESTARTING";
     if (job.state === "RUNNING" || job.state === "FINISHED") this.isStable = true;
     if (job.state === "FAILED") this.error = JSON.stringify({ type: "Job", message: job.exceptions[0]?.stacktrace });
     if (job.hasEnded && (job.newest || job.state === "CANCELED")) this.job.upgradeSavepointPath = job.newest?.path;
@@ -137,18 +140,20 @@ export class OperatorsResource {
     }
     if (isLastState && cluster.haCheckpoints.size > 0) savepoint = this.job.upgradeSavepointPath = LAST_STATE;
     if (job && !isLastState) this.job.jobId = universe.newId();
-    const version = (job?.entryClass ?? image.split(":")[1]) as Version;
+    const program = job?.entryClass
+      ? programIn(job.entryClass)
+      : { job: "main" as const, version: image.split(":")[1] as Version };
     const folder = this.manifest.spec.flinkConfiguration?.["state.checkpoints.dir"]?.split("/checkpoints")[1];
-    const graph = { jobId: this.job.jobId ?? "", version, restoreFrom: savepoint, folder };
+    const graph = { jobId: this.job.jobId ?? "", ...program, restoreFrom: savepoint, folder };
     if (this.isSessionJob) {
-      const result = cluster.submit(graph);
-      if (result.status === "refused") {
+      const { refusal } = cluster.submit(graph);
+      if (refusal) {
         this.refusedGeneration = this.generation;
         const isFirst = !this.reconciled;
         this.record({ state: "suspended", upgradeMode: mode }, "UPGRADING");
         if (isFirst) this.reconciled = undefined;
         this.job.state = "RECONCILING";
-        this.error = JSON.stringify({ type: "ReconciliationException", message: result.fault.details?.join("\n") });
+        this.error = JSON.stringify({ type: "ReconciliationException", message: refusal });
         return;
       }
     } else {
@@ -175,11 +180,23 @@ export class OperatorsResource {
     return "savepoint";
   }
 
+  private cancelWithoutState(): string {
+    if (this.isSessionJob) this.flinkJob?.cancel();
+    else {
+      this.cluster.deploy(undefined);
+      this.cluster.clearHighAvailability();
+      this.jobManager = "MISSING";
+    }
+    this.job = { state: "FINISHED" };
+    return "stateless";
+  }
+
   /** Returns the mode to restore in, once the job has stopped. */
   private suspend(): string | undefined {
     const { cluster, flinkJob, hasHaData } = this;
     const { flinkVersion, job } = this.manifest.spec;
     if (this.triggerId) return this.awaitSavepoint(this.triggerId);
+    if (job?.upgradeMode === "stateless") return this.cancelWithoutState();
     if (this.isTerminal && (!hasHaData || cluster.jobs)) {
       return this.job.upgradeSavepointPath === LAST_STATE ? this.fail("Manual restore required") : "savepoint";
     }
@@ -217,7 +234,7 @@ export class OperatorsResource {
       const upgradeMode = this.suspend();
       if (upgradeMode) this.record({ state: "suspended", upgradeMode }, wantsToRun ? "UPGRADING" : "DEPLOYED");
     } else if (wantsToRun) {
-      const mode = this.reconciled.job.upgradeMode;
+      const mode = spec.job.upgradeMode === "stateless" ? "stateless" : this.reconciled.job.upgradeMode;
       this.deploy(mode, mode === "savepoint" ? this.job.upgradeSavepointPath : undefined);
     }
   }

@@ -1,32 +1,57 @@
-// The promises, checked against what really ran. It knows nothing of records.
-import { canRead, type Snapshot, type Version } from "./storage";
+// The promises for one job, checked against what really ran. It knows nothing of records.
+import type { Graph } from "./job";
+import { canRead, type Snapshot, type Storage } from "./storage";
 
 export const EMPTY = "empty";
 
+interface Court {
+  say(line: string): void;
+  violated(promise: string): void;
+}
+
+function newestReadable(history: Snapshot[], version: Graph["version"]): Snapshot | undefined {
+  return history.findLast((snapshot) => canRead(version, snapshot)) ?? history.at(-1);
+}
+
 export class Oracle {
-  readonly violations: string[] = [];
   /** The job's snapshots since it last started anew, oldest first. */
   history: Snapshot[] = [];
+  /** The newest restore's state, until a job has started from it. */
+  awaitedRestore?: string;
+  starts = 0;
   /** Where the program has said to start from, by a restore that has not acted yet. */
   private readonly restores: string[] = [];
   /** Until the job has run from a restore, taking that back leads to the history from before it. */
   private beforeRestore?: { history: Snapshot[]; from: string };
-  /** The newest restore's state, until a job has started from it. */
-  awaitedRestore?: string;
-  /** Whether checkpoints may be lost, as nothing is left that points to them. */
-  mayLoseCheckpoints = false;
+  private isRunAgainByFlink = false;
+  /** What Flink has gone back from is as good to go on from as what it has written since. */
+  private readonly beforeRunAgain: Snapshot[][] = [];
   private batchRunsLeft = 0;
 
-  constructor(private readonly log: (line: string) => void) {}
-
-  violated(promise: string): void {
-    this.log(`VIOLATED: ${promise}`);
-    this.violations.push(promise);
-  }
+  constructor(
+    private readonly court: Court,
+    private readonly name: string,
+    private readonly isStateless: boolean,
+  ) {}
 
   restoreWritten(from: string): void {
     this.restores.push(from);
     this.awaitedRestore = from;
+  }
+
+  mayStartEmpty(): void {
+    this.restores.push(EMPTY);
+  }
+
+  /** A restore to "latest" asks for the newest state that is still there. */
+  acceptWhatIsLeft(storage: Storage): void {
+    while (this.history.length > 0 && !storage.has(this.history.at(-1)!.path)) this.history.pop();
+  }
+
+  /** Whether a restore has acted is then in doubt, and it must not act twice. Nothing says that a batch job has run. */
+  recordLost(): void {
+    this.awaitedRestore = undefined;
+    this.batchMayRunAgain();
   }
 
   snapshotTaken(snapshot: Snapshot): void {
@@ -38,15 +63,38 @@ export class Oracle {
     this.beforeRestore = undefined;
   }
 
-  /** A job starts from the newest checkpoint or savepoint that its version can read. */
-  jobStarted(version: Version, from: Snapshot | undefined): void {
+  /** With high availability turned off, an application's JobManager that restarts starts the job as it first did. */
+  argumentsRunAgain(): void {
+    this.isRunAgainByFlink = true;
+    this.batchRunsLeft++;
+  }
+
+  /** What a job of this version has to start from: the newest checkpoint or savepoint that it can read. */
+  expectedBy(version: Graph["version"]): Snapshot | undefined {
+    return newestReadable(this.history, version);
+  }
+
+  private isRight({ version, jobId }: Graph, path: string): boolean {
+    if (path === (this.expectedBy(version)?.path ?? EMPTY))
+      return !this.isStateless || !path.includes("/chk-") || path.includes(jobId);
+    return this.isStateless && path === EMPTY;
+  }
+
+  jobStarted(graph: Graph, from: Snapshot | undefined): void {
+    this.starts++;
+    this.court.say(`${this.name} ${graph.version} starts from ${from?.path ?? EMPTY}`);
+    this.judgeStart(graph, from);
+    this.isRunAgainByFlink = false;
+    if ((from?.path ?? EMPTY) === this.awaitedRestore) this.awaitedRestore = undefined;
+  }
+
+  private judgeStart(graph: Graph, from: Snapshot | undefined): void {
     const path = from?.path ?? EMPTY;
-    const expected = this.history.findLast((snapshot) => canRead(version, snapshot)) ?? this.history.at(-1);
-    this.log(`${version} starts from ${path}`);
-    const index = from ? this.history.indexOf(from) : -1;
-    const dropsOnlyCheckpoints = (!from || index >= 0) && !this.history.slice(index + 1).some((one) => one.isSavepoint);
-    if (path === (expected?.path ?? EMPTY) || (this.mayLoseCheckpoints && dropsOnlyCheckpoints)) {
-      this.history.length = index + 1;
+    if (this.isRunAgainByFlink) this.beforeRunAgain.push([...this.history]);
+    const earlier = this.beforeRunAgain.find((history) => newestReadable(history, graph.version)?.path === path);
+    if (earlier) this.history = [...earlier];
+    if (this.isRight(graph, path) || this.isRunAgainByFlink) {
+      this.history.length = from ? this.history.indexOf(from) + 1 : 0;
     } else if (this.restores.includes(path)) {
       this.restores.splice(this.restores.indexOf(path), 1);
       this.beforeRestore = { history: this.beforeRestore?.history ?? this.history, from: path };
@@ -55,13 +103,11 @@ export class Oracle {
       this.restores.push(this.beforeRestore.from);
       this.history = this.beforeRestore.history;
       this.beforeRestore = undefined;
-      this.jobStarted(version, from);
-    } else this.violated(`state was lost: ${version} started from ${path}, and not from ${expected?.path}`);
-    if (path === this.awaitedRestore) this.awaitedRestore = undefined;
-  }
-
-  copiesRunning(count: number): void {
-    if (count > 1) this.violated(`${count} copies ran at once`);
+      this.judgeStart(graph, from);
+    } else {
+      const expected = this.expectedBy(graph.version)?.path;
+      this.court.violated(`state was lost: ${this.name} started from ${path}, and not from ${expected}`);
+    }
   }
 
   batchMayRunAgain(): void {
@@ -69,7 +115,7 @@ export class Oracle {
   }
 
   batchFinished(): void {
-    this.log("the batch job finishes");
-    if (--this.batchRunsLeft < 0) this.violated("a batch job ran again with no change");
+    this.court.say("the batch job finishes");
+    if (--this.batchRunsLeft < 0) this.court.violated("a batch job ran again with no change");
   }
 }

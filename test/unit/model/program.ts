@@ -1,4 +1,4 @@
-// The user's program: one job, and for a session job its cluster.
+// The users' programs: one job, and for a session job its cluster and a neighbour.
 import { parseArguments } from "../../../sdk/spec/parse";
 import type { Kind, SessionClusterSpec, Spec } from "../../../sdk/spec/types";
 import type { Version } from "./storage";
@@ -9,6 +9,7 @@ export interface Program {
   name: string;
   flinkVersion: string;
   isSuspended: boolean;
+  waitsForNothing: boolean;
   restore?: { id: string; from: string };
   clusterName: string;
   clusterTag: "good" | "better" | "neverStarts";
@@ -19,38 +20,77 @@ export const FIRST_PROGRAM: Program = {
   name: "orders",
   flinkVersion: "1.20",
   isSuspended: false,
+  waitsForNothing: false,
   clusterName: "shared",
   clusterTag: "good",
 };
 
-const specs = new Map<string, Spec>();
+/** A program's components by their resource names, each after those that it depends on. */
+export type Components = [name: "cluster" | "job" | "neighbour", Spec][];
 
-function parse(kind: Kind, args: Record<string, unknown>, cluster?: SessionClusterSpec): Spec {
-  const key = JSON.stringify([kind, args]);
+const WAIT = { timeout: "2 min" };
+/** Equal specs are one object, so that what is computed from them can be remembered. */
+const specs = new Map<string, Spec>();
+const restoring = new Map<Spec, Map<string, Spec>>();
+const MOST_RESTORES = 20;
+
+function parse(kind: Kind, args: Record<string, unknown>, cluster?: Spec): Spec {
+  const key = JSON.stringify([kind, args, Boolean(cluster)]);
   const known = specs.get(key);
   if (known) return known;
-  const { spec, findings } = parseArguments(kind, args, { name: "unused", namespace: "default", cluster });
+  const context = { name: "unused", namespace: "default", cluster: cluster as SessionClusterSpec };
+  const { spec, findings } = parseArguments(kind, args, context);
   const errors = findings.filter(({ severity }) => severity === "error");
   if (!spec || errors.length > 0) throw new TypeError(JSON.stringify(errors));
   specs.set(key, spec);
   return spec;
 }
 
-/** The program's components, each after those that it depends on. */
-export function specsOf({ kind, managedBy, upgradeMode, hasHighAvailability }: Setup, program: Program): Spec[] {
-  const { name, version, flinkVersion, restore, clusterName } = program;
-  const wait = { timeout: "2 min" };
+/** A restore is added after parsing, as its many ids and paths would each have to be parsed anew. */
+function withRestore(spec: Spec, { restore }: Program): Spec {
+  if (!restore) return spec;
+  const key = `${restore.id} ${restore.from}`;
+  const known = restoring.get(spec) ?? new Map();
+  if (known.size > MOST_RESTORES) known.clear();
+  if (!known.has(key)) restoring.set(spec, known.set(key, { ...spec, restore }));
+  return known.get(key);
+}
+
+export function neighbourOf(
+  { managedBy }: Setup,
+  clusterName: string,
+  version: Version,
+  cluster?: Spec,
+): Components[number] {
+  const job = { jarURI: "https://example.com/job.jar", entryClass: `neighbour.${version}` };
+  return [
+    "neighbour",
+    parse("sessionJob", { name: "report", wait: WAIT, cluster: { name: clusterName, managedBy }, job }, cluster),
+  ];
+}
+
+export function componentsOf(setup: Setup, program: Program): Components {
+  const { kind, managedBy, upgradeMode, hasHighAvailability } = setup;
+  const { name, version, flinkVersion, clusterName } = program;
   const clusterArgs = (tag: string) => ({
-    ...{ managedBy, flinkVersion, wait, image: `flink-${flinkVersion}:${tag}` },
+    managedBy,
+    flinkVersion,
+    image: `flink-${flinkVersion}:${tag}`,
     storage: { directory: "s3://state", highAvailability: hasHighAvailability },
   });
+  const wait = program.waitsForNothing ? { ...WAIT, for: "nothing" } : WAIT;
   const job = { upgradeMode, state: program.isSuspended ? "suspended" : undefined };
-  if (kind === "application")
-    return [parse(kind, { ...clusterArgs(version), name, restore, job: { ...job, jarURI: "local:///job.jar" } })];
-  const cluster = parse("sessionCluster", { ...clusterArgs(program.clusterTag), name: clusterName });
-  const jobArgs = {
-    ...{ name, restore, wait, cluster: { name: clusterName, managedBy } },
-    job: { ...job, jarURI: "https://example.com/job.jar", entryClass: version },
+  if (kind === "application") {
+    const args = { ...clusterArgs(version), name, wait, job: { ...job, jarURI: "local:///job.jar" } };
+    return [["job", withRestore(parse(kind, args), program)]];
+  }
+  const cluster = parse("sessionCluster", { ...clusterArgs(program.clusterTag), name: clusterName, wait: WAIT });
+  const args = {
+    name,
+    wait,
+    cluster: { name: clusterName, managedBy },
+    job: { ...job, jarURI: "https://example.com/job.jar", entryClass: `main.${version}` },
   };
-  return [cluster, parse(kind, jobArgs, cluster as SessionClusterSpec)];
+  const neighbour = setup.neighbour === "same-stack" ? [neighbourOf(setup, clusterName, "good", cluster)] : [];
+  return [["cluster", cluster], ["job", withRestore(parse(kind, args, cluster), program)], ...neighbour];
 }

@@ -1,162 +1,214 @@
 // Pulumi's engine for a stack of components, each of which is: claim, rollout, Kubernetes objects, job.
-import { enter } from "./seams";
 import type { V1Deployment } from "@kubernetes/client-node";
-import type { dynamic } from "@pulumi/pulumi";
 import { claimProvider } from "../../../providers/claim";
 import { jobProvider } from "../../../providers/job";
-import { PartialFailure, STATE_FORMAT } from "../../../providers/operation";
-import type { Launch } from "../../../sdk/record/record";
 import { rolloutProvider } from "../../../providers/rollout";
+import { STATE_FORMAT } from "../../../providers/stateFormat";
 import { restoresOf } from "../../../sdk/machine/desired";
+import { PartialFailure } from "../../../sdk/pulumi/providerErrors";
 import { render } from "../../../sdk/render";
-import { withLaunch } from "../../../sdk/render/launch";
-import { LAUNCH_ANNOTATION } from "../../../sdk/render/objects";
+import { withLaunch, type LaunchParameters } from "../../../sdk/render/launch";
 import { targetOf, type Spec } from "../../../sdk/spec/types";
+import type { ModelClients } from "./clients";
 import type { Deployment } from "./flink";
+import { applyCustomResource } from "./kubernetes";
 import type { Manifest } from "./operator";
+import type { Components } from "./program";
+import type { Run } from "./run";
 import type { Version } from "./storage";
-import type { ModelWorld } from "./world";
 
 interface Stored {
   id: string;
+  inputs: object;
   outs: Record<string, unknown>;
   /** After a partial failure, Pulumi updates the resource whatever its diff says. */
   hasFailed?: boolean;
 }
 
-interface Component {
-  claim?: Stored;
-  rollout?: Stored;
-  job?: Stored;
+type Child = "claim" | "rollout" | "job";
+
+interface Component extends Partial<Record<Child, Stored>> {
   /** The object as it was last applied or refreshed, by name. All but the last have been replaced. */
   objects: Map<string, string>;
 }
 
-const PROVIDERS = { claim: claimProvider, rollout: rolloutProvider, job: jobProvider } as unknown as Record<
-  "claim" | "rollout" | "job",
-  dynamic.ResourceProvider<object, Record<string, unknown>>
->;
+export interface Options {
+  retainOnDelete?: boolean;
+  adopt?: boolean;
+}
+
+const REMOVAL_TICKS = 30;
+
+function providersOf(clients: ModelClients) {
+  const operate = (_props, work) => work(clients);
+  return { claim: claimProvider(operate), rollout: rolloutProvider(operate), job: jobProvider(operate) };
+}
 
 /** Reads a rendered Deployment as Flink would. */
-function deploymentOf({ spec }: V1Deployment): Deployment {
-  const { image = "", args = [] } = spec?.template.spec?.containers[0] ?? {};
+function deploymentOf(manifest: V1Deployment): Deployment {
+  const { image = "", args = [] } = manifest.spec?.template.spec?.containers[0] ?? {};
   const property = (key: string) => args.find((arg) => arg.startsWith(`${key}=`))?.slice(key.length + 1);
   const jobId = property("$internal.pipeline.job-id");
   const version = image.split(":")[1] as Version;
   const keepsResults = property("job-result-store.delete-on-commit") === "false";
   return {
-    launchId: spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION],
-    replicas: spec?.replicas ?? 1,
+    manifest,
+    replicas: manifest.spec?.replicas ?? 1,
     image,
-    application: jobId ? { jobId, version, restoreFrom: property("execution.savepoint.path") } : undefined,
+    application: jobId ? { jobId, job: "main", version, restoreFrom: property("execution.savepoint.path") } : undefined,
     resultStore: keepsResults ? property("job-result-store.storage-path") : undefined,
   };
 }
 
+/** What tells two versions of an object apart. */
+function textOf(live: Manifest | Deployment): string {
+  if ("kind" in live) return JSON.stringify([live.metadata.annotations, live.spec]);
+  return JSON.stringify([
+    live.replicas,
+    live.image,
+    live.application,
+    live.manifest?.spec?.template.metadata?.annotations,
+  ]);
+}
+
 export class Stack {
   /** In the order of their dependencies. */
-  private readonly components = new Map<string, Component>();
+  private components = new Map<string, Component>();
   /** Whether the last `up` waited for the job. One that finds nothing changed does not. */
   hasWaited = false;
 
-  private async register(world: ModelWorld, component: Component, part: keyof typeof PROVIDERS, inputs: object) {
-    const [provider, old] = [PROVIDERS[part], component[part]];
-    if (old && !(await provider.diff?.(old.id, old.outs, inputs))?.changes && !old.hasFailed) return old.outs;
+  constructor(readonly name: string) {}
+
+  /** The state as a second run of this stack would load it. */
+  copy(): Stack {
+    const copy = new Stack(this.name);
+    const entries = [...this.components].map(
+      ([name, one]) => [name, { ...one, objects: new Map(one.objects) }] as const,
+    );
+    copy.components = new Map(entries);
+    return copy;
+  }
+
+  has(name: string, child: Child): boolean {
+    return this.components.get(name)?.[child] !== undefined;
+  }
+
+  launchIdOf(name: string): string | undefined {
+    return (this.components.get(name)?.rollout?.outs.launch as LaunchParameters | undefined)?.id;
+  }
+
+  private async register(run: Run, provider, component: Component, child: Child, given: object) {
+    const old = component[child];
+    const { inputs = given, failures } = (await provider.check?.(old?.inputs ?? {}, given)) ?? {};
+    if (failures) throw new Error(failures[0].reason);
+    if (old && !(await provider.diff(old.id, old.outs, inputs)).changes && !old.hasFailed) return old.outs;
     try {
-      const result = await (old ? provider.update?.(old.id, old.outs, inputs) : provider.create(inputs));
-      const stored = { id: old?.id, ...result } as Stored;
-      await world.step(undefined, () => (component[part] = stored));
-      return stored.outs;
+      await run.engineStep(undefined, () => undefined);
+      const result = await (old ? provider.update(old.id, old.outs, inputs) : provider.create(inputs));
+      await run.engineStep(undefined, () => (component[child] = { id: old?.id, inputs, ...result }));
+      return result.outs;
     } catch (error) {
-      if (error instanceof PartialFailure && !world.isKilled)
-        component[part] = { id: error.id, outs: { ...error.properties }, hasFailed: true };
+      if (error instanceof PartialFailure && !run.isKilled)
+        component[child] = { id: error.id, inputs, outs: { ...error.properties }, hasFailed: true };
       throw error;
     }
   }
 
   /** Like Pulumi, it compares with its own state and not with the cluster. */
-  private async apply(world: ModelWorld, { objects }: Component, spec: Spec, launch: Launch): Promise<void> {
+  private async apply(run: Run, { objects }: Component, spec: Spec, launch: LaunchParameters): Promise<void> {
     const { resource, jobManager } = withLaunch(spec, render(spec), launch);
-    const deployment = jobManager && deploymentOf(jobManager);
-    const json = JSON.stringify(resource ?? deployment);
-    if (json === objects.get(spec.name)) return;
-    if (resource) await world.applyCustomResource(resource as Manifest);
-    else await world.applyDeployment(spec.name, deployment);
-    await world.step(undefined, () => objects.set(spec.name, json));
+    const object = (resource as Manifest | undefined) ?? (jobManager && deploymentOf(jobManager));
+    if (!object || textOf(object) === objects.get(spec.name)) return;
+    const text = textOf(object);
+    await run.engineStep(`apply ${resource?.kind ?? "Deployment"} ${spec.name} of launch ${launch.id}`, () => {
+      if ("kind" in object) return applyCustomResource(run.universe, object);
+      const cluster = run.universe.cluster(spec.name);
+      if (!cluster.deployment || textOf(cluster.deployment) !== text) cluster.deploy(object);
+    });
+    await run.engineStep(undefined, () => objects.set(spec.name, text));
   }
 
-  private async deleteObjects(world: ModelWorld, { objects }: Component, keep?: string): Promise<void> {
-    const { universe } = world;
+  private async deleteObjects(run: Run, { objects }: Component, keep?: string): Promise<void> {
+    const { universe } = run;
+    const { resources } = universe;
     for (const name of [...objects.keys()].filter((one) => one !== keep)) {
-      if (universe.setup.managedBy === "operator") await world.deleteCustomResource({ name });
-      else await world.step(`delete Deployment ${name}`, () => universe.cluster(name).deploy(undefined));
-      await world.step(undefined, () => objects.delete(name));
+      if (universe.setup.managedBy === "operator") {
+        await run.engineStep(`delete resource ${name}`, () => resources.get(name)?.delete());
+        for (let tick = 0; tick < REMOVAL_TICKS && resources.has(name); tick++) universe.tick();
+        if (resources.has(name)) throw new Error(`A finalizer holds ${name}.`);
+      } else {
+        await run.engineStep(`delete Deployment ${name}`, () => universe.cluster(name).deploy(undefined));
+      }
+      await run.engineStep(undefined, () => objects.delete(name));
     }
   }
 
-  /** False after a run that was killed before its first wait had ended. */
-  get knowsEveryJob(): boolean {
-    return [...this.components.values()].every(({ job }) => job);
-  }
-
-  private componentOf({ kind }: Spec): Component {
-    const component = this.components.get(kind) ?? { objects: new Map() };
-    this.components.set(kind, component);
-    return component;
-  }
-
-  async up(world: ModelWorld, specs: Spec[]): Promise<void> {
-    enter(world);
-    let surroundings = {};
-    for (const spec of specs) {
-      const component = this.componentOf(spec);
-      const common = { format: STATE_FORMAT, owner: `urn:pulumi:dev::shop::${spec.kind}`, connection: {} };
+  async up(clients: ModelClients, program: Components, { retainOnDelete, adopt }: Options = {}): Promise<void> {
+    const { run } = clients;
+    const providers = providersOf(clients);
+    let cluster: string | undefined;
+    this.hasWaited = false;
+    for (const [name, spec] of program) {
+      const component = this.components.get(name) ?? { objects: new Map() };
+      this.components.set(name, component);
+      const register = (child: Child, inputs: object) => this.register(run, providers[child], component, child, inputs);
+      const common = { format: STATE_FORMAT, owner: `urn:pulumi:${this.name}::shop::flink::${name}`, connection: {} };
       const place = targetOf(spec);
-      const { claimed, trouble } = await this.register(world, component, "claim", { ...common, place });
-      const rollout = await this.register(world, component, "rollout", { ...common, spec, claimed, trouble });
-      const launch = rollout.launch as Launch;
-      await this.apply(world, component, spec, launch);
+      const candidate = adopt ? { spec, objects: render(spec) } : undefined;
+
+      const { claimed, trouble, adopted } = await register("claim", {
+        ...common,
+        place,
+        candidate,
+        isRetained: retainOnDelete,
+      });
+      const isAdopted = (!component.job && adopted?.keepsLaunch) || undefined;
+      const { launch } = await register("rollout", { ...common, spec, claimed, trouble, isAdopted });
+      await this.apply(run, component, spec, launch);
       const before = component.job;
-      const inputs = {
+      await register("job", {
         ...common,
         place,
         launchId: launch.id,
-        surroundings,
+        surroundings: { cluster },
         trouble,
         wait: spec.wait,
         restores: restoresOf(spec),
-      };
-      await this.register(world, component, "job", inputs);
-      this.hasWaited = component.job !== before;
-      surroundings = { cluster: launch.id };
+        retained: retainOnDelete ? { spec } : undefined,
+      });
+      if (name === "job") this.hasWaited = component.job !== before && spec.wait?.for !== "nothing";
+      if (name === "cluster") cluster = launch.id;
     }
-    for (const spec of specs.toReversed()) await this.deleteObjects(world, this.componentOf(spec), spec.name);
+    for (const [name, spec] of program.toReversed())
+      await this.deleteObjects(run, this.components.get(name)!, spec.name);
   }
 
-  async refresh(world: ModelWorld): Promise<void> {
-    enter(world);
-    const { resources, clusters } = world.universe;
+  async refresh(clients: ModelClients): Promise<void> {
+    const providers = providersOf(clients);
+    const { resources, clusters } = clients.run.universe;
     for (const component of this.components.values()) {
-      for (const part of ["claim", "job"] as const) {
-        const stored = component[part];
-        if (stored) stored.outs = (await PROVIDERS[part].read?.(stored.id, stored.outs))?.props ?? stored.outs;
+      for (const child of ["claim", "job"] as const) {
+        const stored = component[child];
+        if (stored) component[child] = { ...stored, outs: (await providers[child].read(stored.id, stored.outs)).props };
       }
       for (const name of component.objects.keys()) {
         const live = resources.get(name)?.manifest ?? clusters.get(name)?.deployment;
-        if (live) component.objects.set(name, JSON.stringify(live));
+        if (live) component.objects.set(name, textOf(live));
         else component.objects.delete(name);
       }
     }
   }
 
-  async destroy(world: ModelWorld): Promise<void> {
-    enter(world);
+  async destroy(clients: ModelClients): Promise<void> {
+    const { run } = clients;
+    const providers = providersOf(clients);
     for (const component of [...this.components.values()].reverse()) {
-      for (const part of ["job", "rollout", "claim"] as const) {
-        const stored = component[part];
-        if (part === "rollout") await this.deleteObjects(world, component);
-        if (stored) await PROVIDERS[part].delete?.(stored.id, stored.outs);
-        await world.step(undefined, () => (component[part] = undefined));
+      for (const child of ["job", "rollout", "claim"] as const) {
+        const stored = component[child];
+        if (child === "rollout") await this.deleteObjects(run, component);
+        if (!stored) continue;
+        await providers[child].delete?.(stored.id, stored.outs);
+        await run.engineStep(undefined, () => (component[child] = undefined));
       }
     }
   }

@@ -1,20 +1,27 @@
 // Random setups and sequences of commands.
 import fc from "fast-check";
-import type { Command, Edit } from "./simulation";
+import type { Faults } from "./run";
+import { ACCIDENTS, type Command, type Edit, type Race } from "./commands";
 import { VERSIONS, type Version } from "./storage";
 import type { Setup } from "./universe";
-import type { Faults } from "./world";
 
 export type Shape = Pick<Setup, "kind" | "managedBy">;
+
+export const SHAPES: Shape[] = (["application", "sessionJob"] as const).flatMap((kind) =>
+  (["pulumi", "operator"] as const).map((managedBy) => ({ kind, managedBy })),
+);
 
 const weighted = <T>(...choices: [number, fc.Arbitrary<T>][]): fc.Arbitrary<T> =>
   fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
 
 export function setups(shape: Shape): fc.Arbitrary<Setup> {
+  const neighbours = shape.kind === "sessionJob" ? (["same-stack", "other-stack"] as const) : [];
   const rest = fc.record({
-    upgradeMode: fc.constantFrom("savepoint", "savepoint", "last-state"),
+    upgradeMode: fc.constantFrom("savepoint", "savepoint", "savepoint", "last-state", "last-state", "stateless"),
     hasHighAvailability: fc.constantFrom(true, true, true, false),
-    isBatch: fc.constantFrom(false, false, false, false, true),
+    isBatch: fc.constantFrom(false, false, false, false, false, true),
+    neighbour: fc.constantFrom(undefined, undefined, ...neighbours),
+    isAppliedByHand: fc.constantFrom(false, false, false, false, false, shape.managedBy === "operator"),
     ticksPerCheckpoint: fc.constantFrom(1, 3, 20),
     ticksPerOperatorPass: fc.constantFrom(1, 2, 4),
   });
@@ -29,7 +36,8 @@ function edits({ kind }: Shape): fc.Arbitrary<Edit> {
     [3, fc.constant({ version: "better" })],
     [6, fc.record({ version: fc.constantFrom(...(Object.keys(VERSIONS) as Version[])) })],
     [2, fc.record({ isSuspended: fc.boolean() })],
-    [2, fc.constantFrom("restore-empty", "restore-savepoint")],
+    [2, fc.record({ waitsForNothing: fc.boolean(), version: fc.constantFrom("better", "neverStarts", "good") })],
+    [3, fc.constantFrom("restore-empty", "restore-savepoint", "restore-latest")],
     [3, fc.record({ name: fc.constantFrom("sales", "stock", "orders") })],
     [1, fc.record({ flinkVersion: fc.constantFrom("2.2", "1.20") })],
     [2 * ofCluster, fc.record({ clusterName: fc.constantFrom("other", "shared") })],
@@ -37,31 +45,61 @@ function edits({ kind }: Shape): fc.Arbitrary<Edit> {
   );
 }
 
-function faults({ kind, managedBy }: Shape): fc.Arbitrary<Faults> {
-  const step = fc.noBias(fc.nat(kind === "application" ? 45 : 60));
+const moments = ({ kind }: Shape) => fc.noBias(fc.nat(kind === "application" ? 50 : 70));
+
+function faults(shape: Shape): fc.Arbitrary<Faults> {
+  const moment = moments(shape);
   const lostReply = fc.constantFrom("arrived", "arrives-late", "never-arrives");
-  const submits = kind === "sessionJob" && managedBy === "pulumi" ? 1 : 0;
+  const submits = shape.kind === "sessionJob" && shape.managedBy === "pulumi" ? 1 : 0;
+  const failedReads = fc.oneof(
+    fc.record({
+      of: fc.constantFrom("kubernetes", "flink"),
+      after: fc.noBias(fc.nat(25)),
+      count: fc.constantFrom(1, 4, 1000),
+      status: fc.constantFrom(503, 403),
+    }),
+    fc.record({ of: fc.constant("storage"), after: fc.nat(1), count: fc.constant(1000) }),
+  );
   return weighted<Faults>(
-    [6, fc.constant({})],
-    [6, fc.record({ killAt: step })],
-    [2, fc.record({ loseJobManagerAt: step })],
-    [1, fc.record({ killAt: step, loseJobManagerAt: step })],
-    [1, fc.record({ savepointsFail: fc.constant(true), killAt: step }, { requiredKeys: ["savepointsFail"] })],
+    [8, fc.constant({})],
+    [6, fc.record({ killAt: moment })],
+    [2, fc.record({ loseJobManagerAt: moment })],
+    [1, fc.record({ killAt: moment, loseJobManagerAt: moment })],
+    [1, fc.record({ savepointsFail: fc.constant(true), killAt: moment }, { requiredKeys: ["savepointsFail"] })],
+    [1, fc.constant({ losesSavepointPath: true })],
+    [3, fc.record({ failedReads })],
     [
       3 * submits,
-      fc.record({ lostReply, killAt: fc.oneof(step, fc.constant("submit ")) }, { requiredKeys: ["lostReply"] }),
+      fc.record({ lostReply, killAt: fc.oneof(moment, fc.constant("submit ")) }, { requiredKeys: ["lostReply"] }),
     ],
   );
 }
 
-export function sequences(shape: Shape): fc.Arbitrary<Command[]> {
-  const up = fc.record({ do: fc.constant("up"), edit: edits(shape), faults: faults(shape) });
-  const events = fc.constantFrom("wait", "refresh", "lose-job-manager", "break-job-manager", "repair", "delete-record");
-  const command = weighted<Command>(
-    [10, up],
-    [1, fc.record({ do: fc.constant("destroy"), faults: faults(shape) })],
-    [5, fc.record({ do: events })],
+function races(shape: Shape): fc.Arbitrary<Race> {
+  const others = shape.kind === "sessionJob" ? (["rival", "neighbour"] as const) : (["rival"] as const);
+  return fc.oneof(
+    fc.record({ with: fc.constant("itself"), at: moments(shape) }),
+    fc.record({ with: fc.constantFrom(...others), at: moments(shape) }, { requiredKeys: ["with"] }),
   );
-  const first = weighted<Command>([4, fc.constant({ do: "up" })], [1, up]);
-  return fc.tuple(first, fc.array(command, { maxLength: 9, size: "max" })).map(([one, rest]) => [one, ...rest]);
+}
+
+function ups(shape: Shape): fc.Arbitrary<Command> {
+  return weighted<Command>(
+    [9, fc.record({ do: fc.constant("up"), edit: edits(shape), faults: faults(shape) })],
+    [1, fc.record({ do: fc.constant("up"), edit: edits(shape), race: races(shape) })],
+  );
+}
+
+export function commands(shape: Shape): fc.Arbitrary<Command> {
+  return weighted<Command>(
+    [11, ups(shape)],
+    [3, fc.record({ do: fc.constantFrom("destroy", "transfer", "refresh"), faults: faults(shape) })],
+    [5, fc.record({ do: fc.constantFrom("wait", "wait", "repair", ...ACCIDENTS) })],
+  );
+}
+
+export function sequences(shape: Shape): fc.Arbitrary<Command[]> {
+  const first = weighted<Command>([4, fc.constant({ do: "up" })], [1, ups(shape)]);
+  const rest = fc.array(commands(shape), { maxLength: 7, size: "max" });
+  return fc.tuple(first, rest).map(([one, others]) => [one, ...others]);
 }

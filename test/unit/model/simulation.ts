@@ -1,225 +1,323 @@
 // Plays a sequence of commands, and holds the outcome of each against the promises.
-import { Stack } from "./pulumi";
-import { EMPTY } from "./oracle";
-import { FIRST_PROGRAM, specsOf, type Program } from "./program";
-import { canRead } from "./storage";
+import { Accidents } from "./accidents";
+import { Author } from "./author";
+import { ModelClients } from "./clients";
+import type { Command, Edit, Race, Result } from "./commands";
+import {
+  isHealthy,
+  isRightlyRefused,
+  isSessionClusterDown,
+  judgePreview,
+  OPERATOR_WOULD_REJECT,
+  runsAsWritten,
+  SPARES_NEIGHBOUR,
+} from "./expectations";
+import { applyByHand } from "./kubernetes";
+import { componentsOf, FIRST_PROGRAM, neighbourOf } from "./program";
+import { Stack, type Options } from "./pulumi";
+import { Killed, Run, type Faults } from "./run";
 import { Universe, type Setup } from "./universe";
-import { Killed, ModelWorld, type Faults } from "./world";
-
-export type Edit = Partial<Program> | "revert" | "restore-empty" | "restore-savepoint";
-
-export type Command =
-  | { do: "up"; edit?: Edit; faults?: Faults }
-  | { do: "destroy"; faults?: Faults }
-  | { do: "refresh" | "lose-job-manager" | "break-job-manager" | "repair" | "wait" | "delete-record" };
-
-/** "green", "killed", or the message that the run failed with. */
-export type Result = string;
-
-const SETTLE_TICKS = 12;
-const NAMES_RESTORE = /restore: \{/;
 
 const isFaultless = (faults: Faults): boolean => Object.values(faults).every((fault) => fault === undefined);
-const ofJob = ({ clusterTag, flinkVersion, ...job }: Program, { kind }: Setup): string =>
-  JSON.stringify([job, kind === "application" && flinkVersion]);
+
+export interface SimulationOptions {
+  Clients?: typeof ModelClients;
+  isTraced?: boolean;
+}
 
 export class Simulation {
   readonly universe: Universe;
-  private readonly stack = new Stack();
-  private program = FIRST_PROGRAM;
-  private lastGreen = FIRST_PROGRAM;
-  private lastApplied?: string;
-  private wasKilled = false;
-  private restores = 0;
-  private hasLostRecord = false;
-  /** After a destroy, only the name that the job had leads back to its state. */
-  private keptName?: Pick<Program, "name">;
-  /** Whether something outside has harmed the job since the stack last looked at it. */
-  private isHarmed = false;
-  /** A refusal that asks for a restore needs a reason. */
-  private mayHaveLostPointer = false;
+  private readonly author: Author;
+  private readonly accidents: Accidents;
+  private stack = new Stack("dev");
+  private options: Options = {};
+  private readonly neighbours = new Stack("neighbours");
+  private neighbourVersion?: "good" | "better" | "destroyed";
 
   constructor(
     private readonly setup: Setup,
-    private readonly World = ModelWorld,
+    private readonly simulationOptions: SimulationOptions = {},
   ) {
-    this.universe = new Universe(setup);
+    this.universe = new Universe(setup, simulationOptions.isTraced ?? true);
+    this.author = new Author(this.universe);
+    this.accidents = new Accidents(this.universe);
+    if (!setup.isAppliedByHand) return;
+    this.author.edit();
+    applyByHand(this.universe, componentsOf(setup, FIRST_PROGRAM));
+    this.adoptNext();
   }
 
-  private loseJobManager(crashes: boolean): void {
-    // Without HA an application then replays its arguments, which a preview warns of.
-    if (this.setup.kind === "application" && !this.setup.hasHighAvailability) return;
-    this.universe.log.push("    the JobManager is lost");
-    this.isHarmed = this.mayHaveLostPointer = true;
-    if (!this.setup.hasHighAvailability) this.universe.oracle.mayLoseCheckpoints = true;
-    for (const cluster of this.universe.clusters.values()) if (cluster.jobs) cluster.restartJobManager({ crashes });
+  private get oracle() {
+    return this.universe.oracles.main;
   }
 
-  private async run(faults: Faults, operation: (world: ModelWorld) => Promise<void>): Promise<Result> {
-    this.universe.savepointsFail = Boolean(faults.savepointsFail);
-    const world = new this.World(this.universe, faults, () => this.loseJobManager(false));
-    const result = await operation(world).then(
+  private adoptNext(): void {
+    this.options = { adopt: true };
+    this.author.keepAll();
+    this.accidents.isAtRest = false;
+    this.accidents.isUnfinished = true;
+  }
+
+  private newRun(faults: Faults = {}): Run {
+    return new Run(this.universe, faults, () => this.accidents.loseJobManager());
+  }
+
+  private async perform(run: Run, operation: (clients: ModelClients) => Promise<void>): Promise<Result> {
+    const { universe, accidents } = this;
+    const { Clients = ModelClients } = this.simulationOptions;
+    if (run.faults.savepointsFail) universe.savepointsFail = true;
+    // The operator shows that failure until it has tried again.
+    if (run.faults.savepointsFail && this.setup.managedBy === "operator") accidents.harm("savepoints fail");
+    if (run.faults.losesSavepointPath) universe.afterSavepoint = () => accidents.loseJobManager();
+    const result = await operation(new Clients(run)).then(
       () => "green",
       (error: Error) => {
-        if (error instanceof TypeError) throw error;
-        return error instanceof Killed || world.isKilled ? "killed" : error.message;
+        if (error instanceof TypeError || error instanceof ReferenceError) throw error;
+        return error instanceof Killed || run.isKilled ? "killed" : error.message;
       },
     );
-    this.universe.savepointsFail = false;
-    this.universe.log.push(`  => ${result}`);
+    if (result !== "green") accidents.isUnfinished = true;
+    universe.savepointsFail = false;
+    universe.afterSavepoint = undefined;
+    universe.log.push(`  => ${result}`);
     return result;
   }
 
-  private restoring(from: string): Program {
-    this.universe.oracle.restoreWritten(from);
-    return { ...this.program, restore: { id: String(++this.restores), from } };
+  private upOf(stack: Stack, run = this.newRun(), options = this.options): Promise<Result> {
+    return this.perform(run, (clients) => stack.up(clients, componentsOf(this.setup, this.author.program), options));
   }
 
-  private edited(edit: Edit = {}): Program {
-    if (edit === "revert") return this.lastGreen;
-    if (edit === "restore-empty") return this.restoring(EMPTY);
-    if (edit !== "restore-savepoint") return { ...this.program, ...edit };
-    const savepoint = [...this.universe.storage.values()].find((one) => one.isSavepoint && canRead("good", one));
-    return this.restoring(savepoint?.path ?? EMPTY);
+  private upNeighbour(): Promise<Result> {
+    const version = this.neighbourVersion === "good" ? "better" : "good";
+    this.neighbourVersion = version;
+    const program = [neighbourOf(this.setup, FIRST_PROGRAM.clusterName, version)];
+    return this.perform(this.newRun(), (clients) => this.neighbours.up(clients, program));
   }
 
-  private runsAsWritten(): boolean {
-    const { version, isSuspended, name, clusterName } = this.program;
-    const active = this.universe.jobs().filter((job) => !job.hasEnded);
-    if (isSuspended) return active.length === 0;
-    if (this.setup.isBatch && active.length === 0) return true;
-    const { jobs } = this.universe.cluster(this.setup.kind === "application" ? name : clusterName);
-    return active.some(
-      (job) => job.state === "RUNNING" && !job.isBroken && job.graph.version === version && jobs?.has(job.graph.jobId),
-    );
+  private canRace({ with: other }: Race): boolean {
+    if (other === "neighbour") return this.setup.neighbour === "other-stack";
+    // Under other names, a rival's job would be another job.
+    return other === "itself" || !this.author.hasRenamed;
   }
 
-  private get isClusterDown(): boolean {
-    return this.setup.kind === "sessionJob" && [...this.universe.clusters.values()].some((one) => one.isCrashing);
+  /** Returns the result of the run that goes on as this stack. */
+  private async race(first: Run, { with: other, at }: Race): Promise<Result> {
+    const { stack } = this;
+    const rival = new Stack("rival");
+    let second: Promise<Result> | undefined;
+    const startSecond = () => {
+      this.universe.say(`a second run begins: ${other}`);
+      if (other === "neighbour") return (second = this.upNeighbour());
+      if (other === "rival") return (second = this.upOf(rival, this.newRun(), {}));
+      first.isCancelled = true;
+      this.stack = stack.copy();
+      return (second = this.upOf(this.stack));
+    };
+    if (at === undefined) void startSecond();
+    else first.pause = { at, until: startSecond };
+    const ofFirst = await this.upOf(stack, first);
+    const ofSecond = await second;
+    if (ofSecond === undefined) return ofFirst;
+
+    // What the one run has in hand, the other may upset.
+    this.accidents.harm("both runs have ended");
+    if (other !== "rival") return other === "itself" ? ofSecond : ofFirst;
+    if (ofFirst === "green" && ofSecond === "green") this.universe.violated("two stacks own one job");
+    await this.perform(this.newRun(), (clients) => rival.destroy(clients));
+    this.author.sawDestroy();
+    return ofFirst;
   }
 
-  /** Whether nothing stands in the way of this program that it could be blamed for. */
-  private get isHealthy(): boolean {
-    const { version, clusterTag } = this.program;
-    const newest = this.universe.oracle.history.at(-1);
-    const isGood = ["good", "better"].includes(version) && (!newest || canRead(version, newest));
-    return isGood && (this.setup.kind === "application" || clusterTag !== "neverStarts") && !this.isClusterDown;
+  private judgeGreen({ faults }: Run): void {
+    const { oracle, author, accidents, universe } = this;
+    const { program } = author;
+    const hasSeenItRun = this.stack.hasWaited && !program.isSuspended;
+    const isNeighbourWell = this.setup.neighbour !== "same-stack" || universe.jobs("neighbour").length > 0;
+    if (hasSeenItRun) oracle.hasRun();
+    if (hasSeenItRun && isNeighbourWell && isFaultless(faults)) accidents.isHarmed = false;
+    if (program.waitsForNothing || accidents.isHarmed) return;
+
+    accidents.isAtRest = true;
+    const awaitsRestore = author.hasNewestRestore && !program.isSuspended && oracle.awaitedRestore;
+    if (awaitsRestore) universe.violated("up was green, and its restore had not acted");
+    if (!runsAsWritten(universe, program)) universe.violated("up was green, and this version did not run");
   }
 
-  private async up(edit?: Edit, faults: Faults = {}, isRetry = false): Promise<Result> {
-    const { oracle } = this.universe;
-    this.program = { ...this.edited(edit), ...this.keptName };
-    if (ofJob(this.program, this.setup) !== this.lastApplied) oracle.batchMayRunAgain();
-    this.lastApplied = ofJob(this.program, this.setup);
-    // The operator may upgrade through the HA data, which Flink clears when the new version fails to restore from it.
-    const { managedBy, upgradeMode, hasHighAvailability } = this.setup;
-    const isUnwatched = upgradeMode === "last-state" || !isFaultless(faults);
-    this.mayHaveLostPointer ||= managedBy === "operator" && isUnwatched && this.program.version === "misfit";
-    const wasHealthy = this.isHealthy && isFaultless(faults);
+  private judgeNeighbour(): void {
+    if (this.accidents.hasEverBeenHarmed) return;
+    this.universe.settle();
+    if (this.universe.jobs("neighbour").length === 0)
+      this.universe.violated("a change to one job has ended its neighbour");
+  }
 
-    const result = await this.run(faults, (world) => this.stack.up(world, specsOf(this.setup, this.program)));
+  private async up(edit?: Edit, faults: Faults = {}, race?: Race): Promise<Result> {
+    const { universe, setup, author, accidents } = this;
+    const isAdoptingJob = this.options.adopt && !this.stack.has("job", "rollout");
+    author.edit(isAdoptingJob ? {} : edit);
+    const before = {
+      ...accidents,
+      neighbourRan: universe.jobs("neighbour").length > 0,
+      launchId: this.stack.launchIdOf("job"),
+    };
+    const isUndisturbed = isFaultless(faults) && !race && !before.isHarmed && !before.hasLostSavepoint;
+    const mustSucceed = isUndisturbed && isHealthy(universe, author.program);
+
+    const run = this.newRun(faults);
+    const result = await (race && this.canRace(race) ? this.race(run, race) : this.upOf(this.stack, run));
+    accidents.isAtRest = false;
+    // An adoption restarts nothing, so it tells the user to leave out a restore that has not acted.
+    if (result.includes("restore: live not set")) {
+      author.edit({ restore: undefined });
+      return this.up();
+    }
     if (result !== "green") {
-      // Only the user can find out how a batch job ended that Flink has forgotten.
-      if (this.setup.isBatch && result.includes("whether it succeeded is not known")) return result;
-      if (result.includes("has lost its record") && this.hasLostRecord) return result;
-      // Harm from outside may be reported once before it is dealt with.
-      if (wasHealthy && this.isHarmed && !isRetry) {
-        // If no wait has seen a batch job, whether it ran to its end cannot be known.
-        if (this.wasKilled) oracle.batchMayRunAgain();
-        return this.up({}, {}, true);
-      }
-      this.wasKilled ||= result === "killed";
-      oracle.mayLoseCheckpoints ||= this.wasKilled && !hasHighAvailability;
-      // Nothing that is left shows that a job never took a checkpoint.
-      const isExcused = (this.mayHaveLostPointer || oracle.history.length === 0) && NAMES_RESTORE.test(result);
-      if (wasHealthy && this.isHealthy && !isExcused) oracle.violated("a healthy up failed");
+      const isWrong = mustSucceed && isHealthy(universe, author.program) && !isRightlyRefused(universe, result, before);
+      if (isWrong) universe.violated("a healthy up failed");
       return result;
     }
-    this.lastGreen = this.program;
-    this.keptName = undefined;
-    this.hasLostRecord = false;
-    if (this.stack.hasWaited && !this.program.isSuspended) oracle.hasRun();
-    this.wasKilled = false;
-    if (!this.isHarmed) oracle.mayLoseCheckpoints = false;
-    const hasNewestRestore = this.program.restore?.id === String(this.restores) && !this.program.isSuspended;
-    if (hasNewestRestore && oracle.awaitedRestore) oracle.violated("up was green, and its restore had not acted");
-    if (this.stack.hasWaited && faults.loseJobManagerAt === undefined) this.isHarmed = false;
-    if (!this.isHarmed && !this.runsAsWritten()) oracle.violated("up was green, and this version did not run");
+
+    author.sawGreen();
+    this.options = {};
+    if (race) return result;
+    accidents.hasLostRecord = accidents.isUnfinished = false;
+    // A neighbour in the same stack has lines of its own.
+    const canJudgePreview = before.isAtRest && !accidents.isHarmed && setup.neighbour !== "same-stack";
+    if (canJudgePreview) judgePreview(universe, run.said, before.launchId !== this.stack.launchIdOf("job"));
+    this.judgeGreen(run);
+    if (before.neighbourRan) this.judgeNeighbour();
+    if (setup.neighbour === "other-stack" && !this.neighbourVersion) await this.upNeighbour();
     return result;
+  }
+
+  private judgeFailedDestroy(result: Result, faults: Faults): void {
+    // One that was destroyed while its cluster was down comes back with it, as that destroy has warned.
+    const isDeclared = this.neighbourVersion !== undefined && this.neighbourVersion !== "destroyed";
+    const hasNeighbour =
+      this.setup.neighbour === "other-stack" && (isDeclared || this.universe.jobs("neighbour").length > 0);
+    // The operator's finalizer holds a session job for as long as its cluster is down, and a cluster while it has jobs.
+    const isHeldByOperator =
+      this.setup.managedBy === "operator" && (isSessionClusterDown(this.universe) || hasNeighbour);
+    const sparesNeighbour = hasNeighbour && SPARES_NEIGHBOUR.test(result);
+    if (isFaultless(faults) && !isHeldByOperator && !sparesNeighbour) this.universe.violated("destroy failed");
+    if (result !== "killed") this.accidents.harm("a part of the stack is gone");
+  }
+
+  /** With the record and the stack both gone, nothing leads to state that is still under a previous name. */
+  private noteLostTrail(): void {
+    if (this.accidents.hasLostRecord && this.author.hasRenamed && !this.stack.has("job", "job"))
+      this.oracle.mayStartEmpty();
   }
 
   private async destroy(faults: Faults = {}): Promise<Result> {
-    const { universe, setup } = this;
-    // Pulumi then deletes the Kubernetes objects before anything can take a savepoint.
-    if (!this.stack.knowsEveryJob) universe.oracle.mayLoseCheckpoints = true;
-    const home = [...universe.records].find(([name, json]) => name.includes("-job-") && JSON.parse(json).isHome);
-    if (home) this.keptName = { name: home[0].replace("-job-record", "") };
-    else this.keptName ??= { name: this.program.name };
-    const result = await this.run(faults, (world) => this.stack.destroy(world));
-    this.lastApplied = undefined;
-    // The operator's finalizer holds a session job for as long as its cluster is down.
-    const mayFail = !isFaultless(faults) || (setup.managedBy === "operator" && this.isClusterDown);
-    if (result !== "green" && !mayFail) universe.oracle.violated("destroy failed");
-    if (result !== "green") return result;
-    this.settle();
-    if (universe.jobs().some((job) => !job.hasEnded)) universe.oracle.violated("the job outlived destroy");
+    const { universe, author, accidents } = this;
+    // A stack that has yet to adopt the job has nothing to destroy.
+    if (this.options.adopt) return this.up();
+    author.keepNames();
+    const result = await this.perform(this.newRun(faults), (clients) => this.stack.destroy(clients));
+    author.sawDestroy();
+    accidents.isAtRest = false;
+    this.noteLostTrail();
+    if (result !== "green") {
+      this.judgeFailedDestroy(result, faults);
+      return result;
+    }
+    accidents.isUnfinished = false;
+    universe.settle();
+    if (universe.jobs("main").length > 0) universe.violated("the job outlived destroy");
     // Pulumi does not know of a Deployment that a killed run applied. It is left without pods, for the user to delete.
     for (const cluster of universe.clusters.values()) if (!cluster.hasPods) cluster.deploy(undefined);
     return result;
   }
 
-  /** With a run that was killed, the record is all that knows how far it got. */
-  private deleteRecord(): void {
-    const record = `${this.program.name}-job-record`;
-    const isAtRest =
-      this.program === this.lastGreen && this.lastApplied !== undefined && !this.isHarmed && !this.wasKilled;
-    if (isAtRest && !this.setup.isBatch)
-      this.hasLostRecord = this.universe.records.delete(record) || this.hasLostRecord;
+  private async transfer(faults: Faults = {}): Promise<Result> {
+    if (this.options.adopt) return this.up({}, faults);
+    this.options = { retainOnDelete: true };
+    const retained = await this.up();
+    this.options = {};
+    if (retained !== "green") return retained;
+
+    // The former stack is removed, and deletes nothing.
+    const { isAtRest } = this.accidents;
+    const { starts } = this.oracle;
+    this.stack = new Stack(`heir-of-${this.stack.name}`);
+    this.adoptNext();
+    const result = await this.up({}, faults);
+    if (isAtRest && !this.accidents.isHarmed && this.oracle.starts > starts)
+      this.universe.violated("an adoption restarted the job");
+    return result;
   }
 
-  private settle(): void {
-    for (let tick = 0; tick < SETTLE_TICKS; tick++) this.universe.tick();
+  private refresh(faults?: Faults): Promise<Result> {
+    return this.perform(this.newRun(faults), (clients) => this.stack.refresh(clients));
   }
 
-  async play(command: Command): Promise<Result | undefined> {
-    this.universe.log.push(JSON.stringify(command));
-    if (command.do === "up") return this.up(command.edit, command.faults);
-    if (command.do === "destroy") return this.destroy(command.faults);
-    if (command.do === "refresh") return this.run({}, (world) => this.stack.refresh(world));
-    if (command.do === "wait") this.settle();
-    else if (command.do === "delete-record") this.deleteRecord();
-    else if (command.do !== "repair") this.loseJobManager(command.do === "break-job-manager");
-    else for (const cluster of this.universe.clusters.values()) if (cluster.isCrashing) cluster.restartJobManager();
-    return undefined;
-  }
-
-  /** From wherever a sequence has ended, a good version must get to run, and then be destroyed. */
-  async finish(): Promise<void> {
-    for (const action of ["repair", "wait", "refresh"] as const) await this.play({ do: action });
-    const edit: Edit = { version: "good", clusterTag: "good", isSuspended: false };
-    // A session cluster that is down is repaired as it is, before it is renamed or upgraded.
-    for (const { name, isCrashing, deployment, haGraphs } of this.isClusterDown
-      ? this.universe.clusters.values()
-      : []) {
-      const flinkVersion = ([...haGraphs.values()][0]?.flink ?? deployment?.image)?.match(/\d\.\d+/)?.[0];
-      if (isCrashing) Object.assign(edit, { clusterName: name, flinkVersion });
+  async play(command: Command): Promise<Result | void> {
+    const { universe, accidents } = this;
+    universe.log.push(universe.isTraced ? JSON.stringify(command) : command.do);
+    switch (command.do) {
+      case "up":
+        return this.up(command.edit, command.faults, command.race);
+      case "destroy":
+        return this.destroy(command.faults);
+      case "transfer":
+        return this.transfer(command.faults);
+      case "refresh":
+        return this.refresh(command.faults);
+      case "wait":
+        return universe.settle();
+      case "repair":
+        return accidents.repair();
+      case "delete-record":
+        accidents.deleteRecord(this.author.program.name);
+        return this.noteLostTrail();
+      case "delete-savepoint":
+        return accidents.deleteSavepoint();
+      default:
+        return accidents.loseJobManager({ crashes: command.do === "break-job-manager" });
     }
-    if (this.hasLostRecord) await this.play({ do: "up", edit: "revert" });
-    const needsRestore = (await this.play({ do: "up", edit })) !== "green";
-    if (needsRestore && (await this.play({ do: "up", edit: "restore-empty" })) !== "green")
-      this.universe.oracle.violated("not even a restore brought the job back");
+  }
+
+  /** Does what the errors say, as long as that needs no restore. */
+  private async upAsAdvised(edit: Edit): Promise<Result> {
+    let result = await this.up(edit);
+    for (let attempt = 0; attempt < 3 && result !== "green"; attempt++) {
+      const flinkVersion = OPERATOR_WOULD_REJECT.exec(result)?.[1];
+      if (result.includes("run pulumi up once without this change")) await this.up("revert");
+      await this.refresh();
+      result = await this.up({ ...this.author.goodProgram(), ...(flinkVersion && { flinkVersion }) });
+    }
+    return result;
+  }
+
+  /** From wherever a sequence has ended, a good version must get to run. */
+  async recover(): Promise<void> {
+    const { author, universe } = this;
+    universe.log.push("recover");
+    this.accidents.repair();
+    universe.settle();
+    if (this.neighbourVersion) await this.perform(this.newRun(), (clients) => this.neighbours.destroy(clients));
+    this.neighbourVersion = "destroyed";
+    await this.refresh();
+    if ((await this.upAsAdvised(author.goodProgram())) === "green") return;
+    if ((await this.upAsAdvised("restore-latest")) === "green") return;
+    if ((await this.upAsAdvised(author.newestRestore())) !== "green")
+      universe.violated("not even a restore brought the job back");
+  }
+
+  async finish(): Promise<void> {
+    await this.recover();
     await this.play({ do: "destroy" });
   }
 
   /** Throws with all that has happened, if a promise has been broken. */
   verify(): void {
-    const { oracle, log } = this.universe;
-    if (oracle.violations[0]) throw new Error([oracle.violations[0], JSON.stringify(this.setup), ...log].join("\n"));
+    const { violations, log } = this.universe;
+    if (violations[0]) throw new Error([violations[0], JSON.stringify(this.setup), ...log].join("\n"));
   }
 }
 
-export async function simulate(setup: Setup, commands: Command[], World = ModelWorld): Promise<void> {
-  const simulation = new Simulation(setup, World);
+export async function simulate(setup: Setup, commands: Command[], options?: SimulationOptions): Promise<void> {
+  const simulation = new Simulation(setup, options);
   for (const command of commands) {
     await simulation.play(command);
     simulation.verify();

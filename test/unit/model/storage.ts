@@ -1,6 +1,6 @@
 // The state directory, and the versions of the job that read and write it.
 
-/** What each version of the job does. The names are its image's tag, or its entry class. */
+/** What each version of the job does. The names are its image's tag, or the end of its entry class. */
 export const VERSIONS = {
   good: "runs, and reads the state of every version but poisons",
   better: "is as good",
@@ -13,12 +13,22 @@ export const VERSIONS = {
 
 export type Version = keyof typeof VERSIONS;
 
+/** The job that the commands are about, and another on the same session cluster. */
+export type JobName = "main" | "neighbour";
+
+/** A session job's entry class says which job it is, and which version. */
+export function programIn(entryClass: string): { job: JobName; version: Version } {
+  const [job, version] = entryClass.split(".");
+  return { job: job as JobName, version: version as Version };
+}
+
 export interface Snapshot {
   /** Flink numbers on from the snapshot that a job was restored from. */
   id: number;
   path: string;
   writer: Version;
   isSavepoint: boolean;
+  time: number;
 }
 
 export function canRead(version: Version, { writer }: Snapshot): boolean {

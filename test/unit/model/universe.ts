@@ -1,81 +1,113 @@
 // One Kubernetes namespace with Flink in it. Time passes only in ticks, so every run can be repeated exactly.
-import type { V1Deployment, V1Pod } from "@kubernetes/client-node";
-import { LAUNCH_ANNOTATION } from "../../../sdk/render/objects";
-import type { Manager, Target } from "../../../sdk/spec/types";
+import type { V1ConfigMap, V1Deployment, V1Pod } from "@kubernetes/client-node";
+import type { Manager, Target, UpgradeMode } from "../../../sdk/spec/types";
 import type { Question } from "../../../sdk/status/flinkProbe";
 import type { FlinkView, Observation } from "../../../sdk/status/observation";
 import { FlinkCluster } from "./flink";
 import type { Job } from "./job";
 import type { OperatorsResource } from "./operator";
 import { Oracle } from "./oracle";
-import type { Storage } from "./storage";
+import type { JobName, Storage } from "./storage";
 
 /** What stays the same through a sequence. */
 export interface Setup {
   kind: "application" | "sessionJob";
   managedBy: Manager;
-  upgradeMode: "savepoint" | "last-state";
+  upgradeMode: UpgradeMode;
   hasHighAvailability: boolean;
   isBatch: boolean;
+  /** Whose is the other job on a session job's cluster. */
+  neighbour?: "same-stack" | "other-stack";
+  /** Whether the custom resources were first applied by hand, so that the stack adopts them. */
+  isAppliedByHand?: boolean;
   ticksPerCheckpoint: number;
   ticksPerOperatorPass: number;
 }
 
 const TICK_MS = 3000;
+const SETTLE_TICKS = 12;
+const CRASHED = { name: "flink-main-container", restartCount: 3, state: { terminated: { exitCode: 1 } } };
 
 function podOf({ name, jobs, isCrashing }: FlinkCluster): V1Pod {
-  const crashed = { name: "flink-main-container", restartCount: 3, state: { terminated: { exitCode: 1 } } };
   return {
     metadata: { name, labels: { component: "jobmanager" } },
     status: {
       conditions: [{ type: "Ready", status: jobs ? "True" : "False" }],
-      containerStatuses: isCrashing ? [{ ...crashed, image: "", imageID: "", ready: false }] : [],
+      containerStatuses: isCrashing ? [{ ...CRASHED, image: "", imageID: "", ready: false }] : [],
     },
   };
 }
 
-function deploymentsOf({ name, deployment }: FlinkCluster): V1Deployment[] {
-  if (!deployment) return [];
-  const annotations = deployment.launchId ? { [LAUNCH_ANNOTATION]: deployment.launchId } : undefined;
-  return [
-    {
-      kind: "Deployment",
-      metadata: { name, labels: { component: "jobmanager" } },
-      spec: { replicas: deployment.replicas, selector: {}, template: { metadata: { annotations } } },
-    },
-  ];
+export function deploymentOf({ name, deployment, generation }: FlinkCluster): V1Deployment | undefined {
+  if (!deployment) return undefined;
+  const { manifest, replicas } = deployment;
+  return {
+    kind: "Deployment",
+    metadata: { name, namespace: "default", labels: { component: "jobmanager" }, resourceVersion: String(generation) },
+    spec: { replicas, selector: {}, template: manifest?.spec?.template ?? {} },
+  };
 }
 
-function flinkViewOf({ name, jobs }: FlinkCluster, { jobId, triggerId }: Question): FlinkView | undefined {
+function flinkViewOf({ name, jobs }: FlinkCluster, jobId = "", triggerId?: string): FlinkView | undefined {
   if (!jobs) return undefined;
-  const job = jobs.get(jobId ?? "");
+  const job = jobs.get(jobId);
+  const { exceptions = [], checkpoints, isFinal = false } = job?.details() ?? {};
   return {
     jobManager: { namespace: "default", pod: name, port: 8081 },
     jobs: [...jobs.values()].map((one) => one.overview()),
     job: job?.overview(),
     savepoint: job && triggerId ? (job.triggers.get(triggerId) ?? { status: "unknown" }) : undefined,
-    ...(job?.details() ?? { exceptions: [], isFinal: false }),
+    exceptions,
+    checkpoints,
+    isFinal,
   };
 }
 
 export class Universe {
   now = 0;
   savepointsFail = false;
+  afterSavepoint?: () => void;
   readonly log: string[] = [];
-  readonly oracle = new Oracle((line) => this.log.push(`    ${line}`));
+  readonly violations: string[] = [];
+  readonly oracles: Record<JobName, Oracle>;
   readonly storage: Storage = new Map();
-  /** As JSON, by the name of their ConfigMap. */
-  readonly records = new Map<string, string>();
+  /** The storage's other files, with their times. */
+  readonly files = new Map<string, number>();
+  /** By name. */
+  readonly records = new Map<string, V1ConfigMap>();
+  readonly shortLivedPods = new Map<string, V1Pod>();
   readonly resources = new Map<string, OperatorsResource>();
   readonly clusters = new Map<string, FlinkCluster>();
   /** What is still on its way, such as a submission that timed out. */
   delayed: { ticksLeft: number; arrive: () => void }[] = [];
   private ids = 0;
+  private writes = 0;
 
-  constructor(readonly setup: Setup) {}
+  /** Without `isTraced`, the log leaves out what takes long to describe. */
+  constructor(
+    readonly setup: Setup,
+    readonly isTraced: boolean,
+  ) {
+    const main = new Oracle(this, "the job", setup.upgradeMode === "stateless");
+    this.oracles = { main, neighbour: new Oracle(this, "the neighbour", false) };
+  }
 
+  say(line: string): void {
+    this.log.push(`    ${line}`);
+  }
+
+  violated(promise: string): void {
+    this.say(`VIOLATED: ${promise}`);
+    this.violations.push(promise);
+  }
+
+  /** Its first five and six digits are unique too, as names are made from them. */
   newId(): string {
-    return String(++this.ids).padStart(6, "0").padEnd(32, "f");
+    return (++this.ids).toString(16).padStart(5, "0").padEnd(32, "f");
+  }
+
+  storageTime(): number {
+    return ++this.writes;
   }
 
   cluster(name: string): FlinkCluster {
@@ -84,8 +116,19 @@ export class Universe {
     return cluster;
   }
 
-  jobs(): Job[] {
-    return [...this.clusters.values()].flatMap(({ jobs }) => [...(jobs?.values() ?? [])]);
+  /** Those that have not ended. */
+  jobs(name: JobName): Job[] {
+    const active: Job[] = [];
+    for (const { jobs } of this.clusters.values())
+      for (const job of jobs?.values() ?? []) if (job.graph.job === name && !job.hasEnded) active.push(job);
+    return active;
+  }
+
+  private countCopies(name: JobName): void {
+    const jobs = this.jobs(name);
+    if (jobs.length < 2) return;
+    const count = jobs.filter(({ state }) => state === "RUNNING" || state === "RESTARTING").length;
+    if (count > 1) this.violated(`${count} copies ran at once`);
   }
 
   tick(): void {
@@ -94,24 +137,36 @@ export class Universe {
     for (const cluster of this.clusters.values()) cluster.tick();
     if ((this.now / TICK_MS) % this.setup.ticksPerOperatorPass === 0)
       for (const resource of this.resources.values()) resource.pass();
-    this.oracle.copiesRunning(this.jobs().filter(({ state }) => state === "RUNNING" || state === "RESTARTING").length);
+    this.countCopies("main");
+    if (this.setup.neighbour) this.countCopies("neighbour");
+  }
+
+  /** Lets whatever is under way come to its end. */
+  settle(): void {
+    for (let tick = 0; tick < SETTLE_TICKS; tick++) this.tick();
   }
 
   /** What the observer would see. */
-  observe(place: Target, question: Question | false): Observation {
-    const cluster = this.cluster(place.cluster);
-    const own = place.managedBy === "operator" ? this.resources.get(place.name) : undefined;
+  observe(target: Target, question: Question | false): Observation {
+    const shortLived = this.shortLivedPods.get(target.name);
+    if (shortLived) return { now: this.now, deployments: [], pods: [shortLived], events: [], logs: {} };
+    const cluster = this.cluster(target.cluster);
+    const isOperators = target.managedBy === "operator";
+    const own = isOperators ? this.resources.get(target.name) : undefined;
     const resource = own?.view();
-    const jobId = (question && question.jobId) || resource?.status?.jobStatus?.jobId;
+    const deployment = deploymentOf(cluster);
     return {
       now: this.now,
-      deployments: deploymentsOf(cluster),
+      deployments: deployment ? [deployment] : [],
       pods: cluster.hasPods ? [podOf(cluster)] : [],
       events: own?.events() ?? [],
       logs: {},
       resource,
-      clusterResource: place.kind === "sessionJob" ? this.resources.get(place.cluster)?.view() : undefined,
-      flink: question ? flinkViewOf(cluster, { ...question, jobId }) : undefined,
+      clusterResource:
+        isOperators && target.kind === "sessionJob" ? this.resources.get(target.cluster)?.view() : undefined,
+      flink: question
+        ? flinkViewOf(cluster, question.jobId ?? resource?.status?.jobStatus?.jobId, question.triggerId)
+        : undefined,
     };
   }
 }

@@ -1,0 +1,54 @@
+// What happens to a job from outside, and what the promises can still ask of the library afterwards.
+import type { Universe } from "./universe";
+
+export class Accidents {
+  /** Whether the job or its record has been harmed since the stack last saw it run. */
+  isHarmed = false;
+  hasEverBeenHarmed = false;
+  hasLostRecord = false;
+  hasLostSavepoint = false;
+  /** Whether the last `up` was green and waited, and nothing has happened since. */
+  isAtRest = false;
+  /** Whether a run has failed or been killed since the last that was green. */
+  isUnfinished = false;
+
+  constructor(private readonly universe: Universe) {}
+
+  harm(what: string): void {
+    this.universe.say(what);
+    this.isHarmed = this.hasEverBeenHarmed = true;
+    this.isAtRest = false;
+  }
+
+  loseJobManager({ crashes = false } = {}): void {
+    // Of a batch job that no wait has seen, nothing is then left to say that it ran.
+    if (!this.isAtRest) this.universe.oracles.main.batchMayRunAgain();
+    this.harm("the JobManager is lost");
+    for (const cluster of this.universe.clusters.values()) if (cluster.jobs) cluster.restartJobManager({ crashes });
+  }
+
+  repair(): void {
+    for (const cluster of this.universe.clusters.values()) if (cluster.isCrashing) cluster.restartJobManager();
+  }
+
+  /**
+   * The record, Pulumi's state and the storage each make up for the loss of another. So the record is not lost while it
+   * alone knows how far a run got, nor together with a savepoint.
+   */
+  deleteRecord(name: string): void {
+    if (this.isUnfinished || this.hasLostSavepoint || !this.universe.records.delete(`${name}-job-record`)) return;
+    this.hasLostRecord = true;
+    this.harm("the record is lost");
+    this.universe.oracles.main.recordLost();
+  }
+
+  /** One that no record has ever named would leave no trace. */
+  deleteSavepoint(): void {
+    const { oracles, records, storage } = this.universe;
+    const path = oracles.main.history.findLast(({ isSavepoint }) => isSavepoint)?.path;
+    const isNamed = path && [...records.values()].some(({ data }) => data!["record.json"].includes(path));
+    if (this.hasLostRecord || !isNamed || !storage.delete(path)) return;
+    this.hasLostSavepoint = true;
+    this.harm(`${path} is lost`);
+  }
+}

@@ -1,0 +1,110 @@
+// The user who edits the program.
+import { isActive } from "../../../sdk/record/ownership";
+import { parseRecord } from "../../../sdk/record/parse";
+import type { Edit } from "./commands";
+import { EMPTY } from "./oracle";
+import { FIRST_PROGRAM, type Program } from "./program";
+import { canRead } from "./storage";
+import type { Universe } from "./universe";
+
+export class Author {
+  program = FIRST_PROGRAM;
+  hasRenamed = false;
+  private lastGreen = FIRST_PROGRAM;
+  private lastApplied?: string;
+  private restores = 0;
+  /** What no edit changes until an `up` is green. */
+  private kept?: Partial<Program>;
+
+  constructor(private readonly universe: Universe) {}
+
+  private get oracle() {
+    return this.universe.oracles.main;
+  }
+
+  get hasNewestRestore(): boolean {
+    const { restore } = this.program;
+    return restore?.id === String(this.restores) && restore.from !== "latest";
+  }
+
+  restoring(from: string): Partial<Program> {
+    if (from === "latest") this.oracle.acceptWhatIsLeft(this.universe.storage);
+    else this.oracle.restoreWritten(from);
+    return { restore: { id: String(++this.restores), from } };
+  }
+
+  private edited(edit: Edit): Program {
+    const { history } = this.oracle;
+    if (edit === "revert") return this.lastGreen;
+    if (typeof edit === "object") return { ...this.program, ...edit };
+    if (edit === "restore-latest") {
+      const hasState = this.universe.setup.upgradeMode !== "stateless" && history.length > 0;
+      return hasState ? { ...this.program, ...this.restoring("latest") } : this.program;
+    }
+    const oldest =
+      edit === "restore-savepoint" ? history.find((one) => one.isSavepoint && canRead("good", one)) : undefined;
+    return { ...this.program, ...this.restoring(oldest?.path ?? EMPTY) };
+  }
+
+  edit(edit: Edit = {}): void {
+    this.program = { ...this.edited(edit), ...this.kept };
+    const { clusterTag, flinkVersion, waitsForNothing, ...job } = this.program;
+    this.hasRenamed ||= job.name !== FIRST_PROGRAM.name || job.clusterName !== FIRST_PROGRAM.clusterName;
+    // A batch job may run once for each version of its arguments.
+    const text = JSON.stringify([job, this.universe.setup.kind === "application" && flinkVersion]);
+    if (text !== this.lastApplied) this.oracle.batchMayRunAgain();
+    this.lastApplied = text;
+  }
+
+  sawGreen(): void {
+    this.lastGreen = this.program;
+    this.kept = undefined;
+  }
+
+  sawDestroy(): void {
+    this.lastApplied = undefined;
+  }
+
+  /** An adoption has to match what runs. */
+  keepAll(): void {
+    const { restore, ...rest } = this.program;
+    this.kept = rest;
+  }
+
+  /** After a destroy, only the names that the job had lead back to its state. */
+  keepNames(): void {
+    const { name, clusterName } = this.universe.records.has(`${this.program.name}-job-record`)
+      ? this.program
+      : this.lastGreen;
+    this.kept = { name, clusterName, ...this.kept, ...this.namesInUse() };
+  }
+
+  private namesInUse(): Partial<Program> {
+    for (const [name, configMap] of this.universe.records) {
+      if (/^report-|-cluster-/.test(name) || !isActive(parseRecord(configMap))) continue;
+      const clusterName = configMap.metadata!.labels!["pulumi-flink/cluster"];
+      return {
+        name: name.replace("-job-record", ""),
+        ...(this.universe.setup.kind === "sessionJob" && { clusterName }),
+      };
+    }
+    return {};
+  }
+
+  /** A session cluster that is down is repaired as it is, before it is renamed or upgraded. */
+  goodProgram(): Partial<Program> {
+    const good: Partial<Program> = { version: "good", clusterTag: "good", isSuspended: false, waitsForNothing: false };
+    if (this.universe.setup.kind === "application") return good;
+    const down = [...this.universe.clusters.values()].filter(({ deployment, jobs }) => deployment && !jobs);
+    const cluster = down.find(({ haGraphs }) => haGraphs.size > 0) ?? down.findLast(({ isCrashing }) => isCrashing);
+    if (!cluster) return good;
+    const image = [...cluster.haGraphs.values()][0]?.flink ?? cluster.deployment!.image;
+    return { ...good, clusterName: cluster.name, flinkVersion: /\d\.\d+/.exec(image)![0] };
+  }
+
+  /** The last resort: the newest state that is left, by its path. */
+  newestRestore(): Partial<Program> {
+    const newest = this.oracle.history.findLast((one) => canRead("good", one) && this.universe.storage.has(one.path));
+    return this.restoring(newest?.path ?? EMPTY);
+  }
+}

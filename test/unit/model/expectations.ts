@@ -1,0 +1,56 @@
+// What a program should lead to, from what really runs.
+import { parsePreviewLine } from "../../../sdk/preview/previewLine";
+import type { Result } from "./commands";
+import type { Program } from "./program";
+import { canRead } from "./storage";
+import type { Universe } from "./universe";
+
+export const OPERATOR_WOULD_REJECT = /^The operator rejects a new flinkVersion.* on Flink (\S+) first/;
+/** These refusals protect another stack's job, so they are right for as long as that is there. */
+export const SPARES_NEIGHBOUR = /would end jobs that are not this stack's|still runs jobs/;
+
+export function runsAsWritten(universe: Universe, { version, isSuspended, name, clusterName }: Program): boolean {
+  const active = universe.jobs("main");
+  if (isSuspended) return active.length === 0;
+  if (universe.setup.isBatch) return active.every(({ graph }) => graph.version === version);
+  const { jobs } = universe.cluster(universe.setup.kind === "application" ? name : clusterName);
+  return active.some(
+    ({ state, isBroken, graph }) =>
+      state === "RUNNING" && !isBroken && graph.version === version && jobs?.has(graph.jobId),
+  );
+}
+
+export function isSessionClusterDown({ setup, clusters }: Universe): boolean {
+  return setup.kind === "sessionJob" && [...clusters.values()].some(({ isCrashing }) => isCrashing);
+}
+
+/** Whether nothing stands in the way of this program that it could be blamed for. */
+export function isHealthy(universe: Universe, { version, clusterTag }: Program): boolean {
+  const { setup } = universe;
+  const newest = universe.oracles.main.history.at(-1);
+  const canRestore = !newest || canRead(version, newest) || setup.upgradeMode === "stateless";
+  const isClusterGood =
+    setup.kind === "application" || (clusterTag !== "neverStarts" && !isSessionClusterDown(universe));
+  return ["good", "better"].includes(version) && canRestore && isClusterGood;
+}
+
+/** Whether the library has stopped a healthy program for a reason that the promises ask for. */
+export function isRightlyRefused(
+  { setup }: Universe,
+  result: Result,
+  before: { neighbourRan: boolean; isUnfinished: boolean },
+): boolean {
+  if (SPARES_NEIGHBOUR.test(result)) return before.neighbourRan && setup.neighbour === "other-stack";
+  if (result.includes("whether it succeeded is not known")) return setup.isBatch;
+  // What the operator did after a run had ended cannot be told from a loss, unless the job has left newer state.
+  if (result.startsWith("The job is gone")) return before.isUnfinished && setup.managedBy === "operator";
+  return OPERATOR_WOULD_REJECT.test(result);
+}
+
+/** No restart comes without a line in the preview, and no line without its restart. */
+export function judgePreview(universe: Universe, said: string[], isRelaunched: boolean): void {
+  const lines = said.flatMap((text) => parsePreviewLine(text) ?? []);
+  const isAnnounced = lines.some(({ action }) => action !== "restart-cluster" && action !== "adopt");
+  if (isRelaunched && !isAnnounced) universe.violated("the job was restarted, and the preview did not say so");
+  if (!isRelaunched && isAnnounced) universe.violated("the preview announced a restart that did not come");
+}

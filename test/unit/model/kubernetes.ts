@@ -1,0 +1,156 @@
+// The Kubernetes API, as one run sees it.
+import type { V1ConfigMap } from "@kubernetes/client-node";
+import { ApiError } from "../../../sdk/clients/errors";
+import type { ObjectName, Scope } from "../../../sdk/clients/kubernetes";
+import { desiredOf } from "../../../sdk/machine/desired";
+import { parseRecord } from "../../../sdk/record/parse";
+import { stateOf } from "../../../sdk/record/progress";
+import { render } from "../../../sdk/render";
+import { withLaunch } from "../../../sdk/render/launch";
+import { OperatorsResource, type Manifest } from "./operator";
+import type { Components } from "./program";
+import type { Run } from "./run";
+import { runPod } from "./shortLivedPods";
+import { deploymentOf, type Universe } from "./universe";
+
+const HA_CONFIG_MAP = /^(.*)-([\da-f]{32}|cluster)-config-map$/;
+
+function hasLabels({ metadata }: V1ConfigMap, selector: string): boolean {
+  return selector.split(",").every((term) => {
+    const [key, value] = term.split("=");
+    return value === undefined ? metadata?.labels?.[key] !== undefined : metadata?.labels?.[key] === value;
+  });
+}
+
+/** Enough of a record to follow a sequence by. */
+function summaryOf(configMap: V1ConfigMap): string {
+  const record = parseRecord(configMap);
+  return `${configMap.metadata?.name}: ${record.ownership.status}, ${record.progress.step}, ${stateOf(record).kind}`;
+}
+
+export function applyCustomResource(universe: Universe, manifest: Manifest): void {
+  const { resources } = universe;
+  const { name } = manifest.metadata;
+  if (resources.has(name)) resources.get(name)?.apply(manifest);
+  else resources.set(name, new OperatorsResource(manifest, universe));
+}
+
+/** As kubectl would, long before any stack. */
+export function applyByHand(universe: Universe, components: Components): void {
+  for (const [, spec] of components) {
+    const { upgradeMode } = desiredOf(spec, "", { "state.savepoints.dir": "s3://state" });
+    const { resource } = withLaunch(spec, render(spec), { id: "", upgradeMode });
+    applyCustomResource(universe, { ...resource, metadata: { ...resource!.metadata, annotations: {} } } as Manifest);
+    universe.settle();
+  }
+  universe.settle();
+}
+
+export class ModelKubernetes {
+  protected readonly universe: Universe;
+
+  constructor(protected readonly run: Run) {
+    this.universe = run.universe;
+  }
+
+  impatient() {
+    return this;
+  }
+
+  async server() {
+    return "model";
+  }
+
+  async serves() {
+    return this.universe.setup.managedBy === "operator";
+  }
+
+  private beginRead(): void {
+    const status = this.run.failureOfRead("kubernetes");
+    if (status) throw new ApiError(status, `HTTP ${status}`);
+  }
+
+  private configMap(name: string): V1ConfigMap | undefined {
+    const [, cluster, jobId] = HA_CONFIG_MAP.exec(name) ?? [];
+    if (!cluster) return this.universe.records.get(name);
+    const checkpoint = this.universe.cluster(cluster).haCheckpoints.get(jobId);
+    return checkpoint && { data: { [`checkpointID-${checkpoint.id}`]: "" } };
+  }
+
+  async get({ kind, metadata: { name } }: ObjectName) {
+    this.beginRead();
+    if (kind === "ConfigMap") return this.configMap(name);
+    if (kind === "Deployment") return deploymentOf(this.universe.cluster(name));
+    const resource = this.universe.resources.get(name);
+    return resource?.manifest.kind === kind ? resource.view() : undefined;
+  }
+
+  async list({ type, labelSelector = "" }: Scope) {
+    this.beginRead();
+    if (type.kind !== "ConfigMap") return { items: [] };
+    const cluster = /^app=([^,]+)/.exec(labelSelector)?.[1];
+    if (!cluster) return { items: [...this.universe.records.values()].filter((one) => hasLabels(one, labelSelector)) };
+    const { haGraphs, haCheckpoints } = this.universe.cluster(cluster);
+    const parts = [...(haGraphs.size > 0 ? ["cluster"] : []), ...haCheckpoints.keys()];
+    return { items: parts.map((part) => ({ metadata: { name: `${cluster}-${part}-config-map` } })) };
+  }
+
+  protected writeRecord(configMap: V1ConfigMap) {
+    const { records } = this.universe;
+    const { name = "", resourceVersion } = configMap.metadata ?? {};
+    const description = this.universe.isTraced ? summaryOf(configMap) : undefined;
+    return this.run.step(description, () => {
+      const before = records.get(name)?.metadata;
+      if (resourceVersion && !before) throw new ApiError(404, "not found");
+      if (before?.resourceVersion !== resourceVersion) throw new ApiError(409, "conflict");
+      const version = String(this.universe.storageTime());
+      const written = {
+        ...configMap,
+        metadata: { ...configMap.metadata, uid: before?.uid ?? version, resourceVersion: version },
+      };
+      records.set(name, written);
+      return written;
+    });
+  }
+
+  async create(object, { dryRun = false } = {}) {
+    // The operator's webhook.
+    if (dryRun && object.spec?.job?.entryClass?.endsWith("unpullable")) throw new ApiError(422, "The jar is refused.");
+    if (dryRun) return object;
+    if (object.kind === "ConfigMap") return this.writeRecord(object);
+    const { name } = object.metadata;
+    return this.run.step(`run pod ${name}`, () => this.universe.shortLivedPods.set(name, runPod(this.run, object)));
+  }
+
+  replace(configMap: V1ConfigMap) {
+    return this.writeRecord(configMap);
+  }
+
+  apply(manifest: Manifest) {
+    return this.run.step(`create ${manifest.metadata.name} suspended`, () =>
+      applyCustomResource(this.universe, manifest),
+    );
+  }
+
+  async patch({ kind, metadata: { name } }: ObjectName, fields) {
+    if (kind !== "Deployment" || fields.spec?.replicas !== 0) return;
+    const cluster = this.universe.cluster(name);
+    await this.run.step(`remove the pods of ${name}`, () => {
+      // The job runs on for as long as its pods take to end.
+      this.universe.tick();
+      cluster.deploy(cluster.deployment && { ...cluster.deployment, replicas: 0 });
+    });
+  }
+
+  async delete({ kind, metadata: { name } }: ObjectName) {
+    const { records, resources, shortLivedPods } = this.universe;
+    if (kind === "Pod") return void shortLivedPods.delete(name);
+    await this.run.step(`delete ${kind} ${name}`, () => {
+      const [, cluster, jobId] = HA_CONFIG_MAP.exec(name) ?? [];
+      if (jobId === "cluster") this.universe.cluster(cluster).haGraphs.clear();
+      else if (jobId) this.universe.cluster(cluster).haCheckpoints.delete(jobId);
+      else if (kind === "ConfigMap") records.delete(name);
+      else resources.get(name)?.delete();
+    });
+  }
+}
