@@ -152,7 +152,8 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   const generation = generationIn(objects);
   const waitInputs = pulumi.output({
     ...podCounts(resolved.spec),
-    arguments: holdsUnknown(spec) ? UNKNOWN : digest([spec, changed]),
+    // Taking `adopt` out once it has acted changes nothing.
+    arguments: holdsUnknown(spec) ? UNKNOWN : digest([{ ...spec, adopt: undefined }, changed]),
     ...(generation && { generation }),
     ...(cluster && { cluster: cluster.launchId }),
   });
