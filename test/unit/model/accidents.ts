@@ -11,6 +11,8 @@ export class Accidents {
   isAtRest = false;
   /** Whether a run has failed or been killed since the last that was green. */
   isUnfinished = false;
+  /** Whether a run has ended without seeing the job run, since the last that did. */
+  isUnwatched = false;
 
   constructor(private readonly universe: Universe) {}
 

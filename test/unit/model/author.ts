@@ -95,7 +95,7 @@ export class Author {
   goodProgram(): Partial<Program> {
     const good: Partial<Program> = { version: "good", clusterTag: "good", isSuspended: false, waitsForNothing: false };
     if (this.universe.setup.kind === "application") return good;
-    const down = [...this.universe.clusters.values()].filter(({ deployment, jobs }) => deployment && !jobs);
+    const down = [...this.universe.clusters.values()].filter(({ jobs }) => !jobs);
     const cluster = down.find(({ haGraphs }) => haGraphs.size > 0) ?? down.findLast(({ isCrashing }) => isCrashing);
     if (!cluster) return good;
     const image = [...cluster.haGraphs.values()][0]?.flink ?? cluster.deployment!.image;

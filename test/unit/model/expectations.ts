@@ -38,12 +38,13 @@ export function isHealthy(universe: Universe, { version, clusterTag }: Program):
 export function isRightlyRefused(
   { setup }: Universe,
   result: Result,
-  before: { neighbourRan: boolean; isUnfinished: boolean },
+  before: { neighbourRan: boolean; isUnwatched: boolean },
 ): boolean {
   if (SPARES_NEIGHBOUR.test(result)) return before.neighbourRan && setup.neighbour === "other-stack";
   if (result.includes("whether it succeeded is not known")) return setup.isBatch;
   // What the operator did after a run had ended cannot be told from a loss, unless the job has left newer state.
-  if (result.startsWith("The job is gone")) return before.isUnfinished && setup.managedBy === "operator";
+  if (/^The job is gone|^The operator has lost track/.test(result))
+    return before.isUnwatched && setup.managedBy === "operator";
   return OPERATOR_WOULD_REJECT.test(result);
 }
 

@@ -24,7 +24,7 @@ export class Oracle {
   /** Until the job has run from a restore, taking that back leads to the history from before it. */
   private beforeRestore?: { history: Snapshot[]; from: string };
   private isRunAgainByFlink = false;
-  /** What Flink has gone back from is as good to go on from as what it has written since. */
+  /** What Flink has gone back from, and to, is as good to go on from as what it has written since. */
   private readonly beforeRunAgain: Snapshot[][] = [];
   private batchRunsLeft = 0;
 
@@ -90,8 +90,10 @@ export class Oracle {
 
   private judgeStart(graph: Graph, from: Snapshot | undefined): void {
     const path = from?.path ?? EMPTY;
-    if (this.isRunAgainByFlink) this.beforeRunAgain.push([...this.history]);
-    const earlier = this.beforeRunAgain.find((history) => newestReadable(history, graph.version)?.path === path);
+    if (this.isRunAgainByFlink) this.beforeRunAgain.push([...this.history], from ? [from] : []);
+    const earlier = this.beforeRunAgain.find(
+      (history) => (newestReadable(history, graph.version)?.path ?? EMPTY) === path,
+    );
     if (earlier) this.history = [...earlier];
     if (this.isRight(graph, path) || this.isRunAgainByFlink) {
       this.history.length = from ? this.history.indexOf(from) + 1 : 0;

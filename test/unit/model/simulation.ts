@@ -68,6 +68,7 @@ export class Simulation {
     if (run.faults.savepointsFail) universe.savepointsFail = true;
     // The operator shows that failure until it has tried again.
     if (run.faults.savepointsFail && this.setup.managedBy === "operator") accidents.harm("savepoints fail");
+    if (run.faults.failedReads?.of === "storage") accidents.harm("the storage cannot be read");
     if (run.faults.losesSavepointPath) universe.afterSavepoint = () => accidents.loseJobManager();
     const result = await operation(new Clients(run)).then(
       () => "green",
@@ -76,7 +77,7 @@ export class Simulation {
         return error instanceof Killed || run.isKilled ? "killed" : error.message;
       },
     );
-    if (result !== "green") accidents.isUnfinished = true;
+    if (result !== "green") accidents.isUnfinished = accidents.isUnwatched = true;
     universe.savepointsFail = false;
     universe.afterSavepoint = undefined;
     universe.log.push(`  => ${result}`);
@@ -123,6 +124,7 @@ export class Simulation {
     this.accidents.harm("both runs have ended");
     if (other !== "rival") return other === "itself" ? ofSecond : ofFirst;
     if (ofFirst === "green" && ofSecond === "green") this.universe.violated("two stacks own one job");
+    this.author.keepNames();
     await this.perform(this.newRun(), (clients) => rival.destroy(clients));
     this.author.sawDestroy();
     return ofFirst;
@@ -134,6 +136,7 @@ export class Simulation {
     const hasSeenItRun = this.stack.hasWaited && !program.isSuspended;
     const isNeighbourWell = this.setup.neighbour !== "same-stack" || universe.jobs("neighbour").length > 0;
     if (hasSeenItRun) oracle.hasRun();
+    accidents.isUnwatched = program.waitsForNothing || (accidents.isUnwatched && !hasSeenItRun);
     if (hasSeenItRun && isNeighbourWell && isFaultless(faults)) accidents.isHarmed = false;
     if (program.waitsForNothing || accidents.isHarmed) return;
 
@@ -199,7 +202,7 @@ export class Simulation {
       this.setup.managedBy === "operator" && (isSessionClusterDown(this.universe) || hasNeighbour);
     const sparesNeighbour = hasNeighbour && SPARES_NEIGHBOUR.test(result);
     if (isFaultless(faults) && !isHeldByOperator && !sparesNeighbour) this.universe.violated("destroy failed");
-    if (result !== "killed") this.accidents.harm("a part of the stack is gone");
+    this.accidents.harm("a part of the stack is gone");
   }
 
   /** With the record and the stack both gone, nothing leads to state that is still under a previous name. */
@@ -213,6 +216,7 @@ export class Simulation {
     // A stack that has yet to adopt the job has nothing to destroy.
     if (this.options.adopt) return this.up();
     author.keepNames();
+    if (!this.stack.has("job", "job")) accidents.harm("Pulumi deletes the objects before anything can stop the job");
     const result = await this.perform(this.newRun(faults), (clients) => this.stack.destroy(clients));
     author.sawDestroy();
     accidents.isAtRest = false;
