@@ -1,21 +1,20 @@
 // Stops the job that a record names, and records its newest state.
 import { hasEnded } from "../clients/flinkTypes";
-import { pathOf, writerOf, type Launch, type State } from "../record/launch";
-import { faultOf, isLaunched, isOver, liveOf, ranWell, stateOf } from "../record/progress";
+import { pathOf, type Launch, type State } from "../record/launch";
+import { isOver, liveOf, stateOf } from "../record/progress";
 import type { Live, RolloutRecord } from "../record/record";
 import type { SavepointFormat } from "../spec/stateDefaults";
 import { formatDuration } from "../spec/units";
-import { STATE_DOES_NOT_FIT } from "../status/causes";
 import { savepointsIn } from "../storage/layout";
 import { CONTINUE, fail, info, progressLine, warn, type Decision, type RunningJob } from "./decision";
 import { withLocations } from "./locations";
-import { hasNewerState, hasRunToItsEnd, isToldByFlink, newestOf } from "./newestState";
+import { hasNewerState, newestOf } from "./newestState";
 import type { LaunchStatus, Observed, StopAttempt } from "./observed";
-import { isForgottenBatch } from "./restartReason";
 import { settleRestore } from "./restores";
+import { stoppedAt } from "./stopped";
 import { FAILOVER_MS, nextStopStep, type Stopping, type StopStep } from "./stopStep";
 import { traitsOf } from "./traits";
-import { asStopped, failed, stableAt, withLaunchFields, withLive, withState } from "./transitions";
+import { asStopped, failed, withLaunchFields, withLive } from "./transitions";
 
 export interface StopOptions extends Pick<Stopping, "mode" | "isForced" | "needsNoState"> {
   timeoutMs: number;
@@ -49,51 +48,15 @@ function ended(record: RolloutRecord, attempt: StopAttempt, outcome: StopAttempt
   return { record, action: CONTINUE, noted: { stop: { ...attempt, outcome } } };
 }
 
-function liveAtTheEnd({ record, live, status }: Stop): Live {
-  const launch = { ...live.launch, jobId: status.jobId ?? live.launch.jobId };
-  if (live.step === "finished" || hasRunToItsEnd(status)) return { step: "finished", launch };
-  const isForgotten = isLaunched(record.progress) && isForgottenBatch(live, status);
-  return isForgotten ? { step: "forgotten", launch } : { ...live, launch };
-}
-
-function isStateCertain({ live, status, mode }: Stop, state: State): boolean {
-  if (mode === "stateless") return true;
-  // After the operator's upgrade, the state that a finished job started from may be known only to storage.
-  const hasNoStateOfItsOwn = isOver(live) || live.launch.isBatch || hasRunToItsEnd(status);
-  return hasNoStateOfItsOwn ? !live.launch.operatorUpgrade : isToldByFlink(status, state);
-}
-
-/** What a revert goes back to if it cannot read what this launch wrote. No other version's work may lie in between. */
-function stableAfter(stop: Stop, state: State): RolloutRecord["stable"] {
-  const { live } = stop;
-  const { stable } = stop.record;
-  const { origin, revision } = live.launch;
-  if (state.kind === "none") return undefined;
-  // A version that has run well before is still the one to go back to, and from its newest state.
-  if (ranWell(live) || (stable && stable.revision === writerOf(state))) return stableAt(state);
-
-  // Its origin may be an earlier launch's. The operator's upgrade and its wait have seen to this.
-  if (live.launch.operatorUpgrade) return stable;
-
-  const hasWrittenNothing =
-    faultOf(live) === STATE_DOES_NOT_FIT || (pathOf(state) === pathOf(origin) && isStateCertain(stop, state));
-  const followsStable = pathOf(origin) === pathOf(stable?.state) || writerOf(origin) === revision;
-  return hasWrittenNothing || followsStable ? stable : stableAt(origin);
-}
+const outcomeFrom = (step: Stopping["step"]): StopAttempt["outcome"] =>
+  step === "stopped" ? "found-stopped" : "stopped";
 
 function recordStop(stop: Stop, state: State): Decision {
   const { record, status, step, attempt } = stop;
-  const isSubmissionOpen = (step === "submitting" && !status.flink?.job) || undefined;
-  const stopped: RolloutRecord = {
-    ...withState(record, state),
-    progress: { step: "stopped", was: liveAtTheEnd(stop), state, isSubmissionOpen },
-    searchFor: isStateCertain(stop, state) ? undefined : "newer-state",
-    stable: stableAfter(stop, state),
-  };
   // A delete prints its savepoint with more to it.
   const isAnnounced = status.flink?.savepoint?.status === "done" && !stop.finalFolder;
   return {
-    ...ended(settleRestore(stopped), attempt, step === "stopped" ? "found-stopped" : "stopped"),
+    ...ended(stoppedAt(state, record, stop), attempt, outcomeFrom(step)),
     messages: isAnnounced ? [info(`Stopped with savepoint ${pathOf(state)}`)] : [],
   };
 }
@@ -217,13 +180,12 @@ function withoutUntoldStop({ progress }: RolloutRecord, status: LaunchStatus): L
   return { ...status, flink: { ...flink, job: undefined, savepoint: undefined } };
 }
 
+/** What the stop has at hand once it has begun, and has observed the job. */
+type Begun = Pick<Stop, "record" | "live" | "status" | "observed" | "attempt">;
+
 function goOn(
-  record: RolloutRecord,
-  recorded: Live,
+  { record, live: recorded, status: seen, observed, attempt: earlier }: Begun,
   options: StopOptions,
-  seen: LaunchStatus,
-  observed: Observed,
-  earlier: StopAttempt,
 ): Decision {
   const { now } = observed;
   const { step } = record.progress;
@@ -269,8 +231,7 @@ function begin(record: RolloutRecord, { timeoutMs }: StopOptions, { now, status 
   }
   // Nothing was started for it, so the recorded state is still the newest.
   const wasCreatedSuspended = launch?.isSuspended && !launch.operatorUpgrade;
-  if (wasCreatedSuspended)
-    return ended(settleRestore(asStopped(record)), attempt, progress.step === "stopped" ? "found-stopped" : "stopped");
+  if (wasCreatedSuspended) return ended(settleRestore(asStopped(record)), attempt, outcomeFrom(progress.step));
   return { record, action: CONTINUE, noted: { stop: attempt } };
 }
 
@@ -282,5 +243,6 @@ export function stop(record: RolloutRecord, options: StopOptions, observed: Obse
   if (attempt.outcome || !live) return undefined;
   const removal = removeBeforeCancelling(record, observed);
   if (removal) return removal;
-  return status ? goOn(record, live, options, status, observed, attempt) : observeJob(record, live.launch, observed);
+  if (!status) return observeJob(record, live.launch, observed);
+  return goOn({ record, live, status, observed, attempt }, options);
 }

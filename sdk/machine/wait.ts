@@ -1,15 +1,16 @@
 // The second half of a rollout: waits for the launch whose objects have been applied, and records how that ended.
-import { NO_STATE, pathOf, type Launch, type State } from "../record/launch";
-import { hasRun, isLaunched, isOver, stateOf, wasSeenRunning } from "../record/progress";
+import { pathOf } from "../record/launch";
+import { hasRun, isLaunched, isOver, liveOf, stateOf, wasSeenRunning } from "../record/progress";
 import type { Live, RolloutRecord } from "../record/record";
 import { done, fail, info, type Decision } from "./decision";
 import { withLocations } from "./locations";
-import { checkpointPath, hasNewerState, restoredState } from "./newestState";
+import { hasNewerState } from "./newestState";
 import type { EndOfWait, LaunchStatus, Observed } from "./observed";
+import { withOperatorsOrigin } from "./operatorOrigin";
 import type { WaitRequest } from "./request";
 import { settleRestore } from "./restores";
 import { FORGOTTEN_BATCH, withStateNote } from "./stateNote";
-import { failed, withLaunchFields, withLive, withState } from "./transitions";
+import { failed, withLaunchFields, withLive } from "./transitions";
 
 const OVERTAKEN = {
   summary: "The rollout of this version has not run, or another has overtaken it.",
@@ -42,55 +43,21 @@ function stepAfter(live: Live, { outcome }: EndOfWait): Live {
   return failed(failedWhileRunning ? { step: "ready", launch } : live, outcome.fault.code);
 }
 
-/** The state that the operator started the job from, or suspended it with. Only its status and Flink know. */
-function originByOperator(launch: Launch, status: LaunchStatus): State | undefined {
-  if (launch.upgradeMode === "stateless") return NO_STATE;
-  const restored = launch.isSuspended ? undefined : restoredState(status);
-  if (restored) return restored;
-  const path = status.operator?.savepoint;
-  return path && path !== launch.operatorUpgrade?.outdatedSavepoint ? { kind: "savepoint", path } : undefined;
-}
-
-function originInHaData(launch: Launch, { haOrigin }: EndOfWait): State | undefined {
-  if (!haOrigin) return undefined;
-  const { revision, outdatedSavepoint } = launch.operatorUpgrade ?? {};
-  const path = checkpointPath(launch, haOrigin.jobId, haOrigin.checkpoint);
-  return { kind: "checkpoint", path, revision, fallback: outdatedSavepoint ?? launch.restoreFrom };
-}
-
-/** `record` is at the step that the wait has ended with, and `before` is the step from before it. */
-function withOperatorsOrigin(record: RolloutRecord, before: Live, after: Live, end: EndOfWait): RolloutRecord {
-  const { launch } = after;
-  const { operatorUpgrade } = launch;
-  if (!operatorUpgrade || hasRun(before)) return record;
-  const told = originByOperator(launch, end.status);
-  const inHaData = hasRun(after) ? undefined : originInHaData(launch, end);
-  const marked = inHaData
-    ? withLive(record, withLaunchFields(after, { operatorUpgrade: { ...operatorUpgrade, isOriginKnown: true } }))
-    : record;
-  const origin = told ?? inHaData;
-  if (!origin) return record;
-
-  // A job that keeps its id deletes the checkpoint that it started from once it has one of its own.
-  const isKept =
-    told?.kind === "savepoint" || (told?.kind === "checkpoint" && end.status.jobId !== operatorUpgrade.jobId);
-  const { revision } = operatorUpgrade;
-  const stable = revision && isKept ? { revision, state: { ...told, revision } } : record.stable;
-  return { ...withState(marked, origin), stable };
-}
-
-function afterWait(record: RolloutRecord, before: Live, end: EndOfWait): RolloutRecord {
-  const { status } = end;
-  const stepped = withLocations(stepAfter(before, end), status);
-  const next = withOperatorsOrigin(withLive(record, stepped), before, stepped, end);
-  const live = isLaunched(next.progress) ? next.progress : stepped;
+function withWhatFlinkSaid(live: Live, status: LaunchStatus): Live {
   const { launch } = live;
-  const learnt = {
+  return withLaunchFields(live, {
     jobId: status.jobId ?? launch.jobId,
     hasOwnState: launch.hasOwnState || hasNewerState(status, launch.origin) || undefined,
     isBatch: launch.isBatch || status.flink?.job?.jobType === "BATCH" || undefined,
-  };
-  return withStep(next, withLaunchFields(live, learnt));
+  });
+}
+
+function afterWait(record: RolloutRecord, before: Live, end: EndOfWait): RolloutRecord {
+  const after = withLocations(stepAfter(before, end), end.status);
+  const stepped = withLive(record, after);
+  const learnsOrigin = before.launch.operatorUpgrade !== undefined && !hasRun(before);
+  const next = learnsOrigin ? withOperatorsOrigin(stepped, after, end) : stepped;
+  return withStep(next, withWhatFlinkSaid(liveOf(next) ?? after, end.status));
 }
 
 function conclude(record: RolloutRecord, before: Live, end: EndOfWait): Decision {
