@@ -4,6 +4,7 @@ import type { Action, Ending } from "../machine/decision";
 import type { Observed, SubmitResult } from "../machine/observed";
 import { isOfStack } from "../machine/clusterJobs";
 import type { Launch } from "../record/launch";
+import { traitsOf } from "../machine/traits";
 import { launchOf } from "../record/progress";
 import type { Search } from "../render/searchPod";
 import type { Target } from "../spec/types";
@@ -37,9 +38,12 @@ async function check(context: Context, launch: Launch, query: Search | undefined
 async function observeJobs({ records, drivers }: Context, cluster: Target, owner: string | undefined): Promise<Found> {
   const jobs: Observed["jobs"] = [];
   for (const record of await records.list(cluster.namespace, cluster.name)) {
-    const launch = owner && isOfStack(record, owner) ? launchOf(record) : undefined;
-    const status = launch && (await drivers.of(launch.target).observe(launch));
-    jobs.push({ record, jobId: status?.jobId });
+    const launch = launchOf(record);
+    if (!launch) continue;
+    const driver = drivers.of(launch.target);
+    const status = owner && isOfStack(record, owner) ? await driver.observe(launch) : undefined;
+    const hasCustomResource = traitsOf(launch).hasCustomResource && (await driver.exists(launch.target));
+    jobs.push({ record, jobId: status?.jobId, hasCustomResource });
   }
   return { jobs };
 }

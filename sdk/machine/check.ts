@@ -9,7 +9,7 @@ import { isSamePath } from "../storage/layout";
 import type { SearchResult } from "../storage/search";
 import { fail, progressLine, type Decision } from "./decision";
 import { newLaunch, type Desired } from "./desired";
-import { findState, resultOf } from "./findState";
+import { decisionOf, findState, resultOf } from "./findState";
 import type { Observed } from "./observed";
 import type { RolloutRequest } from "./request";
 import { pendingRestore, restoreFilesOf, settleRestore } from "./restores";
@@ -24,7 +24,7 @@ function mayBeRunning(record: RolloutRecord): boolean {
   return launch !== undefined && record.progress.step !== "stopped" && !launch.isSuspended;
 }
 
-/** One pod reads the restore's path and writes its file, so that neither adds to the time for which the job is down. */
+/** One pod reads the restore's path and writes its file, so that neither can fail once the job is down. */
 function restoreSearches(record: RolloutRecord, desired: Desired): Search[] {
   const from = pendingRestore(record, desired)?.from;
   if (!from) return [];
@@ -76,7 +76,7 @@ function readStorage(record: RolloutRecord, request: RolloutRequest, observed: O
   if (running) return readRestore(record, running, request.desired, observed);
   if (observed.previous.length > 0 || !isUnrecorded(record, request)) return undefined;
   const { unfinished } = findState(settleRestore(asStopped(record)), request, observed);
-  return unfinished && { ...unfinished, record };
+  return unfinished && decisionOf(unfinished, record);
 }
 
 export function check(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision | undefined {

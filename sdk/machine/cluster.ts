@@ -2,7 +2,7 @@
 import { pathOf } from "../record/launch";
 import { hasRun, isLaunched, isOver, isStopping, launchOf, liveOf, mayRun, stateOf } from "../record/progress";
 import type { Live, RolloutRecord } from "../record/record";
-import { activeJobs, deleteFault, isOfStack, lossFault } from "./clusterJobs";
+import { activeJobs, deleteFault, heldClusterFault, isOfStack, lossFault } from "./clusterJobs";
 import { done, fail, info, observe, progressLine, type Decision } from "./decision";
 import { inPlaceFields, newLaunch, type Desired } from "./desired";
 import { moveOutOfPrevious } from "./move";
@@ -132,7 +132,7 @@ export function decideClusterMoveOut(record: RolloutRecord, { owner }: MoveOutRe
   const { status, jobs } = observed;
   const waiting = awaitJobManager(record, cluster, observed);
   if (waiting || !status || !jobs) return waiting ?? observeJobs(record, cluster, owner);
-  const fault = lossFault(cluster, status, jobs, owner);
+  const fault = lossFault(cluster, status, jobs, owner) ?? heldClusterFault(jobs, owner);
   return fault ? fail(record, fault) : done(record);
 }
 

@@ -1,11 +1,10 @@
 // Which jobs a change to a session cluster would end, and whether that may be done.
 import { hasEnded, type JobOverview } from "../clients/flinkTypes";
-import { isActive, isSameStack, ownerOf } from "../record/ownership";
+import { isSameStack, ownerOf } from "../record/ownership";
 import { launchOf, mayRun, ranWell } from "../record/progress";
 import type { Live, RolloutRecord } from "../record/record";
 import type { Explanation } from "../status/condition";
 import type { LaunchStatus, Observed } from "./observed";
-import { traitsOf } from "./traits";
 
 type Jobs = NonNullable<Observed["jobs"]>;
 
@@ -36,20 +35,32 @@ function silenceFault(cluster: Live, { jobManager, silence }: LaunchStatus): Exp
   };
 }
 
-/** The operator deletes no cluster that has session jobs, and no session job whose cluster is down. */
-function jobsInTheWay(cluster: Live, { flink }: LaunchStatus, jobs: Jobs): string[] {
-  if (flink || !traitsOf(cluster.launch).hasCustomResource) return [];
-  const owned = jobs.filter(({ record }) => isActive(record) && mayRun(record));
-  return owned.map(({ record }) => `${launchOf(record)?.target.name}, of ${ownerOf(record)?.urn}`);
+/** The operator deletes no cluster that has a FlinkSessionJob, and none of those while their cluster is down. */
+function customResourcesOf(jobs: Jobs): string[] {
+  return jobs
+    .filter(({ hasCustomResource }) => hasCustomResource)
+    .map(({ record }) => `${launchOf(record)?.target.name}, of ${ownerOf(record)?.urn ?? "no stack"}`);
 }
 
 export function deleteFault(cluster: Live, status: LaunchStatus, jobs: Jobs): Explanation | undefined {
-  const details = [...listJobs(activeJobs(status), jobs), ...jobsInTheWay(cluster, status, jobs)];
+  const active = listJobs(activeJobs(status), jobs);
+  const details = active.length > 0 ? active : customResourcesOf(jobs);
   if (details.length === 0) return silenceFault(cluster, status);
   return {
     summary: "The session cluster still runs jobs, which deleting it would end.",
     details,
     next: "Stop them, or destroy the stacks they belong to, first.",
+  };
+}
+
+/** Another stack's FlinkSessionJob would hold the old cluster after a move, even if its job has ended. */
+export function heldClusterFault(jobs: Jobs, owner: string): Explanation | undefined {
+  const details = customResourcesOf(jobs.filter(({ record }) => !isOfStack(record, owner)));
+  if (details.length === 0) return undefined;
+  return {
+    summary: "This change would end jobs that are not this stack's, as it deletes their session cluster.",
+    details,
+    next: "Delete or move them first. Nothing has been changed.",
   };
 }
 

@@ -7,23 +7,26 @@ import { isSameTarget } from "../spec/types";
 import type { Explanation } from "../status/condition";
 import type { Found, SearchResult } from "../storage/search";
 import { info, progressLine, warn, type Decision, type Message } from "./decision";
+import { hasWrittenNothing, withoutLeftBehind } from "./leftBehind";
 import type { Observed } from "./observed";
 import { pendingRestore, settleRestore } from "./restores";
-import { noLatestFault, searchFault } from "./stateFaults";
+import { doubtedRestoreFault, noLatestFault, searchFault } from "./stateFaults";
 import {
   isUnrecorded,
   mayHaveUnmarkedState,
   stateSearchOf,
+  whereaboutsToSearch,
   withNewerState,
   withUnrecordedState,
   type StateRequest,
 } from "./storedState";
 import { withoutLaunch, withState } from "./transitions";
 
+type Unfinished = Pick<Decision, "action" | "messages"> & Pick<RolloutRecord, "doubtedRestores">;
+
 /** Either the record with the newest state that the job has, or the search or failure that comes first. */
 export type FoundState =
-  | { record: RolloutRecord; messages: Message[]; unfinished?: undefined }
-  | { unfinished: Pick<Decision, "action" | "messages"> };
+  { record: RolloutRecord; messages: Message[]; unfinished?: undefined } | { unfinished: Unfinished };
 
 export function resultOf(search: Search, { searches }: Pick<Observed, "searches">): SearchResult | undefined {
   return searches.find((one) => JSON.stringify(one.search) === JSON.stringify(search))?.result;
@@ -33,7 +36,13 @@ const searching = (search: Search): FoundState => ({
   unfinished: { action: { do: "search", search }, messages: [progressLine("looking for the job's state in storage")] },
 });
 
-const failing = (fault: Explanation): FoundState => ({ unfinished: { action: { do: "fail", fault } } });
+const failing = (fault: Explanation, doubtedRestores?: string[]): FoundState => ({
+  unfinished: { action: { do: "fail", fault }, doubtedRestores },
+});
+
+export function decisionOf({ doubtedRestores, ...decision }: Unfinished, record: RolloutRecord): Decision {
+  return { ...decision, record: doubtedRestores ? { ...record, doubtedRestores } : record };
+}
 
 /** In a directory that others may share, state that bears no mark of this job is shown, and never chosen. */
 function withNewestOfAnyJob(
@@ -48,7 +57,12 @@ function withNewestOfAnyJob(
   return "found" in result ? use(result.found.newest?.path) : failing(searchFault(stateOf(record), result.failure));
 }
 
-function withOwnState(record: RolloutRecord, request: StateRequest, found: Found): FoundState {
+function withOwnState(record: RolloutRecord, request: StateRequest, stored: Found): FoundState {
+  const whereabouts = whereaboutsToSearch(record, request);
+  if (hasWrittenNothing(launchOf(record), whereabouts, stored))
+    return withOwnState(settleRestore({ ...record, searchFor: undefined }), request, stored);
+
+  const found = withoutLeftBehind(stored, record.restores.at(-1), whereabouts);
   if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: [] };
   const next = withNewerState(record, found);
   const path = next === record ? undefined : pathOf(stateOf(next));
@@ -56,9 +70,17 @@ function withOwnState(record: RolloutRecord, request: StateRequest, found: Found
   return { record: next, messages };
 }
 
-function afterFailedSearch(record: RolloutRecord, { desired }: StateRequest, failure: string[]): FoundState {
-  const from = pendingRestore(record, desired)?.from;
-  if (!from || from === "latest") return failing(searchFault(stateOf(record), failure));
+/** Without a record, only storage knows whether a restore has acted. One that is added after a refusal has not. */
+function doubtedRestoresOf(record: RolloutRecord, request: StateRequest): string[] | undefined {
+  if (!isUnrecorded(record) || request.isLost) return undefined;
+  return record.doubtedRestores ?? request.desired.restores.map(({ id }) => id);
+}
+
+function afterFailedSearch(record: RolloutRecord, request: StateRequest, failure: string[]): FoundState {
+  const restore = pendingRestore(record, request.desired);
+  const doubtedRestores = doubtedRestoresOf(record, request);
+  if (!restore || restore.from === "latest") return failing(searchFault(stateOf(record), failure), doubtedRestores);
+  if (doubtedRestores?.includes(restore.id)) return failing(doubtedRestoreFault(failure), doubtedRestores);
   // The program itself says what to start from, so the search was only for the way back.
   const hint = "the job's checkpoints and savepoints";
   return {
@@ -99,7 +121,7 @@ export function findState(record: RolloutRecord, request: StateRequest, observed
   const searched: FoundState = isDue ? searchStorage(record, request, observed) : { record, messages: [] };
   if (searched.unfinished) return searched;
 
-  const settled = settleRestore({ ...searched.record, searchFor: undefined });
+  const settled = settleRestore({ ...searched.record, searchFor: undefined, doubtedRestores: undefined });
   if (!wantsLatest(settled) || pathOf(lastKnown(stateOf(settled)))) return { ...searched, record: settled };
   return withNewestOfAnyJob(record, request, observed, (newest) =>
     failing(noLatestFault(stateSearchOf(record, request), newest)),

@@ -3,7 +3,7 @@ import { withoutHaData, type State } from "../record/launch";
 import { liveOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { done, type Decision } from "./decision";
-import { findState } from "./findState";
+import { decisionOf, findState } from "./findState";
 import type { Observed } from "./observed";
 import { stopAndRemove } from "./remove";
 import type { MovedRequest, MoveOutRequest, RolloutRequest } from "./request";
@@ -37,7 +37,7 @@ export function moveIn(record: RolloutRecord, request: RolloutRequest, observed:
   if (movingOut) return movingOut;
 
   const found = findState(previous.record, request, observed);
-  if (found.unfinished) return { ...found.unfinished, record };
+  if (found.unfinished) return decisionOf(found.unfinished, record);
   return {
     record: withHistoryOf(found.record, record),
     action: { do: "changeOthers", others: [{ ...previous, request: { for: "moved", to: request.desired.target } }] },

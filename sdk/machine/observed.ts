@@ -84,7 +84,7 @@ export interface Observed {
   // What actions have found.
   status?: LaunchStatus;
   /** The records of a session cluster's jobs, with the ids that this stack's jobs have now. */
-  jobs?: { record: RolloutRecord; jobId?: string }[];
+  jobs?: { record: RolloutRecord; jobId?: string; hasCustomResource?: boolean }[];
   /** The owner's active records under the names that the job is moving from. */
   previous: TargetRecord[];
   /** What runs without a record, once that has been looked for. */

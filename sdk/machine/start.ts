@@ -2,11 +2,12 @@
 import { describeState, lastKnown, pathOf, withoutHaData, type Launch, type State } from "../record/launch";
 import { launchOf, liveOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
+import type { Search } from "../render/searchPod";
 import { isSameTarget, type Target } from "../spec/types";
 import { isSamePath, jobIdFor } from "../storage/layout";
 import { fail, info, observe, warn, type Decision, type Message } from "./decision";
 import { newLaunch, type Desired } from "./desired";
-import { findState } from "./findState";
+import { decisionOf, findState, resultOf } from "./findState";
 import type { Observed } from "./observed";
 import { canResume, stateToStartFrom } from "./origin";
 import type { RolloutRequest } from "./request";
@@ -36,7 +37,7 @@ function announcement(record: RolloutRecord, desired: Desired, origin: State): M
   ];
 }
 
-function launchFrom(record: RolloutRecord, desired: Desired, origin: State, id: string): Launch {
+function launchFrom(record: RolloutRecord, desired: Desired, origin: State, id: string, lacksFile: boolean): Launch {
   const { progress } = record;
   const old = launchOf(record);
   const isResumed = origin.kind === "high-availability";
@@ -49,14 +50,21 @@ function launchFrom(record: RolloutRecord, desired: Desired, origin: State, id: 
     origin,
     reusesJobId: reusesJobId || undefined,
     isResumed: isResumed || undefined,
-    restore: restores.length > 0 ? { restores, before: withoutHaData(stateOf(record)) } : undefined,
+    restore:
+      restores.length > 0
+        ? { restores, before: withoutHaData(stateOf(record)), lacksFile: lacksFile || undefined }
+        : undefined,
   };
 }
 
-/** While a job ran, these files were written before its stop. Now none runs, so a failure is no reason to keep it down. */
-function restoreFileWarnings(files: string[], { searches }: Observed): Message[] {
-  return searches.flatMap(({ search, result }) => {
-    if (!search.create || !files.includes(search.create) || "found" in result) return [];
+/** A restore's file is written again after the stop, so that it is newer than all the state that is left behind. */
+const rewriting = (file: string): Search => ({ folders: [], paths: [], files: [file], create: file });
+
+/** No job runs now, so a failure is no reason to keep it down. */
+function restoreFileWarnings(rewrites: Search[], observed: Observed): Message[] {
+  return rewrites.flatMap((search) => {
+    const result = resultOf(search, observed);
+    if (!result || "found" in result) return [];
     return warn(
       `The restore cannot be noted in storage, so remove it from the program once it has acted. ${result.failure.join(" ")}`,
     );
@@ -76,7 +84,7 @@ function targetsWithHaData(record: RolloutRecord, desired: Desired, { isRemoved 
 export function start(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision {
   const { desired } = request;
   const found = findState(record, request, observed);
-  if (found.unfinished) return { ...found.unfinished, record };
+  if (found.unfinished) return decisionOf(found.unfinished, record);
   const chosen = stateToStartFrom(found.record, desired);
   if (chosen.kind === "unknown") return fail(record, unknownStateFault(chosen, request.isLost));
 
@@ -90,22 +98,19 @@ export function start(record: RolloutRecord, request: RolloutRequest, observed: 
     : targetsWithHaData(found.record, desired, observed).find((one) => !isCleared(one));
   if (target) return { record, action: { do: "clearHaData", target } };
 
-  const restoreFiles = restoreFilesOf(found.record, desired);
-  const create = restoreFiles.find((file) => !observed.searches.some(({ search }) => search.create === file));
-  if (create) return { record, action: { do: "search", search: { folders: [], paths: [], create } } };
+  const rewrites = restoreFilesOf(found.record, desired).map(rewriting);
+  const search = rewrites.find((one) => !resultOf(one, observed));
+  if (search) return { record, action: { do: "search", search } };
 
   const origin = isResumed ? chosen : withoutHaData(chosen);
-  const launch = launchFrom(found.record, desired, origin, observed.newId);
+  const warnings = restoreFileWarnings(rewrites, observed);
+  const launch = launchFrom(found.record, desired, origin, observed.newId, warnings.length > 0);
   const fieldManager = traitsOf(desired).hasCustomResource && launchOf(record)?.fieldManager;
   if (fieldManager && !observed.isCreatedSuspended)
     return { record, action: { do: "createSuspended", launch, fieldManager } };
 
   const listed = activated(withState(found.record, origin));
-  const messages = [
-    ...found.messages,
-    ...announcement(found.record, desired, origin),
-    ...restoreFileWarnings(restoreFiles, observed),
-  ];
+  const messages = [...found.messages, ...announcement(found.record, desired, origin), ...warnings];
   if (traitsOf(desired).isSubmitted && !desired.isSuspended) return submitting(listed, launch, messages);
   return { record: { ...listed, progress: { step: "starting", launch } }, action: { do: "awaitApply" }, messages };
 }

@@ -16,6 +16,7 @@ import {
 } from "../storage/layout";
 import type { Found } from "../storage/search";
 import type { Desired } from "./desired";
+import { restoreFilesIn } from "./leftBehind";
 import type { RolloutRequest } from "./request";
 import { withUsed } from "./restores";
 import { withoutLaunch, withState } from "./transitions";
@@ -53,21 +54,28 @@ function graphsOf({ target, locations: { highAvailability } }: Desired): string 
   return isOwn ? `${highAvailability}/${target.name}` : undefined;
 }
 
-/** `ofAnyJob` also looks at the state of others that share the job's directories. */
-export function stateSearchOf(record: RolloutRecord, request: StateRequest, ofAnyJob = false): Search {
+export function whereaboutsToSearch(record: RolloutRecord, request: StateRequest): Whereabouts[] {
   const { desired } = request;
   const hasNoRecord = isUnrecorded(record, request);
   const last = (hasNoRecord && lostLaunch(request)) || liveOf(record);
   // What lies under a new name is not from the job that is moving there.
   const isMoving = last !== undefined && !hasNoRecord && !sharesRecord(last.launch.target, desired.target);
-  const whereabouts = [...(last ? [whereaboutsOf(last, desired)] : []), ...(isMoving ? [] : [desired])];
+  return [...(last ? [whereaboutsOf(last, desired)] : []), ...(isMoving ? [] : [desired])];
+}
+
+/** `ofAnyJob` also looks at the state of others that share the job's directories. */
+export function stateSearchOf(record: RolloutRecord, request: StateRequest, ofAnyJob = false): Search {
+  const { desired } = request;
+  const whereabouts = whereaboutsToSearch(record, request);
   const folders = whereabouts.flatMap((one) => foldersOf(one, ofAnyJob));
+  const restores = [...record.restores.slice(-1), ...(launchOf(record)?.restore?.restores ?? [])];
   const search = {
     folders: [...new Map(folders.map((one) => [one.path + one.pattern, one])).values()],
     paths: knownPaths(record),
+    files: restoreFilesIn(whereabouts, restores),
   };
-  if (!hasNoRecord) return search;
-  const files = desired.restores.flatMap(({ id }) => restoreFileOf(desired, id) ?? []);
+  if (!isUnrecorded(record, request)) return search;
+  const files = [...new Set([...search.files, ...restoreFilesIn([desired], desired.restores)])];
   return { ...search, files, graphs: graphsOf(desired) };
 }
 

@@ -80,7 +80,7 @@ export const LAUNCH = z.object({
   allowNonRestoredState: flag,
   redeployNonce: z.number().optional(),
   /** Present until the job has run from what these restores name. `before` is the way back. */
-  restore: z.object({ restores: z.array(RESTORE), before: STATE }).optional(),
+  restore: z.object({ restores: z.array(RESTORE), before: STATE, lacksFile: flag }).optional(),
   /** Whether it is known to have newer state than its origin, even if no wait has passed. */
   hasOwnState: flag,
 

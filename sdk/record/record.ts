@@ -95,6 +95,8 @@ export const RECORD = z.object({
   stable: z.object({ revision: z.string(), state: STATE }).optional(),
   /** The restores that have acted. Format 1 did not say what each one restored. */
   restores: z.array(z.object({ id: z.string(), from: z.string().optional() })),
+  /** The ids of the restores that the program had when storage first failed to say whether they have acted. */
+  doubtedRestores: z.array(z.string()).optional(),
   /** Whether any launch has run, after which an initial savepoint no longer counts. */
   hasEverRun: z.boolean(),
 });

@@ -46,17 +46,26 @@ describe("without a record", () => {
     );
   });
 
-  function rollOut(args, result) {
+  function rollOut(args, result, from = EMPTY_RECORD) {
     const request = { for: "rollout", owner: OWNER, desired: desiredWith(args) };
     const answers = { check: () => ({ isChecked: true }), search: searchesWith(result) };
-    return play((record, known) => decide(record, request, known), EMPTY_RECORD, answers);
+    return play((record, known) => decide(record, request, known), from, answers);
   }
 
   test("a search that fails does not pass for empty storage", () => {
     const failure = { failure: ["Access Denied"] };
     expect(rollOut({}, failure).failure).toMatch(/cannot be searched[^]*Access Denied[^]*from: "empty"/);
     expect(rollOut({ restore: { id: 1, from: "latest" } }, failure).failure).toContain("cannot be searched");
-    expect(rollOut({ restore: { id: 1, from: "empty" } }, failure).action.do).toBe("awaitApply");
+  });
+
+  test("without that search, a restore acts only if it was written after a refusal", () => {
+    const failure = { failure: ["Access Denied"] };
+    const restoring = (id) => ({ restore: { id, from: "empty" } });
+    const refused = rollOut(restoring(1), failure);
+    expect(refused.failure).toMatch(/restore has acted before is not known[^]*Access Denied[^]*new id/);
+    expect(rollOut(restoring(1), failure, refused.record).failure).toBe(refused.failure);
+    expect(rollOut(restoring(2), failure, refused.record).action.do).toBe("awaitApply");
+    expect(rollOut(restoring(1), failure, rollOut({}, failure).record).action.do).toBe("awaitApply");
   });
 
   test('"latest" with nothing there is an error, and a job that is created suspended is searched for later', () => {

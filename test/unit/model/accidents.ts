@@ -22,9 +22,13 @@ export class Accidents {
     this.isAtRest = false;
   }
 
-  loseJobManager({ crashes = false } = {}): void {
-    // Of a batch job that no wait has seen, nothing is then left to say that it ran.
+  /** Of a batch job that no wait has seen, nothing is left to say that it ran once its JobManager has restarted. */
+  jobManagerForgets(): void {
     if (!this.isAtRest) this.universe.oracles.main.batchMayRunAgain();
+  }
+
+  loseJobManager({ crashes = false } = {}): void {
+    this.jobManagerForgets();
     this.harm("the JobManager is lost");
     for (const cluster of this.universe.clusters.values()) if (cluster.jobs) cluster.restartJobManager({ crashes });
   }

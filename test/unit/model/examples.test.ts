@@ -323,3 +323,33 @@ test("a session cluster that is down is not deleted under the operator while ano
   const { result } = await play(setup, up(), wait, up({ clusterTag: "neverStarts" }), destroy);
   expect(result).toMatch(/still runs jobs[^]*report, of urn/);
 });
+
+describe("state that a restore has left behind does not come back", () => {
+  test("when the record is lost before the job's first checkpoint", async () => {
+    const { result, starts } = await play({}, up(), up("restore-empty"), deleteRecord, breakDown, up());
+    expect(result).toContain("its newest state cannot be found");
+    expect(starts).toHaveLength(2);
+  });
+
+  test("when the restored version never starts", async () => {
+    const setup = { managedBy: "operator", hasHighAvailability: false, ticksPerOperatorPass: 4 } as const;
+    const broken = up({ waitsForNothing: true, version: "neverStarts" }, { loseJobManagerAt: 10 });
+    const repaired = up({ waitsForNothing: false, version: "good" });
+    const { result, starts } = await play(setup, up(), broken, up("restore-empty"), wait, repaired);
+    expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("from empty")]);
+  });
+});
+
+test("an old restore does not act again when the record is lost and storage cannot be read", async () => {
+  const unreadable: Faults = { failedReads: { of: "storage", after: 0, count: 1000 } };
+  const commands = [up(), up("restore-empty"), destroy, deleteRecord, up({}, unreadable)];
+  expect((await play({}, ...commands)).result).toContain("restore has acted before is not known");
+  expect((await play({}, ...commands, up())).starts.at(-1)).toContain("/final-");
+});
+
+test("a session cluster that is down is not deleted while a killed run's FlinkSessionJob would hold it", async () => {
+  const commands = [up({}, { killAt: 50 }), up({ clusterTag: "neverStarts" }), destroy];
+  const setup = { kind: "sessionJob", managedBy: "operator" } as const;
+  expect((await play(setup, ...commands)).result).toMatch(/still runs jobs[^]*orders, of no stack/);
+  expect((await play(setup, ...commands, up({ clusterTag: "good" }), destroy)).result).toBe("green");
+});

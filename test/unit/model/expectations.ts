@@ -36,11 +36,16 @@ export function isHealthy(universe: Universe, { version, clusterTag }: Program):
 
 /** Whether the library has stopped a healthy program for a reason that the promises ask for. */
 export function isRightlyRefused(
-  { setup }: Universe,
+  { setup, oracles, resources }: Universe,
   result: Result,
   before: { neighbourRan: boolean; isUnwatched: boolean },
 ): boolean {
-  if (SPARES_NEIGHBOUR.test(result)) return before.neighbourRan && setup.neighbour === "other-stack";
+  // The operator holds a cluster for a session job that has ended, too.
+  const hasNeighbour = before.neighbourRan || resources.has("report");
+  if (SPARES_NEIGHBOUR.test(result)) return hasNeighbour && setup.neighbour === "other-stack";
+  // HA data does not tell a restored savepoint from a checkpoint, and a checkpoint that is not there may have been lost.
+  const advised = /If the last job never took a checkpoint, add .* from: "(.*)"/.exec(result)?.[1];
+  if (advised) return advised === oracles.main.history.at(-1)?.path;
   if (result.includes("whether it succeeded is not known")) return setup.isBatch;
   // What the operator did after a run had ended cannot be told from a loss, unless the job has left newer state.
   if (/^The job is gone|^The operator has lost track/.test(result))

@@ -156,7 +156,10 @@ export class Simulation {
   private async up(edit?: Edit, faults: Faults = {}, race?: Race): Promise<Result> {
     const { universe, setup, author, accidents } = this;
     const isAdoptingJob = this.options.adopt && !this.stack.has("job", "rollout");
+    const { clusterTag, flinkVersion } = author.program;
     author.edit(isAdoptingJob ? {} : edit);
+    if (clusterTag !== author.program.clusterTag || flinkVersion !== author.program.flinkVersion)
+      accidents.jobManagerForgets();
     const before = {
       ...accidents,
       neighbourRan: universe.jobs("neighbour").length > 0,
