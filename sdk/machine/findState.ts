@@ -12,10 +12,12 @@ import type { Observed } from "./observed";
 import { pendingRestore, settleRestore } from "./restores";
 import { doubtedRestoreFault, noLatestFault, searchFault } from "./stateFaults";
 import {
+  isUnconfirmed,
   isUnrecorded,
   mayHaveUnmarkedState,
   stateSearchOf,
   whereaboutsToSearch,
+  withConfirmedState,
   withNewerState,
   withUnrecordedState,
   type StateRequest,
@@ -64,7 +66,8 @@ function withOwnState(record: RolloutRecord, request: StateRequest, stored: Foun
 
   const found = withoutLeftBehind(stored, record.restores.at(-1), whereabouts);
   if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: [] };
-  const next = withNewerState(record, found);
+  const newer = withNewerState(record, found);
+  const next = pendingRestore(record, request.desired)?.from === "latest" ? withConfirmedState(newer, found) : newer;
   const path = next === record ? undefined : pathOf(stateOf(next));
   const messages = path ? [info(`Found newer state in storage: ${path}`)] : [];
   return { record: next, messages };
@@ -116,7 +119,7 @@ export function findState(record: RolloutRecord, request: StateRequest, observed
   const canWait = desired.isSuspended && isUnrecorded(record) && !wantsLatest(record) && !isLost && !isMoving;
   if (keepsState && canWait) return { record: { ...record, searchFor: "any-state" }, messages: [] };
 
-  const lacksLatest = wantsLatest(record) && !pathOf(stateOf(record));
+  const lacksLatest = wantsLatest(record) && (!pathOf(stateOf(record)) || isUnconfirmed(stateOf(record)));
   const isDue = keepsState && (record.searchFor || isUnrecorded(record, request) || lacksLatest);
   const searched: FoundState = isDue ? searchStorage(record, request, observed) : { record, messages: [] };
   if (searched.unfinished) return searched;

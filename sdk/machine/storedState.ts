@@ -1,5 +1,5 @@
 // Storage outranks the record. What is asked of it before a start, and what follows from its answer.
-import { lastKnown, NO_STATE, pathOf, type KnownState, type Launch, type Restore } from "../record/launch";
+import { lastKnown, NO_STATE, pathOf, type KnownState, type Launch, type Restore, type State } from "../record/launch";
 import { sharesRecord } from "../record/names";
 import { isActive } from "../record/ownership";
 import { hasRun, launchOf, liveOf, stateOf } from "../record/progress";
@@ -100,6 +100,16 @@ export function withNewerState(record: RolloutRecord, { newest, times }: Found):
     return withState(record, { kind: "unknown", hint, last: stateAt(newest.path) });
   }
   return withState(record, stateAt(newest.path, revision));
+}
+
+/** Whether the state's path was only worked out from HA data, so that nothing may be there. */
+export const isUnconfirmed = (state: State): boolean => "fallback" in state && state.fallback !== undefined;
+
+/** For a restore to "latest", which asks for the newest state that is there. */
+export function withConfirmedState(record: RolloutRecord, { newest, times }: Found): RolloutRecord {
+  const state = stateOf(record);
+  const isMissing = isUnconfirmed(state) && !times.has(pathOf(state) ?? "");
+  return isMissing && newest ? withState(record, stateAt(newest.path)) : record;
 }
 
 function withoutStoredState(record: RolloutRecord, lost: Launch | undefined): RolloutRecord {

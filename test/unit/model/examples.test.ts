@@ -353,3 +353,11 @@ test("a session cluster that is down is not deleted while a killed run's FlinkSe
   expect((await play(setup, ...commands)).result).toMatch(/still runs jobs[^]*orders, of no stack/);
   expect((await play(setup, ...commands, up({ clusterTag: "good" }), destroy)).result).toBe("green");
 });
+
+test('"latest" finds the savepoint that HA data had passed off as a checkpoint', async () => {
+  const unreadable: Faults = { failedReads: { of: "flink", after: 1, count: 4, status: 503 } };
+  const commands = [up(), up({ version: "crashLoops" }), up({ version: "good", flinkVersion: "2.2" }, unreadable)];
+  expect((await play({}, ...commands)).result).toContain("If the last job never took a checkpoint");
+  const { result, starts } = await play({}, ...commands, up("restore-latest"));
+  expect([result, starts.at(-1)]).toEqual(["green", expect.stringMatching(/good .*savepoint-/)]);
+});
