@@ -39,7 +39,8 @@ export function canOperatorUpgrade(record: RolloutRecord, live: Live, desired: D
   const { hasCustomResource, sharesCluster } = traitsOf(launch);
   const knowsState = !launch.restore && !record.searchFor;
   if (!hasCustomResource || !status.isDeployed || !knowsState) return false;
-  if (status.operator?.isSuspended) return true;
+  // If something else has suspended a launch that never ran, the operator has forgotten what it was to start from.
+  if (status.operator?.isSuspended) return Boolean(launch.isSuspended || launch.operatorUpgrade) || hasRun(live);
   if (wouldStrandOldJob(launch, desired) || cannotTakeSavepoint(status)) return false;
 
   // A fault in a spec that the operator never took up says nothing about the job that runs.

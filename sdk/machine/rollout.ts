@@ -16,7 +16,7 @@ import type { LastRollout, RolloutRequest } from "./request";
 import { isJobDown, restartReasonOf } from "./restartReason";
 import { withUsed } from "./restores";
 import { start } from "./start";
-import { submit } from "./submit";
+import { mayBeOtherSubmission, submit } from "./submit";
 import { activated, withLaunchFields, withLive } from "./transitions";
 
 /** A record of format 1 may lack the restart revision, which the arguments of the last rollout give. */
@@ -42,9 +42,8 @@ export function prepare(record: RolloutRecord, request: RolloutRequest, observed
   return isAdoptedAsItRuns ? { record, action: { do: "awaitApply" } } : undefined;
 }
 
-/** An earlier submission under the same id may be what arrived. */
 function hasArrived(launch: Launch, { status }: Observed): boolean {
-  return status?.flink?.job !== undefined && !launch.reusesJobId;
+  return status?.flink?.job !== undefined && !mayBeOtherSubmission(launch);
 }
 
 /** Keeps the launch, or leaves the upgrade to the operator. Absent if the job has to be stopped from here. */

@@ -13,7 +13,7 @@ import { canResume, stateToStartFrom } from "./origin";
 import type { RolloutRequest } from "./request";
 import { hasActed, pendingRestore, restoreFilesOf } from "./restores";
 import { unknownStateFault } from "./stateFaults";
-import { submitting } from "./submit";
+import { mayBeOtherSubmission, submitting } from "./submit";
 import { traitsOf } from "./traits";
 import { activated, withState } from "./transitions";
 
@@ -37,6 +37,10 @@ function announcement(record: RolloutRecord, desired: Desired, origin: State): M
   ];
 }
 
+function isSameSubmission(old: Launch | undefined, desired: Desired, origin: State): boolean {
+  return old?.revision === desired.revision && old.restoreFrom === pathOf(origin) && !mayBeOtherSubmission(old);
+}
+
 function launchFrom(record: RolloutRecord, desired: Desired, origin: State, id: string, lacksFile: boolean): Launch {
   const { progress } = record;
   const old = launchOf(record);
@@ -49,6 +53,7 @@ function launchFrom(record: RolloutRecord, desired: Desired, origin: State, id: 
     ...newLaunch(desired, id, { jobId, restoreFrom: isResumed ? old?.restoreFrom : pathOf(origin) }),
     origin,
     reusesJobId: reusesJobId || undefined,
+    isSameSubmission: (reusesJobId && isSameSubmission(old, desired, origin)) || undefined,
     isResumed: isResumed || undefined,
     restore:
       restores.length > 0

@@ -15,6 +15,10 @@ const UNANSWERED = {
   next: "Run pulumi up again. It cannot start a second copy.",
 };
 
+/** Whether the job under the launch's id may come from an earlier submission of another version or state. */
+export const mayBeOtherSubmission = (launch: Launch): boolean =>
+  Boolean(launch.reusesJobId) && !launch.isSameSubmission;
+
 export function submitting(record: RolloutRecord, launch: Launch, messages: Message[] = []): Decision {
   return {
     record: { ...record, progress: { step: "submitting", launch } },
@@ -53,7 +57,7 @@ export function submit(record: RolloutRecord, { launchId, submissions, status }:
 
   if (!status) return observe(record, launch);
   if (status.flink?.job) {
-    if (!launch.reusesJobId) return started;
+    if (!mayBeOtherSubmission(launch)) return started;
     // What runs under this id may be the earlier submission, of whatever version that was.
     return startOver({ ...record, progress: { step: "starting", launch: { ...launch, revision: "" } } });
   }

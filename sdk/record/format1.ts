@@ -8,8 +8,15 @@ import { ADOPTION, RECORD_FORMAT, SPEC, type Live, type Ownership, type Progress
 const text = z.string().optional();
 const flag = z.boolean().optional();
 
-const LAUNCH_1 = LAUNCH.omit({ target: true, origin: true, operatorUpgrade: true, fieldManager: true }).extend({
+const LAUNCH_1 = LAUNCH.omit({
+  target: true,
+  origin: true,
+  operatorUpgrade: true,
+  fieldManager: true,
+  isSameSubmission: true,
+}).extend({
   place: TARGET,
+  restore: LAUNCH.shape.restore.unwrap().omit({ lacksFile: true }).optional(),
   handOver: z.object({ error: text, outdatedSavepoint: text, revision: text, jobId: text }).optional(),
   isOriginRecorded: flag,
   hasRun: flag,
@@ -72,7 +79,7 @@ export function liveFromFormat1(stored: Launch1, origin: State = NO_STATE, field
 
 /** Without what only the record needs, which keeps Pulumi's state small. */
 export function launchInFormat1(live: Live): Launch1 {
-  const { target, origin, operatorUpgrade, fieldManager, restore, ...rest } = live.launch;
+  const { target, origin, operatorUpgrade, fieldManager, restore, isSameSubmission, ...rest } = live.launch;
   const { isOriginKnown, ...handOver } = operatorUpgrade ?? {};
   return {
     ...rest,

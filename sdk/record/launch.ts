@@ -87,6 +87,8 @@ export const LAUNCH = z.object({
   jobId: text,
   /** Whether an earlier submission, whose outcome was never learnt, had the same job id. */
   reusesJobId: flag,
+  /** Whether all of those were of this version and state, so that it does not matter which has arrived. */
+  isSameSubmission: flag,
   /** Whether it took over an earlier launch's job id and HA data. */
   isResumed: flag,
   isBatch: flag,

@@ -53,7 +53,11 @@ export class Accidents {
     const { oracles, records, storage } = this.universe;
     const path = oracles.main.history.findLast(({ isSavepoint }) => isSavepoint)?.path;
     const isNamed = path && [...records.values()].some(({ data }) => data!["record.json"].includes(path));
-    if (this.hasLostRecord || !isNamed || !storage.delete(path)) return;
+    // A job that has read it, and is about to start, has not lost it.
+    const isRead = this.universe
+      .jobs("main")
+      .some(({ restored, state }) => restored?.path === path && state === "SCHEDULED");
+    if (this.hasLostRecord || !isNamed || isRead || !storage.delete(path)) return;
     this.hasLostSavepoint = true;
     this.harm(`${path} is lost`);
   }

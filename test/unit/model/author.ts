@@ -1,6 +1,7 @@
 // The user who edits the program.
 import { isActive } from "../../../sdk/record/ownership";
 import { parseRecord } from "../../../sdk/record/parse";
+import { launchOf } from "../../../sdk/record/progress";
 import type { Edit } from "./commands";
 import { EMPTY } from "./oracle";
 import { FIRST_PROGRAM, type Program } from "./program";
@@ -73,9 +74,9 @@ export class Author {
 
   /** After a destroy, only the names that the job had lead back to its state. */
   keepNames(): void {
-    const { name, clusterName } = this.universe.records.has(`${this.program.name}-job-record`)
-      ? this.program
-      : this.lastGreen;
+    const stored = this.universe.records.get(`${this.program.name}-job-record`);
+    const hasHadName = stored && (parseRecord(stored).ownership.status !== "reserved" || launchOf(parseRecord(stored)));
+    const { name, clusterName } = hasHadName ? this.program : this.lastGreen;
     this.kept = { name, clusterName, ...this.kept, ...this.namesInUse() };
   }
 

@@ -361,3 +361,23 @@ test('"latest" finds the savepoint that HA data had passed off as a checkpoint',
   const { result, starts } = await play({}, ...commands, up("restore-latest"));
   expect([result, starts.at(-1)]).toEqual(["green", expect.stringMatching(/good .*savepoint-/)]);
 });
+
+test("a batch job whose submission is repeated after two kills runs once", async () => {
+  const killed = (lostReply) => up({}, { lostReply, killAt: "submit " });
+  const commands = [killed("never-arrives"), killed("arrived"), wait, up()];
+  const { result, starts } = await play({ kind: "sessionJob", isBatch: true }, ...commands);
+  expect([result, starts.length]).toEqual(["green", 1]);
+});
+
+test("a cancelled run that suspends the custom resource behind the next run's back loses no state", async () => {
+  for (let at = 15; at < 25; at++) {
+    const racing: Command = { do: "up", edit: { version: "better" }, race: { with: "itself", at } };
+    const { starts } = await play(
+      { managedBy: "operator" },
+      up({ version: "poisons" }),
+      racing,
+      up({ version: "good" }),
+    );
+    expect(starts.slice(1).join()).not.toContain("empty");
+  }
+});

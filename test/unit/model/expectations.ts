@@ -48,7 +48,7 @@ export function isRightlyRefused(
   if (advised) return advised === oracles.main.history.at(-1)?.path;
   if (result.includes("whether it succeeded is not known")) return setup.isBatch;
   // What the operator did after a run had ended cannot be told from a loss, unless the job has left newer state.
-  if (/^The job is gone|^The operator has lost track/.test(result))
+  if (/^The job is gone|^The operator has lost track|^restore.from is "latest", but/.test(result))
     return before.isUnwatched && setup.managedBy === "operator";
   return OPERATOR_WOULD_REJECT.test(result);
 }

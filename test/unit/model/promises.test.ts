@@ -113,7 +113,9 @@ test.each([
 
 test("the model notices if a write can overwrite another run's", async () => {
   const setup = { ...SHAPES[0], upgradeMode: "savepoint", hasHighAvailability: true, ticksPerCheckpoint: 3 } as const;
-  const race = [{ do: "up", race: { with: "rival" } }] as const;
-  await simulate(setup, [...race]);
-  await expect(simulate(setup, [...race], { Clients: withKubernetes(OverwritesOthers) })).rejects.toThrow("VIOLATED");
+  const raceAtEachMoment = async (Clients) => {
+    for (let at = 0; at < 10; at++) await simulate(setup, [{ do: "up", race: { with: "rival", at } }], { Clients });
+  };
+  await raceAtEachMoment(ModelClients);
+  await expect(raceAtEachMoment(withKubernetes(OverwritesOthers))).rejects.toThrow("VIOLATED");
 });

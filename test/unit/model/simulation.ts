@@ -208,10 +208,12 @@ export class Simulation {
     this.accidents.harm("a part of the stack is gone");
   }
 
-  /** With the record and the stack both gone, nothing leads to state that is still under a previous name. */
+  /** With the record and the stack both gone, nothing leads to state that is under a previous name, or from before an adoption. */
   private noteLostTrail(): void {
-    if (this.accidents.hasLostRecord && this.author.hasRenamed && !this.stack.has("job", "job"))
-      this.oracle.mayStartEmpty();
+    const newest = this.oracle.history.at(-1)?.path ?? "";
+    const isUnmarked = this.setup.isAppliedByHand && !/\/final-|\/default\.\w+\//.test(newest);
+    const isElsewhere = this.author.hasRenamed || (isUnmarked && this.setup.kind === "sessionJob");
+    if (this.accidents.hasLostRecord && isElsewhere && !this.stack.has("job", "job")) this.oracle.mayStartEmpty();
   }
 
   private async destroy(faults: Faults = {}): Promise<Result> {
