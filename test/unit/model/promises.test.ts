@@ -112,9 +112,20 @@ test.each([
 );
 
 test("the model notices if a write can overwrite another run's", async () => {
-  const setup = { ...SHAPES[0], upgradeMode: "savepoint", hasHighAvailability: true, ticksPerCheckpoint: 3 } as const;
+  const setup = {
+    kind: "sessionJob",
+    managedBy: "pulumi",
+    upgradeMode: "savepoint",
+    hasHighAvailability: true,
+    isBatch: false,
+    ticksPerCheckpoint: 3,
+    ticksPerOperatorPass: 1,
+  } as const;
   const raceAtEachMoment = async (Clients) => {
-    for (let at = 0; at < 10; at++) await simulate(setup, [{ do: "up", race: { with: "rival", at } }], { Clients });
+    for (let at = 0; at < 15; at++) {
+      const upgrade = { do: "up", edit: { version: "better" }, race: { with: "itself", at } } as const;
+      await simulate(setup, [{ do: "up" }, upgrade], { Clients });
+    }
   };
   await raceAtEachMoment(ModelClients);
   await expect(raceAtEachMoment(withKubernetes(OverwritesOthers))).rejects.toThrow("VIOLATED");
