@@ -2,7 +2,7 @@
 import { hasEnded } from "../clients/flinkTypes";
 import { pathOf, type Launch, type State } from "../record/launch";
 import { isOver, liveOf, stateOf } from "../record/progress";
-import type { Live, RolloutRecord } from "../record/record";
+import type { RolloutRecord } from "../record/record";
 import type { SavepointFormat } from "../spec/stateDefaults";
 import { formatDuration } from "../spec/units";
 import { savepointsIn } from "../storage/layout";
