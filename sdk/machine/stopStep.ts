@@ -14,6 +14,7 @@ import type { RunningJob } from "./decision";
 import { hasNewerState, newestOf, stateOfEndedJob, stateOfVanishedJob } from "./newestState";
 import type { LaunchStatus } from "./observed";
 import { restoreLine } from "./stateFaults";
+import { stateAt } from "./storedState";
 import { traitsOf } from "./traits";
 
 export interface Stopping {
@@ -175,7 +176,7 @@ export function nextStopStep(stopping: Stopping): StopStep {
   if (savepoint?.status === "in-progress") return wait(savepointProgress(stopping));
   if (step === "cancelling" && isRestartedByOperator(live.launch, status)) {
     const path = mode === "stateless" ? undefined : status.operator?.savepoint;
-    return stopped(path ? { kind: "checkpoint", path, revision } : NO_STATE);
+    return stopped(path ? stateAt(path, revision) : NO_STATE);
   }
 
   if (!flink?.job) return whileUnseen(stopping);

@@ -79,7 +79,7 @@ export function stateSearchOf(record: RolloutRecord, request: StateRequest, ofAn
   return { ...search, files, graphs: graphsOf(desired) };
 }
 
-function stateAt(path: string, revision?: string): KnownState {
+export function stateAt(path: string, revision?: string): KnownState {
   return { kind: /\/chk-\d+$/.test(path) ? "checkpoint" : "savepoint", path, revision };
 }
 

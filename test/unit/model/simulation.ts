@@ -286,12 +286,18 @@ export class Simulation {
     }
   }
 
+  private scaleUp(): void {
+    for (const cluster of this.universe.clusters.values())
+      if (cluster.deployment?.replicas === 0) cluster.deploy({ ...cluster.deployment, replicas: 1 });
+  }
+
   /** Does what the errors say, as long as that needs no restore. */
   private async upAsAdvised(edit: Edit): Promise<Result> {
     let result = await this.up(edit);
     for (let attempt = 0; attempt < 3 && result !== "green"; attempt++) {
       const flinkVersion = OPERATOR_WOULD_REJECT.exec(result)?.[1];
       if (result.includes("run pulumi up once without this change")) await this.up("revert");
+      if (result.includes("replicas: live 0")) this.scaleUp();
       await this.refresh();
       result = await this.up({ ...this.author.goodProgram(), ...(flinkVersion && { flinkVersion }) });
     }
