@@ -5,6 +5,7 @@ export class Accidents {
   /** Whether the job or its record has been harmed since the stack last saw it run. */
   isHarmed = false;
   hasEverBeenHarmed = false;
+  hasBeenCancelled = false;
   hasLostRecord = false;
   hasLostSavepoint = false;
   /** Whether the last `up` was green and waited, and nothing has happened since. */

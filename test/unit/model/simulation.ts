@@ -110,7 +110,7 @@ export class Simulation {
       this.universe.say(`a second run begins: ${other}`);
       if (other === "neighbour") return (second = this.upNeighbour());
       if (other === "rival") return (second = this.upOf(rival, this.newRun(), {}));
-      first.isCancelled = true;
+      first.isCancelled = this.accidents.hasBeenCancelled = true;
       this.stack = stack.copy();
       return (second = this.upOf(this.stack));
     };
@@ -240,6 +240,8 @@ export class Simulation {
 
   private async transfer(faults: Faults = {}): Promise<Result> {
     if (this.options.adopt) return this.up({}, faults);
+    // An adoption rightly refuses objects that a cancelled run has changed behind the stack's back.
+    if (this.accidents.hasBeenCancelled) await this.refresh();
     this.options = { retainOnDelete: true };
     const retained = await this.up();
     this.options = {};
@@ -286,18 +288,12 @@ export class Simulation {
     }
   }
 
-  private scaleUp(): void {
-    for (const cluster of this.universe.clusters.values())
-      if (cluster.deployment?.replicas === 0) cluster.deploy({ ...cluster.deployment, replicas: 1 });
-  }
-
   /** Does what the errors say, as long as that needs no restore. */
   private async upAsAdvised(edit: Edit): Promise<Result> {
     let result = await this.up(edit);
     for (let attempt = 0; attempt < 3 && result !== "green"; attempt++) {
       const flinkVersion = OPERATOR_WOULD_REJECT.exec(result)?.[1];
       if (result.includes("run pulumi up once without this change")) await this.up("revert");
-      if (result.includes("replicas: live 0")) this.scaleUp();
       await this.refresh();
       result = await this.up({ ...this.author.goodProgram(), ...(flinkVersion && { flinkVersion }) });
     }
