@@ -170,10 +170,12 @@ export function decideClusterRestart(
   }
   const mode = launch.upgradeMode === "stateless" ? "stateless" : "savepoint";
   const stopping = stop(record, { mode, timeoutMs: request.timeoutMs }, observed);
+  const was = stopping?.record.progress.step === "stopped" ? liveOf(stopping.record) : undefined;
+  // One that has finished meanwhile is never recorded as stopped, which would start it again.
+  if (stopping && was && isOver(was)) return done({ ...stopping.record, progress: was });
   if (stopping) return stopping;
 
   const path = pathOf(stateOf(record));
   const messages = [info(`Stopped session job "${launch.target.name}"${path ? ` at ${path}` : ""}`)];
-  // One that has finished meanwhile is not to be started again.
-  return { ...done(isOver(live) ? { ...record, progress: live } : record), messages };
+  return { ...done(record), messages };
 }

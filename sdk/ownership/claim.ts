@@ -2,6 +2,7 @@
 import { hasStatus } from "../clients/errors";
 import { contextOf, type Context } from "../lifecycle/context";
 import { reconcile } from "../lifecycle/reconcile";
+import { mayBeLost } from "../machine/recover";
 import type { Request } from "../machine/request";
 import { sharesRecord } from "../record/names";
 import { adoptionOf, isActive, isOwnedBy, ownerOf } from "../record/ownership";
@@ -73,7 +74,8 @@ export async function refuseTakenName(
   const { target, owner, newJob } = claim;
   refuseOtherOwner(record, target, earlier ? [owner, earlier.owner] : [owner]);
   // What runs under a name whose record this resource has lost is its own.
-  const hasLostRecord = !record && earlier?.claimed.some((one) => sharesRecord(one, target));
+  const hasLostRecord =
+    mayBeLost(record, earlier?.owner ?? owner) && earlier?.claimed.some((one) => sharesRecord(one, target));
   if (!hasLostRecord) await refuseNameInUse(clients.kubernetes, target, record);
   const isNewName = !earlier && !isActive(record);
   if (newJob && isNewName) refuseRename({ ...newJob, owner }, await recordsAtFirst(clients, target.namespace));

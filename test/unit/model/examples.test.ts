@@ -381,3 +381,17 @@ test("a cancelled run that suspends the custom resource behind the next run's ba
     expect(starts.slice(1).join()).not.toContain("empty");
   }
 });
+
+test("a batch job that has finished does not run again because a restart of its cluster is killed", async () => {
+  for (let killAt = 5; killAt < 25; killAt++) {
+    const commands = [up(), wait, up({ flinkVersion: "2.2" }, { killAt }), up()];
+    expect(
+      (await play({ kind: "sessionJob", isBatch: true, neighbour: "same-stack" }, ...commands)).starts.join(),
+    ).not.toMatch(/the job[^]*the job/);
+  }
+});
+
+test("a session job whose record is lost is not taken for another's after an up that got no further than its name", async () => {
+  const commands = [up(), deleteRecord, breakDown, up(), repair, up({ clusterName: "other" })];
+  expect((await play({ kind: "sessionJob", managedBy: "operator" }, ...commands)).result).not.toContain("already a");
+});
