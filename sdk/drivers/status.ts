@@ -40,6 +40,7 @@ function operatorStatusOf(resource: OperatorResource): OperatorStatus {
   return {
     isCurrent: isCurrent(resource),
     isSuspended: isSuspended(resource),
+    seesJobRun: jobStatus?.state === "RUNNING",
     hasFinished: jobStatus?.state === "FINISHED" && isDeployedAsApplied(resource) && !isSuspended(resource),
     missesJobManager: missesJobManager(resource),
     missesJob: error === "Job Not Found",

@@ -12,7 +12,7 @@ import type { Observed } from "./observed";
 import { pendingRestore, settleRestore } from "./restores";
 import { doubtedRestoreFault, noLatestFault, searchFault } from "./stateFaults";
 import {
-  isUnconfirmed,
+  fallbackOf,
   isUnrecorded,
   mayHaveUnmarkedState,
   stateSearchOf,
@@ -119,7 +119,7 @@ export function findState(record: RolloutRecord, request: StateRequest, observed
   const canWait = desired.isSuspended && isUnrecorded(record) && !wantsLatest(record) && !isLost && !isMoving;
   if (keepsState && canWait) return { record: { ...record, searchFor: "any-state" }, messages: [] };
 
-  const lacksLatest = wantsLatest(record) && (!pathOf(stateOf(record)) || isUnconfirmed(stateOf(record)));
+  const lacksLatest = wantsLatest(record) && (!pathOf(stateOf(record)) || fallbackOf(stateOf(record)) !== undefined);
   const isDue = keepsState && (record.searchFor || isUnrecorded(record, request) || lacksLatest);
   const searched: FoundState = isDue ? searchStorage(record, request, observed) : { record, messages: [] };
   if (searched.unfinished) return searched;

@@ -14,7 +14,10 @@ export function restoreFilesIn(whereabouts: Whereabouts[], restores: readonly Re
 /** When the job was started from the restore, if that was after the newest state was written. */
 function laterStartFrom(restore: Restore, whereabouts: Whereabouts[], found: Found): number | undefined {
   const time = Math.max(0, ...restoreFilesIn(whereabouts, [restore]).map((file) => found.times.get(file) ?? 0));
-  return found.newest && time > found.newest.time ? time : undefined;
+  const { newest } = found;
+  // A cancelled run may write the file once more, long after the start.
+  const isOfLastLaunch = whereabouts.some(({ jobIds = [] }) => jobIds.some((id) => newest?.path.includes(`/${id}/`)));
+  return newest && time > newest.time && !isOfLastLaunch ? time : undefined;
 }
 
 /** For a launch whose restore is under way. Without the file's time, only a checkpoint under its job id is its own. */

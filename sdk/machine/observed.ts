@@ -14,6 +14,8 @@ export interface OperatorStatus {
   /** Whether it is about the present spec. */
   isCurrent: boolean;
   isSuspended: boolean;
+  /** Whether the job ran when it last looked. */
+  seesJobRun?: boolean;
   /** Whether it has seen this spec's job finish. */
   hasFinished?: boolean;
   /** Whether it takes the JobManager to be down or still starting. */

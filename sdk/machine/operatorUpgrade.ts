@@ -1,7 +1,7 @@
 // Leaves an upgrade to the operator, where that can be trusted with it.
 import { isFullyRunning } from "../clients/flinkTypes";
-import type { Launch } from "../record/launch";
-import { faultOf, hasRun, ranWell } from "../record/progress";
+import { pathOf, type Launch } from "../record/launch";
+import { faultOf, hasRun, ranWell, wasSeenRunning } from "../record/progress";
 import type { Live, RolloutRecord } from "../record/record";
 import { formatDuration } from "../spec/units";
 import { GRACE_MS } from "../status/condition";
@@ -39,18 +39,20 @@ export function canOperatorUpgrade(record: RolloutRecord, live: Live, desired: D
   const { hasCustomResource, sharesCluster } = traitsOf(launch);
   const knowsState = !launch.restore && !record.searchFor;
   if (!hasCustomResource || !status.isDeployed || !knowsState) return false;
-  // If something else has suspended a launch that never ran, the operator has forgotten what it was to start from.
-  if (status.operator?.isSuspended) return Boolean(launch.isSuspended || launch.operatorUpgrade) || hasRun(live);
+  // The operator reads the state that it was given only once, so a launch that has yet to run from it would lose it.
+  const wasGivenOrigin = !launch.isSuspended && !launch.operatorUpgrade;
+  if (status.operator?.isSuspended) return !wasGivenOrigin || wasSeenRunning(live);
   if (wouldStrandOldJob(launch, desired) || cannotTakeSavepoint(status)) return false;
 
   // A fault in a spec that the operator never took up says nothing about the job that runs.
   const isJobFaulty = hasFault(live) && faultOf(live) !== "operator-rejects" && status.operator?.isCurrent;
   if (status.flink?.job) return isRunning(status) && !isJobFaulty && !lacksCheckpoint(desired, status);
+  const mayLoseOrigin = wasGivenOrigin && pathOf(launch.origin) && !status.operator?.seesJobRun;
   // A JobManager that keeps crashing is silent too, between its crashes.
   const isOnlyOutOfReach = status.jobManager === "silent" && (status.isForbidden || !isJobFaulty);
   const canUseHaData =
     !sharesCluster && status.haCheckpoint !== undefined && launch.flinkVersion === desired.flinkVersion;
-  return isOnlyOutOfReach || canUseHaData;
+  return (isOnlyOutOfReach && !mayLoseOrigin) || canUseHaData;
 }
 
 function nextLaunch(old: Live, desired: Desired, status: LaunchStatus, id: string): Launch {

@@ -25,6 +25,7 @@ export function recoveredRecord(owner: Owner, live: Live, restores: Restore[]): 
     progress: asHavingRun(withLaunchFields(live, { origin, restore: undefined })),
     searchFor: isSuspended ? "newer-state" : undefined,
     hasEverRun: true,
+    mayLackRestores: true,
   };
   return withUsed(recovered, restores);
 }

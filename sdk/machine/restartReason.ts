@@ -57,11 +57,13 @@ export function hasFault(live: Live): boolean {
 }
 
 /** Flink forgets a job that has ended, and a batch job must not run twice because of that. One seen to fail may. */
-export function isForgottenBatch(live: Live, { flink, isDeployed }: LaunchStatus): boolean {
+export function isForgottenBatch(live: Live, { flink, isDeployed, jobManager }: LaunchStatus): boolean {
   if (live.step === "forgotten") return true;
-  const wasSeenToFail = hasFault(live) && faultOf(live) !== "missing";
-  const isUnlisted = isDeployed && flink !== undefined && !flink.job;
-  return Boolean(live.launch.isBatch) && isUnlisted && !wasSeenToFail;
+  // These say only that the job was not listed, or that Flink could not be asked.
+  const wasSeenToFail = hasFault(live) && !["missing", "rest"].includes(faultOf(live) ?? "");
+  const isUnlisted = flink !== undefined && !flink.job;
+  const hasLostJobManager = jobManager === "down" && hasRun(live) && !traitsOf(live.launch).sharesCluster;
+  return Boolean(live.launch.isBatch) && isDeployed && (isUnlisted || hasLostJobManager) && !wasSeenToFail;
 }
 
 export function isClusterDown(live: Live, { flink, jobManager }: LaunchStatus): boolean {

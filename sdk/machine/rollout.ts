@@ -10,6 +10,7 @@ import { moveIn } from "./move";
 import { withEndNoted } from "./newestState";
 import type { Observed } from "./observed";
 import { upgradeByOperator } from "./operatorUpgrade";
+import { recallRestores } from "./recallRestores";
 import { refusalOf } from "./refusals";
 import { stopAndRemove } from "./remove";
 import type { LastRollout, RolloutRequest } from "./request";
@@ -70,6 +71,7 @@ export function decideRollout(record: RolloutRecord, request: RolloutRequest, ob
   return (
     submit(record, observed) ??
     prepare(record, request, observed) ??
+    recallRestores(record, request.desired, observed) ??
     withoutStop(record, request, observed) ??
     check(record, request, observed) ??
     stopAndRemove(record, request.desired, observed) ??

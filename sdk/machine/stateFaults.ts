@@ -42,7 +42,7 @@ export function searchFault(recorded: State, reasons: string[]): Explanation {
 export function doubtedRestoreFault(reasons: string[]): Explanation {
   return {
     summary:
-      "The job has no record, and its storage cannot be searched, so whether the program's restore has acted before is not known.",
+      "The job's storage cannot be searched, and no record says either, so whether the program's restore has acted before is not known.",
     details: reasons,
     next: "Correct the cause. If the restore is meant to act now, you can give it a new id instead.",
   };

@@ -45,7 +45,9 @@ function whereaboutsOf(live: Live, desired: Desired): Whereabouts {
 
 function knownPaths(record: RolloutRecord): string[] {
   const paths = [lastKnown(stateOf(record)), ...record.states].map(pathOf);
-  return [...new Set([...paths, launchOf(record)?.restoreFrom])].filter((path) => path !== undefined);
+  return [...new Set([...paths, fallbackOf(stateOf(record)), launchOf(record)?.restoreFrom])].filter(
+    (path) => path !== undefined,
+  );
 }
 
 /** Where high availability keeps the graph of a submitted job, if that folder is the job's alone. */
@@ -102,14 +104,17 @@ export function withNewerState(record: RolloutRecord, { newest, times }: Found):
   return withState(record, stateAt(newest.path, revision));
 }
 
-/** Whether the state's path was only worked out from HA data, so that nothing may be there. */
-export const isUnconfirmed = (state: State): boolean => "fallback" in state && state.fallback !== undefined;
+/** Present if the state's path was only worked out from HA data, so that nothing may be there. */
+export const fallbackOf = (state: State): string | undefined => ("fallback" in state ? state.fallback : undefined);
 
 /** For a restore to "latest", which asks for the newest state that is there. */
 export function withConfirmedState(record: RolloutRecord, { newest, times }: Found): RolloutRecord {
   const state = stateOf(record);
-  const isMissing = isUnconfirmed(state) && !times.has(pathOf(state) ?? "");
-  return isMissing && newest ? withState(record, stateAt(newest.path)) : record;
+  const fallback = fallbackOf(state);
+  if (!fallback || times.has(pathOf(state) ?? "")) return record;
+  // The fallback may lie under a previous name, where no folder is searched.
+  const path = (times.get(fallback) ?? 0) > (newest?.time ?? 0) ? fallback : newest?.path;
+  return path ? withState(record, stateAt(path)) : record;
 }
 
 function withoutStoredState(record: RolloutRecord, lost: Launch | undefined): RolloutRecord {

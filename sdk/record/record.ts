@@ -97,6 +97,8 @@ export const RECORD = z.object({
   restores: z.array(z.object({ id: z.string(), from: z.string().optional() })),
   /** The ids of the restores that the program had when storage first failed to say whether they have acted. */
   doubtedRestores: z.array(z.string()).optional(),
+  /** Present on a record that was made again, until storage has been asked about a restore that it does not list. */
+  mayLackRestores: z.boolean().optional(),
   /** Whether any launch has run, after which an initial savepoint no longer counts. */
   hasEverRun: z.boolean(),
 });

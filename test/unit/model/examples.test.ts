@@ -2,39 +2,21 @@
 import { stateOf } from "../../../sdk/record/progress";
 import { parseRecord } from "../../../sdk/record/parse";
 import { SHAPES } from "./sequences";
-import type { Command, Edit } from "./commands";
 import { Simulation } from "./simulation";
-import type { Setup } from "./universe";
 import type { Faults } from "./run";
-
-const DEFAULTS: Setup = {
-  kind: "application",
-  managedBy: "pulumi",
-  upgradeMode: "savepoint",
-  hasHighAvailability: true,
-  isBatch: false,
-  ticksPerCheckpoint: 3,
-  ticksPerOperatorPass: 1,
-};
-
-const up = (edit?: Edit, faults?: Faults): Command => ({ do: "up", edit, faults });
-const [wait, refresh, destroy] = [{ do: "wait" }, { do: "refresh" }, { do: "destroy" }] as const;
-const [lose, breakDown, repair] = [{ do: "lose-job-manager" }, { do: "break-job-manager" }, { do: "repair" }] as const;
-
-const [deleteRecord, deleteSavepoint] = [{ do: "delete-record" }, { do: "delete-savepoint" }] as const;
-
-async function play(setup: Partial<Setup>, ...commands: Command[]) {
-  const simulation = new Simulation({ ...DEFAULTS, ...setup });
-  let result;
-  for (const command of commands) result = (await simulation.play(command)) ?? result;
-  simulation.verify();
-  const { log } = simulation.universe;
-  return {
-    result,
-    log: log.join("\n"),
-    starts: log.filter((line) => line.includes("starts from ") && !/says/.test(line)),
-  };
-}
+import {
+  breakDown,
+  DEFAULTS,
+  deleteRecord,
+  deleteSavepoint,
+  destroy,
+  lose,
+  play,
+  refresh,
+  repair,
+  up,
+  wait,
+} from "./play";
 
 describe.each(SHAPES)("$kind under $managedBy", (shape) => {
   test("an upgrade goes through a savepoint, and an up with no change does nothing", async () => {
@@ -322,76 +304,4 @@ test("a session cluster that is down is not deleted under the operator while ano
   const setup = { kind: "sessionJob", managedBy: "operator", neighbour: "other-stack", isBatch: true } as const;
   const { result } = await play(setup, up(), wait, up({ clusterTag: "neverStarts" }), destroy);
   expect(result).toMatch(/still runs jobs[^]*report, of urn/);
-});
-
-describe("state that a restore has left behind does not come back", () => {
-  test("when the record is lost before the job's first checkpoint", async () => {
-    const { result, starts } = await play({}, up(), up("restore-empty"), deleteRecord, breakDown, up());
-    expect(result).toContain("its newest state cannot be found");
-    expect(starts).toHaveLength(2);
-  });
-
-  test("when the restored version never starts", async () => {
-    const setup = { managedBy: "operator", hasHighAvailability: false, ticksPerOperatorPass: 4 } as const;
-    const broken = up({ waitsForNothing: true, version: "neverStarts" }, { loseJobManagerAt: 10 });
-    const repaired = up({ waitsForNothing: false, version: "good" });
-    const { result, starts } = await play(setup, up(), broken, up("restore-empty"), wait, repaired);
-    expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("from empty")]);
-  });
-});
-
-test("an old restore does not act again when the record is lost and storage cannot be read", async () => {
-  const unreadable: Faults = { failedReads: { of: "storage", after: 0, count: 1000 } };
-  const commands = [up(), up("restore-empty"), destroy, deleteRecord, up({}, unreadable)];
-  expect((await play({}, ...commands)).result).toContain("restore has acted before is not known");
-  expect((await play({}, ...commands, up())).starts.at(-1)).toContain("/final-");
-});
-
-test("a session cluster that is down is not deleted while a killed run's FlinkSessionJob would hold it", async () => {
-  const commands = [up({}, { killAt: 50 }), up({ clusterTag: "neverStarts" }), destroy];
-  const setup = { kind: "sessionJob", managedBy: "operator" } as const;
-  expect((await play(setup, ...commands)).result).toMatch(/still runs jobs[^]*orders, of no stack/);
-  expect((await play(setup, ...commands, up({ clusterTag: "good" }), destroy)).result).toBe("green");
-});
-
-test('"latest" finds the savepoint that HA data had passed off as a checkpoint', async () => {
-  const unreadable: Faults = { failedReads: { of: "flink", after: 1, count: 4, status: 503 } };
-  const commands = [up(), up({ version: "crashLoops" }), up({ version: "good", flinkVersion: "2.2" }, unreadable)];
-  expect((await play({}, ...commands)).result).toContain("If the last job never took a checkpoint");
-  const { result, starts } = await play({}, ...commands, up("restore-latest"));
-  expect([result, starts.at(-1)]).toEqual(["green", expect.stringMatching(/good .*savepoint-/)]);
-});
-
-test("a batch job whose submission is repeated after two kills runs once", async () => {
-  const killed = (lostReply) => up({}, { lostReply, killAt: "submit " });
-  const commands = [killed("never-arrives"), killed("arrived"), wait, up()];
-  const { result, starts } = await play({ kind: "sessionJob", isBatch: true }, ...commands);
-  expect([result, starts.length]).toEqual(["green", 1]);
-});
-
-test("a cancelled run that suspends the custom resource behind the next run's back loses no state", async () => {
-  for (let at = 15; at < 25; at++) {
-    const racing: Command = { do: "up", edit: { version: "better" }, race: { with: "itself", at } };
-    const { starts } = await play(
-      { managedBy: "operator" },
-      up({ version: "poisons" }),
-      racing,
-      up({ version: "good" }),
-    );
-    expect(starts.slice(1).join()).not.toContain("empty");
-  }
-});
-
-test("a batch job that has finished does not run again because a restart of its cluster is killed", async () => {
-  for (let killAt = 5; killAt < 25; killAt++) {
-    const commands = [up(), wait, up({ flinkVersion: "2.2" }, { killAt }), up()];
-    expect(
-      (await play({ kind: "sessionJob", isBatch: true, neighbour: "same-stack" }, ...commands)).starts.join(),
-    ).not.toMatch(/the job[^]*the job/);
-  }
-});
-
-test("a session job whose record is lost is not taken for another's after an up that got no further than its name", async () => {
-  const commands = [up(), deleteRecord, breakDown, up(), repair, up({ clusterName: "other" })];
-  expect((await play({ kind: "sessionJob", managedBy: "operator" }, ...commands)).result).not.toContain("already a");
 });

@@ -6,6 +6,7 @@ import { ModelClients } from "./clients";
 import { ModelFlink } from "./flinkApi";
 import { forkOf } from "./fork";
 import { ModelKubernetes } from "./kubernetes";
+import { DEFAULTS } from "./play";
 import { sequences, setups, SHAPES } from "./sequences";
 import { simulate, Simulation } from "./simulation";
 
@@ -112,15 +113,7 @@ test.each([
 );
 
 test("the model notices if a write can overwrite another run's", async () => {
-  const setup = {
-    kind: "sessionJob",
-    managedBy: "pulumi",
-    upgradeMode: "savepoint",
-    hasHighAvailability: true,
-    isBatch: false,
-    ticksPerCheckpoint: 3,
-    ticksPerOperatorPass: 1,
-  } as const;
+  const setup = { ...DEFAULTS, kind: "sessionJob" } as const;
   const raceAtEachMoment = async (Clients) => {
     for (let at = 0; at < 15; at++) {
       const upgrade = { do: "up", edit: { version: "better" }, race: { with: "itself", at } } as const;

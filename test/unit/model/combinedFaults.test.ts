@@ -1,0 +1,97 @@
+// Sequences in which several faults come together. They are too rare for the short random run to find.
+import type { Command } from "./commands";
+import { breakDown, deleteRecord, destroy, play, refresh, repair, up, wait } from "./play";
+import type { Faults } from "./run";
+
+describe("state that a restore has left behind does not come back", () => {
+  test("when the record is lost before the job's first checkpoint", async () => {
+    const { result, starts } = await play({}, up(), up("restore-empty"), deleteRecord, breakDown, up());
+    expect(result).toContain("its newest state cannot be found");
+    expect(starts).toHaveLength(2);
+  });
+
+  test("when the restored version never starts", async () => {
+    const setup = { managedBy: "operator", hasHighAvailability: false, ticksPerOperatorPass: 4 } as const;
+    const broken = up({ waitsForNothing: true, version: "neverStarts" }, { loseJobManagerAt: 10 });
+    const repaired = up({ waitsForNothing: false, version: "good" });
+    const { result, starts } = await play(setup, up(), broken, up("restore-empty"), wait, repaired);
+    expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("from empty")]);
+  });
+});
+
+test("an old restore does not act again when the record is lost and storage cannot be read", async () => {
+  const unreadable: Faults = { failedReads: { of: "storage", after: 0, count: 1000 } };
+  const commands = [up(), up("restore-empty"), destroy, deleteRecord, up({}, unreadable)];
+  expect((await play({}, ...commands)).result).toContain("restore has acted before is not known");
+  expect((await play({}, ...commands, up())).starts.at(-1)).toContain("/final-");
+});
+
+test("a session cluster that is down is not deleted while a killed run's FlinkSessionJob would hold it", async () => {
+  const commands = [up({}, { killAt: 50 }), up({ clusterTag: "neverStarts" }), destroy];
+  const setup = { kind: "sessionJob", managedBy: "operator" } as const;
+  expect((await play(setup, ...commands)).result).toMatch(/still runs jobs[^]*orders, of no stack/);
+  expect((await play(setup, ...commands, up({ clusterTag: "good" }), destroy)).result).toBe("green");
+});
+
+test('"latest" finds the savepoint that HA data had passed off as a checkpoint', async () => {
+  const unreadable: Faults = { failedReads: { of: "flink", after: 1, count: 4, status: 503 } };
+  const commands = [up(), up({ version: "crashLoops" }), up({ version: "good", flinkVersion: "2.2" }, unreadable)];
+  expect((await play({}, ...commands)).result).toContain("If the last job never took a checkpoint");
+  const { result, starts } = await play({}, ...commands, up("restore-latest"));
+  expect([result, starts.at(-1)]).toEqual(["green", expect.stringMatching(/good .*savepoint-/)]);
+});
+
+test("a batch job whose submission is repeated after two kills runs once", async () => {
+  const killed = (lostReply) => up({}, { lostReply, killAt: "submit " });
+  const commands = [killed("never-arrives"), killed("arrived"), wait, up()];
+  const { result, starts } = await play({ kind: "sessionJob", isBatch: true }, ...commands);
+  expect([result, starts.length]).toEqual(["green", 1]);
+});
+
+test("a cancelled run that suspends the custom resource behind the next run's back loses no state", async () => {
+  for (let at = 15; at < 25; at++) {
+    const racing: Command = { do: "up", edit: { version: "better" }, race: { with: "itself", at } };
+    const { starts } = await play(
+      { managedBy: "operator" },
+      up({ version: "poisons" }),
+      racing,
+      up({ version: "good" }),
+    );
+    expect(starts.slice(1).join()).not.toContain("empty");
+  }
+});
+
+test("a batch job that has finished does not run again because a restart of its cluster is killed", async () => {
+  for (let killAt = 5; killAt < 25; killAt++) {
+    const commands = [up(), wait, up({ flinkVersion: "2.2" }, { killAt }), up()];
+    expect(
+      (await play({ kind: "sessionJob", isBatch: true, neighbour: "same-stack" }, ...commands)).starts.join(),
+    ).not.toMatch(/the job[^]*the job/);
+  }
+});
+
+test("a session job whose record is lost is not taken for another's after an up that got no further than its name", async () => {
+  const commands = [up(), deleteRecord, breakDown, up(), repair, up({ clusterName: "other" })];
+  expect((await play({ kind: "sessionJob", managedBy: "operator" }, ...commands)).result).not.toContain("already a");
+});
+
+test("a launch that failed before it ran is not left to the operator because Flink cannot be read", async () => {
+  const forbidden: Faults = { failedReads: { of: "flink", after: 0, count: 4, status: 403 } };
+  const commands = [up(), up({ version: "misfit" }), up(), up({ version: "good" }, forbidden), wait];
+  expect((await play({ managedBy: "operator" }, ...commands)).starts.at(-1)).toMatch(/good .*savepoint-/);
+});
+
+test("a restore that a revert has brought back does not act again once the record is lost", async () => {
+  const commands = [up(), up("restore-empty"), up("restore-empty", { killAt: 41 }), up("revert"), deleteRecord];
+  const { result, log } = await play(
+    { kind: "sessionJob", managedBy: "operator" },
+    ...commands,
+    up({ version: "better" }),
+  );
+  expect([result, log]).toEqual(["green", expect.stringContaining("has acted before, so it does not act again")]);
+});
+
+test("a batch job that may have finished does not run again because its JobManager is down", async () => {
+  const { result, starts } = await play({ isBatch: true }, up(), wait, breakDown, refresh, up());
+  expect([result, starts.length]).toEqual([expect.stringContaining("whether it succeeded is not known"), 1]);
+});
