@@ -1,5 +1,5 @@
 // Asks storage what the record cannot vouch for. What it finds is written only with the launch that starts from it.
-import { lastKnown, pathOf } from "../record/launch";
+import { fallbackOf, lastKnown, pathOf } from "../record/launch";
 import { launchOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import type { Search } from "../render/searchPod";
@@ -12,7 +12,6 @@ import type { Observed } from "./observed";
 import { pendingRestore, settleRestore } from "./restores";
 import { doubtedRestoreFault, noLatestFault, searchFault } from "./stateFaults";
 import {
-  fallbackOf,
   isUnrecorded,
   mayHaveUnmarkedState,
   stateSearchOf,

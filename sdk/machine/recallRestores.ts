@@ -1,9 +1,9 @@
 // A record that was made again knows only the restores that the stack remembers. A revert can bring back an older one.
 import type { RolloutRecord } from "../record/record";
+import { restoreFilesIn } from "../storage/layout";
 import { CONTINUE, fail, info, type Decision } from "./decision";
 import type { Desired } from "./desired";
 import { resultOf } from "./findState";
-import { restoreFilesIn } from "./leftBehind";
 import type { Observed } from "./observed";
 import { pendingRestore, withUsed } from "./restores";
 import { doubtedRestoreFault } from "./stateFaults";

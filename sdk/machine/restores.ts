@@ -3,7 +3,7 @@ import { pathOf, type Restore } from "../record/launch";
 import { launchOf, liveOf, stateOf, wasSeenRunning } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import type { Explanation } from "../status/condition";
-import { restoreFileOf } from "../storage/layout";
+import { restoreFilesIn } from "../storage/layout";
 import type { Desired } from "./desired";
 import { withLaunchFields, withLive, withState } from "./transitions";
 
@@ -71,5 +71,5 @@ export function reusedIdRefusal(
 export function restoreFilesOf(record: RolloutRecord, desired: Desired): string[] {
   if (desired.isSuspended || desired.upgradeMode === "stateless") return [];
   const unused = desired.restores.filter((restore) => !hasActed(record, restore));
-  return unused.flatMap(({ id }) => restoreFileOf(desired, id) ?? []);
+  return restoreFilesIn([desired], unused);
 }

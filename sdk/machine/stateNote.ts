@@ -1,5 +1,5 @@
 // Adds to a fault where the job's state is, which is the first thing its reader will ask.
-import { pathOf } from "../record/launch";
+import { fallbackOf, pathOf } from "../record/launch";
 import { hasRun, liveOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { STATE_DOES_NOT_FIT } from "../status/causes";
@@ -30,8 +30,9 @@ export function withStateNote(fault: Fault, record: RolloutRecord): Explanation 
     const next = `Run pulumi up again to start from ${pathOf(stable.state)}, the last state that this version wrote itself.`;
     return { ...fault, next };
   }
-  if (fault.code === "state-not-found" && "fallback" in state && state.fallback)
-    return adding(`If the last job never took a checkpoint, add ${restoreLine(state.fallback)}`);
+  const fallback = fallbackOf(state);
+  if (fault.code === "state-not-found" && fallback)
+    return adding(`If the last job never took a checkpoint, add ${restoreLine(fallback)}`);
   if (fault.code === "missing" && launch.isBatch) return { ...fault, ...FORGOTTEN_BATCH };
 
   const isOriginKnown = !launch.operatorUpgrade || launch.operatorUpgrade.isOriginKnown;

@@ -1,5 +1,5 @@
 // Storage outranks the record. What is asked of it before a start, and what follows from its answer.
-import { lastKnown, NO_STATE, pathOf, type KnownState, type Launch, type Restore, type State } from "../record/launch";
+import { fallbackOf, lastKnown, NO_STATE, pathOf, type KnownState, type Launch, type Restore } from "../record/launch";
 import { sharesRecord } from "../record/names";
 import { isActive } from "../record/ownership";
 import { hasRun, launchOf, liveOf, stateOf } from "../record/progress";
@@ -8,15 +8,16 @@ import type { Search } from "../render/searchPod";
 import {
   foldersOf,
   hadRestoreActed,
+  isCheckpointOf,
   isFinalSavepointOf,
   isSamePath,
   isUnmarked,
   restoreFileOf,
+  restoreFilesIn,
   type Whereabouts,
 } from "../storage/layout";
 import type { Found } from "../storage/search";
 import type { Desired } from "./desired";
-import { restoreFilesIn } from "./leftBehind";
 import type { RolloutRequest } from "./request";
 import { withUsed } from "./restores";
 import { withoutLaunch, withState } from "./transitions";
@@ -95,17 +96,13 @@ export function withNewerState(record: RolloutRecord, { newest, times }: Found):
   const { jobId, revision } = launchOf(record) ?? {};
   const recorded = lastKnown(stateOf(record));
   const isRecordedGone = recorded?.kind === "savepoint" && !times.has(recorded.path);
-  const isOfLastLaunch = jobId !== undefined && newest.path.includes(`/${jobId}/`);
   // Without that savepoint's time, what is left in storage may well be older.
-  if (isRecordedGone && !isOfLastLaunch) {
+  if (isRecordedGone && !isCheckpointOf(jobId, newest.path)) {
     const hint = `its savepoints and checkpoints, as ${recorded.path} is gone`;
     return withState(record, { kind: "unknown", hint, last: stateAt(newest.path) });
   }
   return withState(record, stateAt(newest.path, revision));
 }
-
-/** Present if the state's path was only worked out from HA data, so that nothing may be there. */
-export const fallbackOf = (state: State): string | undefined => ("fallback" in state ? state.fallback : undefined);
 
 /** For a restore to "latest", which asks for the newest state that is there. */
 export function withConfirmedState(record: RolloutRecord, { newest, times }: Found): RolloutRecord {

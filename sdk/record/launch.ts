@@ -135,6 +135,9 @@ export function withoutHaData(state: State): State {
   return state.kind === "high-availability" ? { ...state, kind: "checkpoint" } : state;
 }
 
+/** Present if the state's path was only worked out from HA data, so that nothing may be there. */
+export const fallbackOf = (state: State): string | undefined => ("fallback" in state ? state.fallback : undefined);
+
 export function describeState(state: State): string {
   if (state.kind === "high-availability") return "the newest checkpoint in its HA data";
   return pathOf(state) ? `${state.kind} ${pathOf(state)}` : "empty state";

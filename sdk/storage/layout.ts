@@ -40,6 +40,13 @@ export function restoreFileOf({ target, locations }: Whereabouts, id: string): s
   return folder && `${folder}/restored-${jobIdPrefixOf(target)}-${short(id)}`;
 }
 
+export function restoreFilesIn(whereabouts: Whereabouts[], restores: readonly { id: string }[]): string[] {
+  return [...new Set(whereabouts.flatMap((one) => restores.flatMap(({ id }) => restoreFileOf(one, id) ?? [])))];
+}
+
+export const isCheckpointOf = (jobId: string | undefined, path: string): boolean =>
+  jobId !== undefined && path.includes(`/${jobId}/`);
+
 export const hadRestoreActed = (path: string, id: string): boolean =>
   finalFolderIn(path)?.slice(1).includes(short(id)) ?? false;
 
