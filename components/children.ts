@@ -1,4 +1,4 @@
-// The order of a component's children: Claim, then account and Secret, Rollout, the other objects, and Job.
+// The order of a component's children: Claim, then account and Secret, Rollout, the other objects, Finalizer and Job.
 import * as pulumi from "@pulumi/pulumi";
 import { artifactReferencesOf } from "../sdk/artifacts/references";
 import { programKeyOf } from "../sdk/machine/programKey";
@@ -17,7 +17,7 @@ import { childAliases } from "../sdk/pulumi/aliases";
 import type { ResolvedArguments } from "./resolvedArguments";
 import { declaredJobs } from "./declared";
 import { registerDynamic } from "./dynamicChildren";
-import { outputOf } from "../sdk/pulumi/inputs";
+import { knownValueOf, outputOf } from "../sdk/pulumi/inputs";
 import { untilRegistered, urnOf } from "../sdk/pulumi/registration";
 import type { Children } from "./expansion";
 import { generationIn, objectInputs, registerObjects, workloadsIn } from "./kubernetesChildren";
@@ -167,7 +167,11 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
     wait: spec.wait,
     onDelete,
   };
-  const workload = outputOf("", workloadsIn(objects));
+  const workloads = workloadsIn(objects);
+  const needsFinalizer = isJob(spec) && workloads.length > 0 && (await knownValueOf(claim.hasFinalizer));
+  const finalizerInputs = { ...common, place: target, wait: spec.wait, onDelete };
+  const finalizer = needsFinalizer ? registerDynamic("Finalizer", name, finalizerInputs, after(...objects)) : undefined;
+  const workload = outputOf("", workloads);
   const kept = {
     workload,
     program,
@@ -175,7 +179,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
     holding: storedReferences(artifactReferencesOf(resolved.spec)),
     retained: retainOnDelete ? { spec } : undefined,
   };
-  const job = registerDynamic("Job", name, { ...jobInputs, ...kept }, after(...objects));
+  const job = registerDynamic("Job", name, { ...jobInputs, ...kept }, after(...objects, finalizer));
   for (const one of queues) void one.leaveAfter(job);
   return { launchId: launch.id, job };
 }

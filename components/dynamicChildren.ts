@@ -1,6 +1,7 @@
 // The resources whose providers are in `pulumi-flink/runtime`.
 import * as pulumi from "@pulumi/pulumi";
 import type { ClaimInputs, ClaimOutputs } from "../providers/claim";
+import type { FinalizerInputs } from "../providers/finalizer";
 import type { JobInputs, JobStatus } from "../providers/job";
 import type { RolloutInputs, RolloutOutputs } from "../providers/rollout";
 import type { SavepointInputs, SavepointOutputs } from "../providers/savepoint";
@@ -10,16 +11,18 @@ import { spreadUnknowns } from "../sdk/pulumi/inputs";
 import { providerText } from "../sdk/pulumi/providerText";
 
 interface Shapes {
-  Claim: [ClaimInputs, Pick<ClaimOutputs, "claimed" | "trouble" | "adopted" | "restAddress">];
+  Claim: [ClaimInputs, Pick<ClaimOutputs, "claimed" | "trouble" | "adopted" | "restAddress" | "hasFinalizer">];
   Rollout: [RolloutInputs, Pick<RolloutOutputs, "launch">];
+  Finalizer: [FinalizerInputs, object];
   Job: [JobInputs, JobStatus];
   Savepoint: [SavepointInputs, Pick<SavepointOutputs, "path">];
   Store: [StoreInputs, object];
 }
 
 const OUTPUTS: { [T in keyof Shapes]: (keyof Shapes[T][1])[] } = {
-  Claim: ["claimed", "trouble", "adopted", "restAddress"],
+  Claim: ["claimed", "trouble", "adopted", "restAddress", "hasFinalizer"],
   Rollout: ["launch"],
+  Finalizer: [],
   Job: ["phase", "jobId", "restoredFrom", "lastSavepoint"],
   Savepoint: ["path"],
   Store: [],

@@ -17,6 +17,8 @@ export interface ClaimInputs extends CommonProps, Pick<Claim, "candidate" | "isR
   /** These two are added by `check`, as a preview takes the inputs for the outputs. */
   adopted?: Adopted;
   restAddress?: string;
+  /** Added by `check` for a new resource. A component that an older library created gains no child. */
+  hasFinalizer?: boolean;
 }
 
 export interface ClaimOutputs extends Omit<ClaimInputs, "candidate" | "newJob"> {
@@ -67,8 +69,9 @@ export const claimProvider = (operate: Operate): ClaimProvider => ({
         const imports = importsOf(news, olds, adopted);
         // It grows with the program, so it is stored only if it still has to be checked when the resource is created.
         const newJob = isNew && !isChecked ? news.newJob : undefined;
-        const isChanged = imports.adopted ?? imports.restAddress ?? news.newJob;
-        return isChanged ? { inputs: { ...news, ...imports, newJob } } : {};
+        const hasFinalizer = isNew || olds.hasFinalizer;
+        const isChanged = imports.adopted ?? imports.restAddress ?? news.newJob ?? hasFinalizer;
+        return isChanged ? { inputs: { ...news, ...imports, newJob, hasFinalizer } } : {};
       },
       { isImpatient: true },
     ),

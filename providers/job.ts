@@ -111,7 +111,8 @@ async function remove(clients: Clients, id: string, props: JobOutputs): Promise<
   if (await isGivenUp(clients, props.connection, target)) return;
   const remembered = { launchId, jobId: jobId || undefined, restores };
   const { timeoutMs } = waitOptionsOf(props);
-  if (!(await deleteJob(clients, { target, owner, resourceId: id, remembered, onDelete, timeoutMs }))) return;
+  if (!(await deleteJob(clients, { target, owner, child: "job", resourceId: id, remembered, onDelete, timeoutMs })))
+    return;
   for (const references of allReferencesIn(props)) await letGo(clients, referencesIn(references));
 }
 

@@ -42,7 +42,9 @@ async function observeJobs({ records, drivers }: Context, cluster: Target, owner
     if (!launch) continue;
     const driver = drivers.of(launch.target);
     const status = owner && isOfStack(record, owner) ? await driver.observe(launch) : undefined;
-    const hasCustomResource = traitsOf(launch).hasCustomResource && (await driver.exists(launch.target));
+    const hasCustomResource = status
+      ? status.operator !== undefined
+      : traitsOf(launch).hasCustomResource && (await driver.exists(launch.target));
     jobs.push({ record, jobId: status?.jobId, hasCustomResource });
   }
   return { jobs };

@@ -1,26 +1,45 @@
 // Stops a job or cluster for good, before its objects are deleted.
+import { isPastStopping } from "../machine/delete";
 import type { DeleteRequest, Remembered } from "../machine/request";
-import { mayDelete } from "../record/ownership";
+import { mayDelete, type Child } from "../record/ownership";
 import type { Target } from "../spec/types";
 import type { Clients } from "../status/clients";
 import { contextOf } from "./context";
 import { reconcile } from "./reconcile";
-import { recordOrRecovered } from "./records";
+import { ownRecord, recordOrRecovered } from "./records";
 
 export interface Deletion extends Omit<DeleteRequest, "for"> {
   target: Target;
   owner: string;
   /** The Pulumi resource that is being deleted. */
+  child: Child;
   resourceId: string;
   remembered: Remembered;
 }
 
 /** Returns false, and does nothing, if the job is no longer this resource's. */
 export async function deleteJob(clients: Clients, deletion: Deletion): Promise<boolean> {
-  const { target, owner, resourceId, remembered, onDelete, timeoutMs } = deletion;
+  const { target, owner, child, resourceId, remembered, onDelete, timeoutMs } = deletion;
   const context = contextOf(clients);
-  const record = await recordOrRecovered(context, { target, owner, remembered, resourceIds: { job: resourceId } });
-  if (!record || !mayDelete(record, owner, "job", resourceId)) return false;
+  const record = await recordOrRecovered(context, { target, owner, remembered, resourceIds: { [child]: resourceId } });
+  if (!record || !mayDelete(record, owner, child, resourceId)) return false;
+  // In an ordinary destroy, the Job child has gone before.
+  if (child === "finalizer" && isPastStopping(record)) return true;
   await reconcile(context, { target, record }, { for: "delete", onDelete, timeoutMs });
   return true;
+}
+
+/** From now on only this Finalizer may stop the job, and not one that it replaces. */
+export async function noteFinalizer(
+  clients: Clients,
+  target: Target,
+  owner: string,
+  resourceId: string,
+): Promise<void> {
+  const context = contextOf(clients);
+  await reconcile(
+    context,
+    { target, record: await ownRecord(context, target, owner) },
+    { for: "finalizer", resourceId },
+  );
 }

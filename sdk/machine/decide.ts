@@ -6,7 +6,7 @@ import type { Decision } from "./decision";
 import { decideDelete } from "./delete";
 import { decideMoved, decideMoveOut } from "./move";
 import type { Observed } from "./observed";
-import { decideClaim, decideRelease } from "./ownership";
+import { decideClaim, decideFinalizer, decideRelease } from "./ownership";
 import { decideRecover } from "./recover";
 import type { Request } from "./request";
 import { decideRollout } from "./rollout";
@@ -40,6 +40,8 @@ export function decide(record: RolloutRecord, request: Request, observed: Observ
       return decideRecover(record, request, observed);
     case "claim":
       return decideClaim(record, request);
+    case "finalizer":
+      return decideFinalizer(record, request);
     case "adopt":
       return decideAdopt(record, request, observed);
     case "release":

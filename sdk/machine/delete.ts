@@ -1,6 +1,6 @@
 // What a delete does to a job: the final savepoint, and a line that says how to get the state back.
 import type { Launch } from "../record/launch";
-import { launchOf, stateOf } from "../record/progress";
+import { faultOf, launchOf, liveOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { digest } from "../spec/digest";
 import type { UpgradeMode } from "../spec/types";
@@ -9,7 +9,7 @@ import { CONTINUE, done, info, type Decision } from "./decision";
 import type { Observed } from "./observed";
 import { remove } from "./remove";
 import type { DeleteRequest } from "./request";
-import { stop } from "./stop";
+import { LEFT_BEHIND, stop } from "./stop";
 
 /** Cancelling a stateful job still keeps its newest checkpoint. */
 function stopModeOfDelete(upgradeMode: UpgradeMode, onDelete: DeleteRequest["onDelete"]): UpgradeMode {
@@ -43,6 +43,11 @@ function finalFolder(record: RolloutRecord, { target, restore }: Launch): string
     target,
     restores.map(({ id }) => id),
   );
+}
+
+/** Whether the job has been stopped, or a delete has given that up. */
+export function isPastStopping(record: RolloutRecord): boolean {
+  return record.progress.step === "stopped" || faultOf(liveOf(record)) === LEFT_BEHIND;
 }
 
 /** Does nothing more if it has been done before. */

@@ -28,9 +28,16 @@ function cannotTakeSavepoint({ flink }: LaunchStatus): boolean {
   return flink !== undefined && (flink.job?.jobType === "BATCH" || recentFailures(flink) > 0);
 }
 
-/** The operator would go on from a checkpoint that the job has yet to take. A stop from here knows what it started from, or takes a savepoint. */
-function lacksCheckpoint({ upgradeMode }: Desired, { flink }: LaunchStatus): boolean {
-  return upgradeMode === "last-state" && !flink?.checkpoints?.completed;
+/** The operator reads the state that it was given only once, and does not keep it in its status. */
+const wasGivenOrigin = ({ isSuspended, operatorUpgrade }: Launch): boolean => !isSuspended && !operatorUpgrade;
+
+/**
+ * The operator would go on from a checkpoint that the job has yet to take, or from nothing if the job failed before
+ * its savepoint. A stop from here knows what the job started from.
+ */
+function lacksCheckpoint(launch: Launch, { upgradeMode }: Desired, { flink }: LaunchStatus): boolean {
+  const mayLoseOrigin = upgradeMode === "savepoint" && wasGivenOrigin(launch) && pathOf(launch.origin) !== undefined;
+  return (upgradeMode === "last-state" || mayLoseOrigin) && !flink?.checkpoints?.completed;
 }
 
 /** The operator may never take up a change to a job that has ended. */
@@ -39,15 +46,13 @@ export function canOperatorUpgrade(record: RolloutRecord, live: Live, desired: D
   const { hasCustomResource, sharesCluster } = traitsOf(launch);
   const knowsState = !launch.restore && !record.searchFor;
   if (!hasCustomResource || !status.isDeployed || !knowsState) return false;
-  // The operator reads the state that it was given only once, so a launch that has yet to run from it would lose it.
-  const wasGivenOrigin = !launch.isSuspended && !launch.operatorUpgrade;
-  if (status.operator?.isSuspended) return !wasGivenOrigin || wasSeenRunning(live);
+  if (status.operator?.isSuspended) return !wasGivenOrigin(launch) || wasSeenRunning(live);
   if (wouldStrandOldJob(launch, desired) || cannotTakeSavepoint(status)) return false;
 
   // A fault in a spec that the operator never took up says nothing about the job that runs.
   const isJobFaulty = hasFault(live) && faultOf(live) !== "operator-rejects" && status.operator?.isCurrent;
-  if (status.flink?.job) return isRunning(status) && !isJobFaulty && !lacksCheckpoint(desired, status);
-  const mayLoseOrigin = wasGivenOrigin && pathOf(launch.origin) && !status.operator?.seesJobRun;
+  if (status.flink?.job) return isRunning(status) && !isJobFaulty && !lacksCheckpoint(launch, desired, status);
+  const mayLoseOrigin = wasGivenOrigin(launch) && pathOf(launch.origin) && !status.operator?.seesJobRun;
   // A JobManager that keeps crashing is silent too, between its crashes.
   const isOnlyOutOfReach = status.jobManager === "silent" && (status.isForbidden || !isJobFaulty);
   const canUseHaData =

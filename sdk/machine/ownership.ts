@@ -3,15 +3,15 @@ import { adoptionOf, isActive, ownerOf } from "../record/ownership";
 import { launchOf, stateOf } from "../record/progress";
 import type { Adoption, Owner, RolloutRecord } from "../record/record";
 import { done, type Decision } from "./decision";
-import type { ClaimRequest, ReleaseRequest } from "./request";
+import type { ClaimRequest, FinalizerRequest, ReleaseRequest } from "./request";
 import { released, withState } from "./transitions";
 
 /** The objects of a job that was deleted went with it, and their names may have been taken since. */
 function withoutObjects(record: RolloutRecord): RolloutRecord {
   const { ownership, progress } = record;
   if (ownership.status !== "released" || progress.step !== "stopped") return record;
-  const isRemoved = progress.was !== undefined && progress.state.kind !== "high-availability";
-  return isRemoved ? { ...record, progress: { ...progress, isRemoved } } : record;
+  const wasDeleted = progress.was !== undefined && progress.state.kind !== "high-availability";
+  return wasDeleted ? { ...record, progress: { ...progress, wasDeleted } } : record;
 }
 
 export function withOwner(record: RolloutRecord, owner: Owner, adoption: Adoption | undefined): RolloutRecord {
@@ -29,6 +29,13 @@ export function decideClaim(record: RolloutRecord, { owner: urn, resourceId, isR
     retained: isRetained ? retained : undefined,
   };
   return done(withOwner(record, owner, adoptionOf(record)));
+}
+
+export function decideFinalizer(record: RolloutRecord, { resourceId }: FinalizerRequest): Decision {
+  const owner = ownerOf(record);
+  if (!owner) return done(record);
+  const resourceIds = { ...owner.resourceIds, finalizer: resourceId };
+  return done(withOwner(record, { ...owner, resourceIds }, adoptionOf(record)));
 }
 
 const mayHaveState = (record: RolloutRecord): boolean =>

@@ -13,7 +13,7 @@ import { withLaunchFields, withLive, withState } from "./transitions";
 /** Absent once it is gone. */
 export function remove(record: RolloutRecord, { isRemoved, status }: Observed): Decision | undefined {
   const { progress } = record;
-  if (progress.step !== "stopped" || !progress.was || progress.isRemoved) return undefined;
+  if (progress.step !== "stopped" || !progress.was || progress.wasDeleted) return undefined;
   const { launch } = progress.was;
   const keepsCheckpoints = traitsOf(launch).resumesFromHaData && progress.state.kind === "high-availability";
   if (!isRemoved)
@@ -30,7 +30,7 @@ export function remove(record: RolloutRecord, { isRemoved, status }: Observed): 
 /** The old custom resource would refuse new state, so a new one is made, under the field manager that this one has. */
 function noteFieldManager(record: RolloutRecord, { isRemoved, status }: Observed): Decision | undefined {
   const { progress } = record;
-  if (progress.step !== "stopped" || !progress.was || progress.isRemoved || isRemoved) return undefined;
+  if (progress.step !== "stopped" || !progress.was || progress.wasDeleted || isRemoved) return undefined;
   const { launch } = progress.was;
   if (!traitsOf(launch).hasCustomResource) return undefined;
   if (!status) return observe(record, launch);

@@ -67,6 +67,12 @@ export interface ClaimRequest {
   isRetained?: boolean;
 }
 
+/** Note which Pulumi resource stops the job if the one that waits for it was never created. */
+export interface FinalizerRequest {
+  for: "finalizer";
+  resourceId: string;
+}
+
 /** Take over what runs under the name. */
 export interface AdoptRequest {
   for: "adopt";
@@ -115,6 +121,7 @@ export type Request =
   | DeleteRequest
   | RecoverRequest
   | ClaimRequest
+  | FinalizerRequest
   | AdoptRequest
   | ReleaseRequest
   | MoveOutRequest

@@ -56,14 +56,22 @@ export function hasFault(live: Live): boolean {
   return fault !== undefined && fault !== TIMEOUT;
 }
 
+/** These say only that the job was not listed, or that Flink could not be asked. */
+const FAULTS_OF_ASKING = ["missing", "rest"];
+/** These may have come after a job that ran had finished. */
+const FAULTS_OF_PODS = ["crash", "image-pull", "unschedulable", "pod-refused", "mount", "container-config"];
+
+function wasSeenToFail(live: Live): boolean {
+  const inconclusive = hasRun(live) ? [...FAULTS_OF_ASKING, ...FAULTS_OF_PODS] : FAULTS_OF_ASKING;
+  return hasFault(live) && !inconclusive.includes(faultOf(live) ?? "");
+}
+
 /** Flink forgets a job that has ended, and a batch job must not run twice because of that. One seen to fail may. */
 export function isForgottenBatch(live: Live, { flink, isDeployed, jobManager }: LaunchStatus): boolean {
   if (live.step === "forgotten") return true;
-  // These say only that the job was not listed, or that Flink could not be asked.
-  const wasSeenToFail = hasFault(live) && !["missing", "rest"].includes(faultOf(live) ?? "");
   const isUnlisted = flink !== undefined && !flink.job;
   const hasLostJobManager = jobManager === "down" && hasRun(live) && !traitsOf(live.launch).sharesCluster;
-  return Boolean(live.launch.isBatch) && isDeployed && (isUnlisted || hasLostJobManager) && !wasSeenToFail;
+  return Boolean(live.launch.isBatch) && isDeployed && (isUnlisted || hasLostJobManager) && !wasSeenToFail(live);
 }
 
 export function isClusterDown(live: Live, { flink, jobManager }: LaunchStatus): boolean {

@@ -31,6 +31,9 @@ interface Stop extends Stopping, StopOptions {
   attempt: StopAttempt;
 }
 
+/** The fault of a job that a delete could not reach. */
+export const LEFT_BEHIND = "left-behind";
+
 /** A request that Flink has refused for this long is not one that came at a bad moment. */
 const REFUSED_MS = 10_000;
 
@@ -161,8 +164,7 @@ function take(step: StopStep, stop: Stop): Decision {
       return fail(hasSavepointFailed(stop) ? leftRunning(stop) : record, step.fault);
     case "leave": {
       // As a fault, so that the next `up` looks at the job even if the program has not changed.
-      const marked =
-        live.step === "submitting" || isOver(live) ? record : withLive(record, failed(live, "left-behind"));
+      const marked = live.step === "submitting" || isOver(live) ? record : withLive(record, failed(live, LEFT_BEHIND));
       return { ...ended(marked, attempt, "left"), messages: [warn(step.fault.summary)] };
     }
   }
@@ -224,7 +226,7 @@ function begin(record: RolloutRecord, { timeoutMs }: StopOptions, { now, status 
   const launch = liveOf(record)?.launch;
   const { progress } = record;
   if (progress.step === "stopped") {
-    if (!launch || progress.isRemoved) return ended(record, attempt, "found-stopped");
+    if (!launch || progress.wasDeleted) return ended(record, attempt, "found-stopped");
     const mayBeBack = !traitsOf(launch).resumesFromHaData || progress.state.kind === "high-availability";
     if (mayBeBack && !status) return { record, action: { do: "observe", launch } };
     if (!mayBeBack || (status && !isBack(status))) return ended(settleRestore(record), attempt, "found-stopped");

@@ -85,7 +85,7 @@ async function getIfServed(kubernetes: KubernetesApi, name: ObjectName): Promise
 }
 
 function hasOwnedObjects(record: RolloutRecord | undefined, { kind }: Target): boolean {
-  const areRemoved = record?.progress.step === "stopped" && record.progress.isRemoved;
+  const areRemoved = record?.progress.step === "stopped" && record.progress.wasDeleted;
   return ownerOf(record) !== undefined && launchOf(record)?.target.kind === kind && !areRemoved;
 }
 

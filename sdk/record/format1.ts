@@ -102,7 +102,7 @@ function ownershipOf({ owner, holders, isHome, retained, adoption }: Record1): O
 function progressOf({ step, launch, state, triggerId = "", isSubmissionOpen, fieldManager }: Record1): Progress {
   const was = launch && liveFromFormat1(launch, state, fieldManager);
   if (step === "stopped" || !was)
-    return { step: "stopped", was, state, isSubmissionOpen, isRemoved: launch?.isRemoved };
+    return { step: "stopped", was, state, isSubmissionOpen, wasDeleted: launch?.isRemoved };
   if (step === "savepointing") return { step, was, triggerId };
   if (step === "cancelling") return { step, was };
   return step === "submitting" ? { step, launch: was.launch } : was;

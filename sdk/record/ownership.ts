@@ -1,6 +1,9 @@
 // Reads a record's ownership.
 import type { Adoption, Owner, RolloutRecord } from "./record";
 
+/** The children of a component that act on its record when they are deleted. */
+export type Child = keyof Owner["resourceIds"];
+
 export function ownerOf(record: RolloutRecord | undefined): Owner | undefined {
   return record?.ownership.status === "released" ? undefined : record?.ownership.owner;
 }
@@ -19,7 +22,7 @@ export function adoptionOf(record: RolloutRecord | undefined): Adoption | undefi
 }
 
 /** Whether this Pulumi resource may delete the job. A record that was made again names none, and then its owner's may. */
-export function mayDelete(record: RolloutRecord, urn: string, child: "claim" | "job", id: string): boolean {
+export function mayDelete(record: RolloutRecord, urn: string, child: Child, id: string): boolean {
   const recordedId = ownerOf(record)?.resourceIds[child];
   return recordedId === undefined ? isOwnedBy(record, urn) : recordedId === id;
 }

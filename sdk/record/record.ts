@@ -13,7 +13,7 @@ const OWNER = z.object({
   /** Of the component. */
   urn: z.string(),
   /** The Pulumi resources that may act on the record. Pulumi deletes a replaced resource after it has created the new one. */
-  resourceIds: z.object({ claim: z.string().optional(), job: z.string().optional() }),
+  resourceIds: z.object({ claim: z.string().optional(), finalizer: z.string().optional(), job: z.string().optional() }),
   /** Present while the owner's stack would delete none of the objects, which is what lets another adopt them. */
   retained: z.object({ spec: SPEC.optional() }).optional(),
 });
@@ -69,7 +69,7 @@ const STOPPED = z.object({
   /** Whether the last submission may still arrive, so that its job id must be used again. */
   isSubmissionOpen: z.boolean().optional(),
   /** Whether a delete has removed its objects, so that whatever has their names now is something else. */
-  isRemoved: z.boolean().optional(),
+  wasDeleted: z.boolean().optional(),
 });
 
 /** Each step is written before the irreversible thing that it names. */

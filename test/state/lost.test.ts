@@ -1,8 +1,7 @@
 // The namespace or the whole cluster is lost, and the storage remains.
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { application, failed, localJar, ok, sandbox, session, type Overrides } from "../support";
-import { killPulumi } from "../support/chaos";
+import { failed, localJar, ok, sandbox, session, type Overrides } from "../support";
 import { Orders } from "../support/orders";
 import { asApplication } from "../support/pipeline";
 import { S3, S3_SECRET, startS3 } from "../support/s3";
@@ -84,17 +83,4 @@ test("the record goes with the namespace after a destroy: each session job carri
   for (const from of [outputs.restoredFrom, outputs.neighbour]) expect(output).toContain(`Final savepoint: ${from}`);
   expect(outputs.restoredFrom).not.toBe(outputs.neighbour);
   await box.counter.expectContinued(before);
-});
-
-test("destroy after a killed first up keeps the newest checkpoint", async () => {
-  const { stack, counter } = await sandbox("lost");
-  stack.write(application({ wait: { stableFor: "1 min" } }));
-  const update = stack.spawnUp();
-  await update.waitForOutput(/must stay so/);
-  await killPulumi(update);
-  const before = await counter.countOn();
-  ok(await stack.destroy());
-  stack.write(application());
-  ok(await stack.up());
-  await counter.expectNearlyContinued(before);
 });

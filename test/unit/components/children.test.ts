@@ -35,6 +35,15 @@ test("the name is claimed first, the rollout precedes the pods, and the wait is 
   expect(kinds.filter((kind) => order.includes(kind ?? ""))).toEqual(order);
 });
 
+test.each([
+  ["a new application", true, ["Deployment", "Finalizer", "Job"]],
+  ["one that an older library created", undefined, ["Deployment", "Job"]],
+])("the last children of %s", async (_name, hasFinalizer, last) => {
+  const onResource = ({ type, inputs }) => void (type.endsWith(":Claim") && Object.assign(inputs, { hasFinalizer }));
+  const { kinds } = await run(() => [new FlinkApplication("orders", APPLICATION)], { onResource });
+  expect(kinds.slice(-last.length)).toEqual(last);
+});
+
 test("state holds no library code", async () => {
   const { inputsOf } = await run(() => [new FlinkApplication("orders", APPLICATION)]);
   expect(inputsOf("Job")?.__provider).toBe(providerText("job"));

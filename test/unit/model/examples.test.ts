@@ -305,3 +305,29 @@ test("a session cluster that is down is not deleted under the operator while ano
   const { result } = await play(setup, up(), wait, up({ clusterTag: "neverStarts" }), destroy);
   expect(result).toMatch(/still runs jobs[^]*report, of urn/);
 });
+
+test.each(SHAPES)(
+  "a destroy after a run killed in the first wait takes a savepoint: $kind under $managedBy",
+  async (shape) => {
+    let waits = 0;
+    for (let killAt = 0; killAt < 80; killAt++) {
+      const { starts, log } = await play(shape, up({}, { killAt }), wait, destroy, up());
+      if (!/starts from empty[^]*=> killed/.test(log)) continue;
+      waits++;
+      expect(starts.at(-1)).toMatch(/final-/);
+    }
+    expect(waits).toBeGreaterThan(0);
+  },
+);
+
+test("a batch job that has finished unseen is not run again because a wait found its JobManager crashing", async () => {
+  const { result, starts } = await play({ isBatch: true }, up(), wait, breakDown, { do: "transfer" }, up());
+  expect([result, starts.length]).toEqual([expect.stringContaining("whether it succeeded is not known"), 1]);
+});
+
+test("the operator is not left to upgrade a job whose only state is the savepoint that it was given", async () => {
+  const setup = { kind: "sessionJob", managedBy: "operator", ticksPerCheckpoint: 20 } as const;
+  const upgrade = up({ version: "better", waitsForNothing: true });
+  const { starts } = await play(setup, up(), destroy, up(), deleteSavepoint, upgrade, lose, wait, wait);
+  expect(starts.at(-1)).toMatch(/better .*savepoint-/);
+});

@@ -1,6 +1,7 @@
-// Pulumi's engine for a stack of components, each of which is: claim, rollout, Kubernetes objects, job.
+// Pulumi's engine for a stack of components, each of which is: claim, rollout, Kubernetes objects, finalizer, job.
 import type { V1Deployment } from "@kubernetes/client-node";
 import { claimProvider } from "../../../providers/claim";
+import { finalizerProvider } from "../../../providers/finalizer";
 import { jobProvider } from "../../../providers/job";
 import { rolloutProvider } from "../../../providers/rollout";
 import { STATE_FORMAT } from "../../../providers/stateFormat";
@@ -25,7 +26,7 @@ interface Stored {
   hasFailed?: boolean;
 }
 
-type Child = "claim" | "rollout" | "job";
+type Child = "claim" | "rollout" | "finalizer" | "job";
 
 interface Component extends Partial<Record<Child, Stored>> {
   /** The object as it was last applied or refreshed, by name. All but the last have been replaced. */
@@ -41,7 +42,12 @@ const REMOVAL_TICKS = 30;
 
 function providersOf(clients: ModelClients) {
   const operate = (_props, work) => work(clients);
-  return { claim: claimProvider(operate), rollout: rolloutProvider(operate), job: jobProvider(operate) };
+  return {
+    claim: claimProvider(operate),
+    rollout: rolloutProvider(operate),
+    finalizer: finalizerProvider(operate),
+    job: jobProvider(operate),
+  };
 }
 
 /** Reads a rendered Deployment as Flink would. */
@@ -165,6 +171,8 @@ export class Stack {
       const isAdopted = (!component.job && adopted?.keepsLaunch) || undefined;
       const { launch } = await register("rollout", { ...common, spec, claimed, trouble, isAdopted });
       await this.apply(run, component, spec, launch);
+      if (spec.kind !== "sessionCluster" && component.objects.size > 0)
+        await register("finalizer", { ...common, place, wait: spec.wait });
       const before = component.job;
       await register("job", {
         ...common,
@@ -203,7 +211,7 @@ export class Stack {
     const { run } = clients;
     const providers = providersOf(clients);
     for (const component of [...this.components.values()].reverse()) {
-      for (const child of ["job", "rollout", "claim"] as const) {
+      for (const child of ["job", "finalizer", "rollout", "claim"] as const) {
         const stored = component[child];
         if (child === "rollout") await this.deleteObjects(run, component);
         if (!stored) continue;

@@ -221,7 +221,8 @@ export class Simulation {
     // A stack that has yet to adopt the job has nothing to destroy.
     if (this.options.adopt) return this.up();
     author.keepNames();
-    if (!this.stack.has("job", "job")) accidents.harm("Pulumi deletes the objects before anything can stop the job");
+    const canStopFirst = this.stack.has("job", "job") || this.stack.has("job", "finalizer");
+    if (!canStopFirst) accidents.harm("Pulumi deletes the objects before anything can stop the job");
     const result = await this.perform(this.newRun(faults), (clients) => this.stack.destroy(clients));
     author.sawDestroy();
     accidents.isAtRest = false;

@@ -365,7 +365,7 @@ describe("the fields that were added to format 1 after 0.1.0", () => {
     [{ restoredFrom: { "restore:a": "empty" } }, { restores: [{ id: "restore:a", from: "empty" }, { id: "nonce:1" }] }],
     [launched({ hasRun: true, isUnwatched: true }), { progress: { step: "unwatched" } }],
     [launched({ hasRun: true, isForgotten: true }), { progress: { step: "forgotten" } }],
-    [stopped(SAVEPOINT, { isRemoved: true }), { progress: { isRemoved: true } }],
+    [stopped(SAVEPOINT, { isRemoved: true }), { progress: { wasDeleted: true } }],
   ])("are kept: %#", (stored, expected) => {
     expect(read(recordOf({ ...launched(RAN), ...stored }))).toMatchObject(expected);
   });

@@ -1,0 +1,47 @@
+// A run is killed in a job's first wait, so Pulumi knows the job's objects but not the resource that waited.
+import { application, image, ok, sandbox, type Sandbox } from "../support";
+import { killPulumi } from "../support/chaos";
+import { ACCOUNT, asScript, deployment, importLive, JOB, runningJobId } from "../support/manifests";
+
+const OPERATOR = { flink: ["1.18" as const], operator: true };
+const LONG_WAIT = { wait: { stableFor: "1 min" } };
+
+async function expectFinalSavepoint({ stack, counter }: Sandbox, killed: string, next: string): Promise<void> {
+  stack.write(killed);
+  const update = stack.spawnUp();
+  await update.waitForOutput(/must stay so/);
+  await killPulumi(update);
+  const before = await counter.countOn();
+  const { output } = ok(await stack.destroy());
+  expect(output).toContain("Final savepoint: ");
+  stack.write(next);
+  expect(output).toContain(`Final savepoint: ${ok(await stack.up()).outputs.restoredFrom}`);
+  await counter.expectContinued(before);
+}
+
+test("destroy after a killed first up takes a savepoint", async () => {
+  const box = await sandbox("killed");
+  await expectFinalSavepoint(box, application(LONG_WAIT), application());
+
+  // The resource that took it must not stop a job that goes on.
+  const jobs = await box.kube.runningJobs("counter");
+  const { resources = [] } = (await box.stack.exportState()).deployment;
+  const finalizer = resources.find(({ type }) => type.endsWith(":Finalizer"));
+  expect(ok(await box.stack.up("--replace", finalizer!.urn)).changes).toEqual({ replace: 1 });
+  expect(await box.kube.runningJobs("counter")).toEqual(jobs);
+});
+
+test("so it does under the operator", async () => {
+  const managed = { managedBy: "operator", image: image("1.18") };
+  const box = await sandbox("killed", OPERATOR);
+  await expectFinalSavepoint(box, application({ ...managed, ...LONG_WAIT }), application(managed));
+});
+
+test("and after a killed adoption", async () => {
+  const box = await sandbox("killed", OPERATOR);
+  await box.kube.apply(...ACCOUNT, deployment("counter", { job: JOB }));
+  await runningJobId(box, "counter");
+  const program = asScript((await importLive(box)).stdout);
+  const waiting = program.replace("adopt: true,", `adopt: true, wait: ${JSON.stringify(LONG_WAIT.wait)},`);
+  await expectFinalSavepoint(box, waiting, program.replace("adopt: true,", ""));
+});
