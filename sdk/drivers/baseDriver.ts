@@ -22,7 +22,7 @@ import { judge } from "../status/judge";
 import type { Observation } from "../status/observation";
 import { observeReliably, waitUntil, type WaitResult } from "../status/wait";
 import type { Driver, ObserveOptions, Refusal, Version } from "./driver";
-import { clearHighAvailability, newestHaCheckpoint } from "./highAvailability";
+import { clearHighAvailability, jobsInHaData, newestHaCheckpoint } from "./highAvailability";
 import { deploymentAt, objectThatRuns } from "./objects";
 import { statusOf } from "./status";
 import { unrecordedLaunch, type Identity } from "./unrecordedLaunch";
@@ -64,6 +64,8 @@ export abstract class BaseDriver implements Driver {
     const flink = lacksLocations(launch) && !locations ? undefined : observation.flink;
     const status = { ...statusOf({ ...observation, flink }, launch, this.isDeployed(observation, launch)), locations };
 
+    if (launch.target.kind === "sessionCluster" && !status.flink)
+      return { ...status, haJobs: await jobsInHaData(this.clients.kubernetes, launch.target) };
     const { job, checkpoints } = status.flink ?? {};
     const knowsItsState = job && (isFullyRunning(job) || newestOf(checkpoints));
     if (knowsItsState || !status.jobId) return status;

@@ -16,6 +16,13 @@ export async function newestHaCheckpoint(
   return ids.length > 0 ? Math.max(...ids.map(Number)) : undefined;
 }
 
+/** The ids of the jobs that the cluster's next JobManager would start. */
+export async function jobsInHaData(kubernetes: KubernetesApi, target: Target): Promise<string[]> {
+  const name = named(TYPES.configMap, target.namespace, nameOf(target, "cluster"));
+  const configMap = await kubernetes.get<V1ConfigMap>(name);
+  return Object.keys(configMap?.data ?? {}).flatMap((key) => /^(?:jobGraph|executionPlan)-(.*)/.exec(key)?.[1] ?? []);
+}
+
 /** Absent without Kubernetes HA, or while there is no leader. */
 export async function leaderAmong(
   kubernetes: KubernetesApi,

@@ -8,7 +8,7 @@ import { ofComponent, type Observation } from "../status/observation";
 import { jobIdPrefixOf } from "../storage/layout";
 import { BaseDriver } from "./baseDriver";
 import type { Version } from "./driver";
-import { newestHaCheckpoint } from "./highAvailability";
+import { jobsInHaData, newestHaCheckpoint } from "./highAvailability";
 import { Submitter } from "./submitter";
 import type { Identity } from "./unrecordedLaunch";
 
@@ -25,9 +25,13 @@ export class SubmissionDriver extends BaseDriver {
     remembered: Remembered,
   ): Promise<Identity | undefined> {
     const { launchId = "", jobId } = remembered;
-    const own = flink?.jobs.filter(({ jid }) => jid === jobId || jid.startsWith(jobIdPrefixOf(target))) ?? [];
-    const job = own.find((one) => !hasEnded(one)) ?? own.find(({ jid }) => jid === jobId);
-    if (job) return { id: job.jid === jobId ? launchId : job.jid.slice(-12), jobId: job.jid };
+    const active = flink
+      ? flink.jobs.filter((job) => !hasEnded(job)).map(({ jid }) => jid)
+      : await jobsInHaData(this.clients.kubernetes, target);
+    const own =
+      active.find((id) => id === jobId || id.startsWith(jobIdPrefixOf(target))) ??
+      flink?.jobs.find(({ jid }) => jid === jobId)?.jid;
+    if (own) return { id: own === jobId ? launchId : own.slice(-12), jobId: own };
     if (jobId === undefined) return undefined;
 
     // No object shows that it is suspended, or that a cluster which is down will bring it back.

@@ -56,15 +56,22 @@ export function lastRolloutOf({ spec, live }: RolledOut): LastRollout {
 }
 
 /** Gives whatever runs without a record one again. */
-async function recover(context: Context, { owner, spec }: Rollout, last: LastRollout | undefined): Promise<void> {
+async function recover(
+  context: Context,
+  { owner, spec, claimed }: Rollout,
+  last: LastRollout | undefined,
+): Promise<void> {
   const target = targetOf(spec);
   const own = await ownRecord(context, target, owner);
   if (isActive(own) || adoptionOf(own)) return;
   const launch = last?.live.launch;
-  // A killed run may have got further than the stack remembers, so the new target comes first.
-  if (!launch || !isSameTarget(launch.target, target)) {
-    const found = await recordOrRecovered(context, { owner, target, remembered: { restores: last?.restores } });
-    if (isActive(found)) return;
+  // A killed run may have got further than the stack remembers, so the names that were claimed since come first.
+  const claimedSince = [target, ...claimed.filter((one) => !sharesRecord(one, target))].filter(
+    (one) => !launch || !isSameTarget(launch.target, one),
+  );
+  for (const one of claimedSince) {
+    const found = await recordOrRecovered(context, { owner, target: one, remembered: { restores: last?.restores } });
+    if (isActive(found) && isOwnedBy(found, owner)) return;
   }
   if (!launch) return;
   const remembered = { ...last, launchId: launch.id, jobId: launch.jobId };

@@ -75,6 +75,14 @@ export function lossFault(cluster: Live, status: LaunchStatus, jobs: Jobs, owner
       next: "Repair it first, keeping its name, Flink version and storage. Nothing has been changed.",
     };
   }
+  const unrecorded = (status.haJobs ?? []).filter((id) => !jobs.some(({ record }) => launchOf(record)?.jobId === id));
+  if (unrecorded.length > 0) {
+    return {
+      summary: `Session cluster "${target.name}" does not answer, and after this change it could not bring back the jobs in its high-availability data.`,
+      details: unrecorded,
+      next: `Repair it first, keeping its name, Flink version and storage. To give these jobs up instead, delete the ConfigMap ${target.name}-cluster-config-map. Nothing has been changed.`,
+    };
+  }
   const ownIds = jobs.filter(({ record }) => isOfStack(record, owner)).map(({ jobId }) => jobId);
   const others = activeJobs(status).filter(({ jid }) => !ownIds.includes(jid));
   if (others.length === 0) return undefined;

@@ -47,6 +47,8 @@ export interface LaunchStatus {
   locations?: StateLocations;
   /** The number of the newest checkpoint in the job's HA data. It is looked up only when Flink does not tell. */
   haCheckpoint?: number;
+  /** The ids of the jobs in a session cluster's HA data. They too are looked up only when Flink does not tell. */
+  haJobs?: string[];
   operator?: OperatorStatus;
 }
 

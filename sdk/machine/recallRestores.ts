@@ -1,4 +1,5 @@
 // A record that was made again knows only the restores that the stack remembers. A revert can bring back an older one.
+import { launchOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { restoreFilesIn } from "../storage/layout";
 import { CONTINUE, fail, info, type Decision } from "./decision";
@@ -11,7 +12,8 @@ import { doubtedRestoreFault } from "./stateFaults";
 /** Absent once the record can be trusted about the program's restore. */
 export function recallRestores(record: RolloutRecord, desired: Desired, observed: Observed): Decision | undefined {
   const restore = record.mayLackRestores ? pendingRestore(record, desired) : undefined;
-  const files = restore ? restoreFilesIn([desired], [restore]) : [];
+  // A session job may be on its way to a cluster with other directories.
+  const files = restore ? restoreFilesIn([launchOf(record) ?? desired, desired], [restore]) : [];
   if (!restore || files.length === 0 || desired.upgradeMode === "stateless") return undefined;
 
   const search = { folders: [], paths: [], files };

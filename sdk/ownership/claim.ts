@@ -98,6 +98,11 @@ async function takeName(
   }
 }
 
+/** Whether a record that knows of no launch was made after the real one had been lost. */
+async function runsUnrecorded({ drivers }: Context, target: Target, record: RolloutRecord): Promise<boolean> {
+  return !launchOf(record) && (await drivers.of(target).findLaunch(target, {})) !== undefined;
+}
+
 /** Returns the earlier names under which the job may still live. The others are given up. */
 async function keepPreviousNames(
   context: Context,
@@ -110,9 +115,10 @@ async function keepPreviousNames(
     // Its record is lost, and the job may not be.
     if (!record) kept.push(previous);
     if (!record || ![owner, earlier.owner].includes(ownerOf(record)?.urn ?? "")) continue;
-    const request: Request = isActive(record) ? { for: "claim", owner, isRetained } : { for: "release" };
+    const isInUse = isActive(record) || (await runsUnrecorded(context, previous, record));
+    const request: Request = isInUse ? { for: "claim", owner, isRetained } : { for: "release" };
     await reconcile(context, { target: previous, record }, request);
-    if (isActive(record)) kept.push(previous);
+    if (isInUse) kept.push(previous);
   }
   return kept;
 }

@@ -10,8 +10,6 @@ export class Accidents {
   hasLostSavepoint = false;
   /** Whether the last `up` was green and waited, and nothing has happened since. */
   isAtRest = false;
-  /** Whether a run has failed or been killed since the last that was green. */
-  isUnfinished = false;
   /** Whether a run has ended without seeing the job run, since the last that did. */
   isUnwatched = false;
 
@@ -38,15 +36,23 @@ export class Accidents {
     for (const cluster of this.universe.clusters.values()) if (cluster.isCrashing) cluster.restartJobManager();
   }
 
-  /**
-   * The record, Pulumi's state and the storage each make up for the loss of another. So the record is not lost while it
-   * alone knows how far a run got, nor together with a savepoint.
-   */
   deleteRecord(name: string): void {
-    if (this.isUnfinished || this.hasLostSavepoint || !this.universe.records.delete(`${name}-job-record`)) return;
+    // A request that is on its way arrives sooner than anyone could do this.
+    while (this.universe.delayed.some(({ ticksLeft }) => ticksLeft > 0)) this.universe.tick();
+    if (!this.universe.records.delete(`${name}-job-record`)) return;
     this.hasLostRecord = true;
     this.harm("the record is lost");
     this.universe.oracles.main.recordLost();
+  }
+
+  stopByHand(name: string): void {
+    const { universe } = this;
+    this.harm("the job is stopped with a savepoint and deleted, by hand");
+    for (const job of universe.jobs("main")) job.stopWithSavepoint({ triggerId: universe.newId() });
+    universe.settle();
+    universe.resources.get(name)?.delete();
+    if (universe.setup.kind === "application") universe.cluster(name).deploy(undefined);
+    universe.settle();
   }
 
   /** One that no record has ever named would leave no trace. */
@@ -58,7 +64,7 @@ export class Accidents {
     const isRead = this.universe
       .jobs("main")
       .some(({ restored, state }) => restored?.path === path && state === "SCHEDULED");
-    if (this.hasLostRecord || !isNamed || isRead || !storage.delete(path)) return;
+    if (!isNamed || isRead || !storage.delete(path)) return;
     this.hasLostSavepoint = true;
     this.harm(`${path} is lost`);
   }

@@ -59,6 +59,10 @@ export class Author {
 
   sawGreen(): void {
     this.lastGreen = this.program;
+    this.keepNothing();
+  }
+
+  keepNothing(): void {
     this.kept = undefined;
   }
 
@@ -101,6 +105,15 @@ export class Author {
     if (!cluster) return good;
     const image = [...cluster.haGraphs.values()][0]?.flink ?? cluster.deployment!.image;
     return { ...good, clusterName: cluster.name, flinkVersion: /\d\.\d+/.exec(image)![0] };
+  }
+
+  /** The last green program, on the session cluster that runs the job now. */
+  withoutClusterChange(): Partial<Program> {
+    const [job] = this.universe.jobs("main");
+    const cluster = [...this.universe.clusters.values()].find(({ jobs }) => job && jobs?.has(job.graph.jobId));
+    if (!cluster) return { restore: undefined, ...this.lastGreen };
+    const flinkVersion = /\d\.\d+/.exec(cluster.deployment!.image)![0];
+    return { restore: undefined, ...this.lastGreen, clusterName: cluster.name, flinkVersion };
   }
 
   /** The last resort: the newest state that is left, by its path. */

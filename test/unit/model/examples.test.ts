@@ -331,3 +331,32 @@ test("the operator is not left to upgrade a job whose only state is the savepoin
   const { starts } = await play(setup, up(), destroy, up(), deleteSavepoint, upgrade, lose, wait, wait);
   expect(starts.at(-1)).toMatch(/better .*savepoint-/);
 });
+
+describe("a session job whose record is lost after a killed run", () => {
+  const setup = { kind: "sessionJob" } as const;
+  const killed = (edit = {}) => up(edit, { killAt: "submit " });
+
+  test("is found under the name that the killed run had moved it to", async () => {
+    const { result, starts } = await play(
+      setup,
+      up(),
+      killed({ name: "stock" }),
+      wait,
+      deleteRecord,
+      up("revert"),
+      wait,
+    );
+    expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("savepoint-")]);
+  });
+
+  test("is found in the HA data of a cluster that is down", async () => {
+    const commands = [killed(), wait, breakDown, deleteRecord, up(), up({ name: "sales" }), repair, wait, up(), wait];
+    const { result, starts } = await play(setup, ...commands);
+    expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("savepoint-")]);
+  });
+
+  test("keeps that cluster from being renamed", async () => {
+    const { result } = await play(setup, killed(), breakDown, deleteRecord, up({ clusterName: "other" }));
+    expect(result).toContain("the jobs in its high-availability data");
+  });
+});

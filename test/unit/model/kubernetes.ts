@@ -73,7 +73,10 @@ export class ModelKubernetes {
   private configMap(name: string): V1ConfigMap | undefined {
     const [, cluster, jobId] = HA_CONFIG_MAP.exec(name) ?? [];
     if (!cluster) return this.universe.records.get(name);
-    const checkpoint = this.universe.cluster(cluster).haCheckpoints.get(jobId);
+    const { haGraphs, haCheckpoints } = this.universe.cluster(cluster);
+    if (jobId === "cluster")
+      return { data: Object.fromEntries([...haGraphs.keys()].map((id) => [`jobGraph-${id}`, ""])) };
+    const checkpoint = haCheckpoints.get(jobId);
     return checkpoint && { data: { [`checkpointID-${checkpoint.id}`]: "" } };
   }
 

@@ -16,6 +16,8 @@ export interface Faults {
   failedReads?: { of: "kubernetes" | "flink" | "storage"; after: number; count: number; status?: 403 | 503 };
 }
 
+export const isFaultless = (faults: Faults): boolean => Object.values(faults).every((fault) => fault === undefined);
+
 export class Killed extends Error {}
 
 const KILLED = new Killed();

@@ -1,24 +1,15 @@
-// Plays a sequence of commands, and holds the outcome of each against the promises.
+// Plays a sequence of commands, and has the outcome of each judged.
 import { Accidents } from "./accidents";
 import { Author } from "./author";
 import { ModelClients } from "./clients";
 import type { Command, Edit, Race, Result } from "./commands";
-import {
-  isHealthy,
-  isRightlyRefused,
-  isSessionClusterDown,
-  judgePreview,
-  OPERATOR_WOULD_REJECT,
-  runsAsWritten,
-  SPARES_NEIGHBOUR,
-} from "./expectations";
+import { CANNOT_BE_ADOPTED, isHealthy, isRightlyRefused, judgePreview, OPERATOR_WOULD_REJECT } from "./expectations";
+import { Judge } from "./judge";
 import { applyByHand } from "./kubernetes";
 import { componentsOf, FIRST_PROGRAM, neighbourOf } from "./program";
 import { Stack, type Options } from "./pulumi";
-import { Killed, Run, type Faults } from "./run";
+import { isFaultless, Killed, Run, type Faults } from "./run";
 import { Universe, type Setup } from "./universe";
-
-const isFaultless = (faults: Faults): boolean => Object.values(faults).every((fault) => fault === undefined);
 
 export interface SimulationOptions {
   Clients?: typeof ModelClients;
@@ -29,8 +20,10 @@ export class Simulation {
   readonly universe: Universe;
   private readonly author: Author;
   private readonly accidents: Accidents;
+  private readonly judge: Judge;
   private stack = new Stack("dev");
   private options: Options = {};
+  private isAdoptingJob = false;
   private readonly neighbours = new Stack("neighbours");
   private neighbourVersion?: "good" | "better" | "destroyed";
 
@@ -41,6 +34,7 @@ export class Simulation {
     this.universe = new Universe(setup, simulationOptions.isTraced ?? true);
     this.author = new Author(this.universe);
     this.accidents = new Accidents(this.universe);
+    this.judge = new Judge(this.universe, this.author, this.accidents);
     if (!setup.isAppliedByHand) return;
     this.author.edit();
     applyByHand(this.universe, componentsOf(setup, FIRST_PROGRAM));
@@ -53,9 +47,9 @@ export class Simulation {
 
   private adoptNext(): void {
     this.options = { adopt: true };
+    this.isAdoptingJob = true;
     this.author.keepAll();
     this.accidents.isAtRest = false;
-    this.accidents.isUnfinished = true;
   }
 
   private newRun(faults: Faults = {}): Run {
@@ -77,7 +71,7 @@ export class Simulation {
         return error instanceof Killed || run.isKilled ? "killed" : error.message;
       },
     );
-    if (result !== "green") accidents.isUnfinished = accidents.isUnwatched = true;
+    if (result !== "green") accidents.isUnwatched = true;
     universe.savepointsFail = false;
     universe.afterSavepoint = undefined;
     universe.log.push(`  => ${result}`);
@@ -130,34 +124,11 @@ export class Simulation {
     return ofFirst;
   }
 
-  private judgeGreen({ faults }: Run): void {
-    const { oracle, author, accidents, universe } = this;
-    const { program } = author;
-    const hasSeenItRun = this.stack.hasWaited && !program.isSuspended;
-    const isNeighbourWell = this.setup.neighbour !== "same-stack" || universe.jobs("neighbour").length > 0;
-    if (hasSeenItRun) oracle.hasRun();
-    accidents.isUnwatched = program.waitsForNothing || (accidents.isUnwatched && !hasSeenItRun);
-    if (hasSeenItRun && isNeighbourWell && isFaultless(faults)) accidents.isHarmed = false;
-    if (program.waitsForNothing || accidents.isHarmed) return;
-
-    accidents.isAtRest = true;
-    const awaitsRestore = author.hasNewestRestore && !program.isSuspended && oracle.awaitedRestore;
-    if (awaitsRestore) universe.violated("up was green, and its restore had not acted");
-    if (!runsAsWritten(universe, program)) universe.violated("up was green, and this version did not run");
-  }
-
-  private judgeNeighbour(): void {
-    if (this.accidents.hasEverBeenHarmed) return;
-    this.universe.settle();
-    if (this.universe.jobs("neighbour").length === 0)
-      this.universe.violated("a change to one job has ended its neighbour");
-  }
-
   private async up(edit?: Edit, faults: Faults = {}, race?: Race): Promise<Result> {
     const { universe, setup, author, accidents } = this;
-    const isAdoptingJob = this.options.adopt && !this.stack.has("job", "rollout");
     const { clusterTag, flinkVersion } = author.program;
-    author.edit(isAdoptingJob ? {} : edit);
+    author.edit(this.isAdoptingJob ? {} : edit);
+    this.judge.noteLostTrail(this.stack);
     if (clusterTag !== author.program.clusterTag || flinkVersion !== author.program.flinkVersion)
       accidents.jobManagerForgets();
     const before = {
@@ -171,6 +142,7 @@ export class Simulation {
     const run = this.newRun(faults);
     const result = await (race && this.canRace(race) ? this.race(run, race) : this.upOf(this.stack, run));
     accidents.isAtRest = false;
+    this.isAdoptingJob &&= !this.stack.has("job", "rollout");
     // An adoption restarts nothing, so it tells the user to leave out a restore that has not acted.
     if (result.includes("restore: live not set")) {
       author.edit({ restore: undefined });
@@ -185,35 +157,14 @@ export class Simulation {
     author.sawGreen();
     this.options = {};
     if (race) return result;
-    accidents.hasLostRecord = accidents.isUnfinished = false;
+    accidents.hasLostRecord = false;
     // A neighbour in the same stack has lines of its own.
     const canJudgePreview = before.isAtRest && !accidents.isHarmed && setup.neighbour !== "same-stack";
     if (canJudgePreview) judgePreview(universe, run.said, before.launchId !== this.stack.launchIdOf("job"));
-    this.judgeGreen(run);
-    if (before.neighbourRan) this.judgeNeighbour();
+    this.judge.greenUp(this.stack, run.faults);
+    if (before.neighbourRan) this.judge.neighbour();
     if (setup.neighbour === "other-stack" && !this.neighbourVersion) await this.upNeighbour();
     return result;
-  }
-
-  private judgeFailedDestroy(result: Result, faults: Faults): void {
-    // One that was destroyed while its cluster was down comes back with it, as that destroy has warned.
-    const isDeclared = this.neighbourVersion !== undefined && this.neighbourVersion !== "destroyed";
-    const hasNeighbour =
-      this.setup.neighbour === "other-stack" && (isDeclared || this.universe.jobs("neighbour").length > 0);
-    // The operator's finalizer holds a session job for as long as its cluster is down, and a cluster while it has jobs.
-    const isHeldByOperator =
-      this.setup.managedBy === "operator" && (isSessionClusterDown(this.universe) || hasNeighbour);
-    const sparesNeighbour = hasNeighbour && SPARES_NEIGHBOUR.test(result);
-    if (isFaultless(faults) && !isHeldByOperator && !sparesNeighbour) this.universe.violated("destroy failed");
-    this.accidents.harm("a part of the stack is gone");
-  }
-
-  /** With the record and the stack both gone, nothing leads to state that is under a previous name, or from before an adoption. */
-  private noteLostTrail(): void {
-    const newest = this.oracle.history.at(-1)?.path ?? "";
-    const isUnmarked = this.setup.isAppliedByHand && !/\/final-|\/default\.\w+\//.test(newest);
-    const isElsewhere = this.author.hasRenamed || (isUnmarked && this.setup.kind === "sessionJob");
-    if (this.accidents.hasLostRecord && isElsewhere && !this.stack.has("job", "job")) this.oracle.mayStartEmpty();
   }
 
   private async destroy(faults: Faults = {}): Promise<Result> {
@@ -226,12 +177,15 @@ export class Simulation {
     const result = await this.perform(this.newRun(faults), (clients) => this.stack.destroy(clients));
     author.sawDestroy();
     accidents.isAtRest = false;
-    this.noteLostTrail();
+    this.judge.noteLostTrail(this.stack);
     if (result !== "green") {
-      this.judgeFailedDestroy(result, faults);
+      this.judge.failedDestroy(
+        result,
+        faults,
+        this.neighbourVersion !== undefined && this.neighbourVersion !== "destroyed",
+      );
       return result;
     }
-    accidents.isUnfinished = false;
     universe.settle();
     if (universe.jobs("main").length > 0) universe.violated("the job outlived destroy");
     // Pulumi does not know of a Deployment that a killed run applied. It is left without pods, for the user to delete.
@@ -281,12 +235,20 @@ export class Simulation {
         return accidents.repair();
       case "delete-record":
         accidents.deleteRecord(this.author.program.name);
-        return this.noteLostTrail();
+        return this.judge.noteLostTrail(this.stack);
       case "delete-savepoint":
-        return accidents.deleteSavepoint();
+        accidents.deleteSavepoint();
+        return this.judge.noteLostTrail(this.stack);
       default:
         return accidents.loseJobManager({ crashes: command.do === "break-job-manager" });
     }
+  }
+
+  /** Without its record, nothing says that the stack which launched a job has let it go. */
+  private giveUpAdoption(result: Result): void {
+    if (CANNOT_BE_ADOPTED.test(result)) this.accidents.stopByHand(this.author.program.name);
+    this.isAdoptingJob = false;
+    this.author.keepNothing();
   }
 
   /** Does what the errors say, as long as that needs no restore. */
@@ -294,7 +256,8 @@ export class Simulation {
     let result = await this.up(edit);
     for (let attempt = 0; attempt < 3 && result !== "green"; attempt++) {
       const flinkVersion = OPERATOR_WOULD_REJECT.exec(result)?.[1];
-      if (result.includes("run pulumi up once without this change")) await this.up("revert");
+      if (result.includes("run pulumi up once without this change")) await this.up(this.author.withoutClusterChange());
+      if (this.options.adopt && this.accidents.hasLostRecord) this.giveUpAdoption(result);
       await this.refresh();
       result = await this.up({ ...this.author.goodProgram(), ...(flinkVersion && { flinkVersion }) });
     }

@@ -1,0 +1,65 @@
+// Holds the outcome of a command against the promises. What a job starts from is for its oracle to judge.
+import type { Accidents } from "./accidents";
+import type { Author } from "./author";
+import type { Result } from "./commands";
+import { isSessionClusterDown, runsAsWritten, SPARES_NEIGHBOUR } from "./expectations";
+import type { Stack } from "./pulumi";
+import { isFaultless, type Faults } from "./run";
+import type { Universe } from "./universe";
+
+export class Judge {
+  constructor(
+    private readonly universe: Universe,
+    private readonly author: Author,
+    private readonly accidents: Accidents,
+  ) {}
+
+  greenUp({ hasWaited }: Stack, faults: Faults): void {
+    const { author, accidents, universe } = this;
+    const [{ program }, oracle] = [author, universe.oracles.main];
+    const hasSeenItRun = hasWaited && !program.isSuspended;
+    const isNeighbourWell = universe.setup.neighbour !== "same-stack" || universe.jobs("neighbour").length > 0;
+    if (hasSeenItRun) oracle.hasRun();
+    accidents.isUnwatched = program.waitsForNothing || (accidents.isUnwatched && !hasSeenItRun);
+    if (hasSeenItRun && isNeighbourWell && isFaultless(faults)) accidents.isHarmed = false;
+    if (program.waitsForNothing || accidents.isHarmed) return;
+
+    accidents.isAtRest = true;
+    const awaitsRestore = author.hasNewestRestore && !program.isSuspended && oracle.awaitedRestore;
+    if (awaitsRestore) universe.violated("up was green, and its restore had not acted");
+    if (!runsAsWritten(universe, program)) universe.violated("up was green, and this version did not run");
+  }
+
+  /** For a neighbour that ran before an `up` of the job. */
+  neighbour(): void {
+    const { universe, accidents } = this;
+    if (accidents.hasEverBeenHarmed) return;
+    universe.settle();
+    if (universe.jobs("neighbour").length === 0) universe.violated("a change to one job has ended its neighbour");
+  }
+
+  failedDestroy(result: Result, faults: Faults, isNeighbourDeclared: boolean): void {
+    const { universe } = this;
+    const { neighbour, managedBy } = universe.setup;
+    // One that was destroyed while its cluster was down comes back with it, as that destroy has warned.
+    const hasNeighbour = neighbour === "other-stack" && (isNeighbourDeclared || universe.jobs("neighbour").length > 0);
+    // The operator's finalizer holds a session job for as long as its cluster is down, and a cluster while it has jobs.
+    const isHeldByOperator = managedBy === "operator" && (isSessionClusterDown(universe) || hasNeighbour);
+    const sparesNeighbour = hasNeighbour && SPARES_NEIGHBOUR.test(result);
+    if (isFaultless(faults) && !isHeldByOperator && !sparesNeighbour) universe.violated("destroy failed");
+    this.accidents.harm("a part of the stack is gone");
+  }
+
+  /**
+   * Once neither the record nor the stack knows the job, only its present folders can tell of its state. Nothing then
+   * leads to state that has been deleted, lies under a previous name, or is from before an adoption.
+   */
+  noteLostTrail(stack: Stack): void {
+    if (!this.accidents.hasLostRecord || stack.has("job", "job")) return;
+    const { setup, storage, oracles } = this.universe;
+    const newest = oracles.main.history.at(-1)?.path ?? "";
+    const isUnmarked = setup.isAppliedByHand && !/\/final-|\/default\.\w+\//.test(newest);
+    if (this.author.hasRenamed || (isUnmarked && setup.kind === "sessionJob")) oracles.main.mayStartEmpty();
+    oracles.main.acceptWhatIsLeft(storage);
+  }
+}
