@@ -57,7 +57,7 @@ test("a batch job that Flink has forgotten is not green", async () => {
   const cluster = { storage: undefined };
   stack.write(session(batch, cluster));
   ok(await stack.up());
-  await kube.killProcesses(JOB_MANAGERS);
+  await kube.kubectl("delete", "pods", "--selector", JOB_MANAGERS, "--grace-period=1");
   stack.write(session({ ...batch, wait: { timeout: "3 min" } }, cluster));
   failed(await stack.up(), "whether it succeeded is not known");
   expect(await kube.runningJobs("shared")).toEqual([]);
@@ -65,7 +65,7 @@ test("a batch job that Flink has forgotten is not green", async () => {
 
 test("renderYamlToDirectory refuses a stateful job that Pulumi manages", async () => {
   const { stack } = await sandbox("guards");
-  stack.write(`const provider = new k8s.Provider("files", { renderYamlToDirectory: "out" });
+  stack.write(`const provider = new k8s.Provider("files", { renderYamlToDirectory: "out", kubeconfig: "" });
     ${application({ options: "{ providers: [provider] }" })}`);
   failed(await stack.preview(), "nothing takes a savepoint");
 });
