@@ -45,9 +45,10 @@ describe("a job that has been restored to empty state, and upgraded since", () =
     failed(await box.stack.preview(), "has acted already");
   });
 
-  test("does not turn stateless because that restore is still there", async () => {
+  test("does not turn stateless after a destroy because that restore is still there", async () => {
+    ok(await box.stack.destroy());
     write({ storage: undefined });
-    failed(await box.stack.preview(), 'job.upgradeMode: "stateless"');
+    failed(await box.stack.up(), 'job.upgradeMode: "stateless"');
   });
 });
 
