@@ -28,9 +28,10 @@ export class SubmissionDriver extends BaseDriver {
     const active = flink
       ? flink.jobs.filter((job) => !hasEnded(job)).map(({ jid }) => jid)
       : await jobsInHaData(this.clients.kubernetes, target);
-    const own =
-      active.find((id) => id === jobId || id.startsWith(jobIdPrefixOf(target))) ??
-      flink?.jobs.find(({ jid }) => jid === jobId)?.jid;
+    const isOwn = (id: string): boolean => id === jobId || id.startsWith(jobIdPrefixOf(target));
+    // A killed run may have launched it again since the stack last heard of it.
+    const listed = flink?.jobs.some(({ jid }) => jid === jobId) ? flink.jobs.filter(({ jid }) => isOwn(jid)) : [];
+    const own = active.find(isOwn) ?? listed.sort((a, b) => b["start-time"] - a["start-time"])[0]?.jid;
     if (own) return { id: own === jobId ? launchId : own.slice(-12), jobId: own };
     if (jobId === undefined) return undefined;
 

@@ -1,5 +1,5 @@
 // Reads the record that an operation starts from.
-import { mayBeLost } from "../machine/recover";
+import { mayBeLost, mayRunUnrecorded } from "../machine/recover";
 import type { RecoverRequest } from "../machine/request";
 import { isOwnedBy, ownerOf } from "../record/ownership";
 import { launchOf } from "../record/progress";
@@ -25,11 +25,13 @@ export async function recordOrRecovered(
 ): Promise<RolloutRecord | undefined> {
   const { target, owner } = request;
   const found = await context.records.read(target);
-  if (!mayBeLost(found, owner)) return found;
+  if (!mayRunUnrecorded(found, target, owner)) return found;
+  // What the stack remembers is no newer than a record that is there.
+  const remembered = mayBeLost(found, owner) ? request.remembered : {};
   const { record } = await reconcile(
     context,
     { target, record: found ?? EMPTY_RECORD },
-    { for: "recover", ...request },
+    { for: "recover", ...request, remembered },
   );
   return launchOf(record) ? record : found;
 }

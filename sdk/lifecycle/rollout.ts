@@ -6,6 +6,7 @@ import { named, TYPES } from "../clients/kubernetes";
 import { inheritedConfiguration } from "../drivers/sessionCluster";
 import { desiredFor, restoresOf } from "../machine/desired";
 import type { TargetRecord } from "../machine/observed";
+import { mayRunUnrecorded } from "../machine/recover";
 import type { LastRollout } from "../machine/request";
 import { traitsOf } from "../machine/traits";
 import { sharesRecord } from "../record/names";
@@ -63,7 +64,11 @@ async function recover(
 ): Promise<void> {
   const target = targetOf(spec);
   const own = await ownRecord(context, target, owner);
-  if (isActive(own) || adoptionOf(own)) return;
+  if (adoptionOf(own)) return;
+  if (isActive(own)) {
+    if (mayRunUnrecorded(own, target, owner)) await recordOrRecovered(context, { owner, target, remembered: {} });
+    return;
+  }
   const launch = last?.live.launch;
   // A killed run may have got further than the stack remembers, so the names that were claimed since come first.
   const claimedSince = [target, ...claimed.filter((one) => !sharesRecord(one, target))].filter(

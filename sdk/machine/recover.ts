@@ -3,10 +3,12 @@ import { NO_STATE, type Restore, type State } from "../record/launch";
 import { isActive, isOwnedBy, ownerOf } from "../record/ownership";
 import { isOver, launchOf } from "../record/progress";
 import { EMPTY_RECORD, type Live, type Owner, type RolloutRecord } from "../record/record";
+import type { Target } from "../spec/types";
 import { done, warn, type Decision } from "./decision";
 import type { Observed } from "./observed";
 import type { RecoverRequest } from "./request";
 import { withUsed } from "./restores";
+import { traitsOf } from "./traits";
 import { asStopped, failed, withLaunchFields, withState } from "./transitions";
 
 /** The launch counts as having run, so that its state is asked of Flink and never assumed. */
@@ -42,14 +44,23 @@ export function mayBeLost(record: RolloutRecord | undefined, owner: string): boo
   return !record || (isOwnedBy(record, owner) && !isActive(record) && !launchOf(record));
 }
 
+/** No object shows a submitted job, so a record that was made again from an earlier launch may not know of it. */
+export function mayRunUnrecorded(record: RolloutRecord | undefined, target: Target, owner: string): boolean {
+  const isStopped = isOwnedBy(record, owner) && record?.progress.step === "stopped";
+  return mayBeLost(record, owner) || (isStopped && Boolean(traitsOf({ target }).isSubmitted));
+}
+
 export function decideRecover(record: RolloutRecord, request: RecoverRequest, { unrecorded }: Observed): Decision {
   const { owner, target, remembered } = request;
   if (!unrecorded) return { record, action: { do: "findLaunch", target, remembered } };
-  if (!unrecorded.live) return done(record);
+  const { live } = unrecorded;
+  const recorded = launchOf(record);
+  if (!live || (recorded && recorded.jobId === live.launch.jobId)) return done(record);
 
   const resourceIds = { ...ownerOf(record)?.resourceIds, ...request.resourceIds };
+  const recovered = recoveredRecord({ urn: owner, resourceIds }, live, remembered.restores ?? []);
   return {
-    ...done(recoveredRecord({ urn: owner, resourceIds }, unrecorded.live, remembered.restores ?? [])),
+    ...done({ ...recovered, states: record.states }),
     messages: [warn(`The record of "${target.name}" was gone, and has been made again from what runs.`)],
   };
 }

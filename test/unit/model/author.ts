@@ -112,8 +112,8 @@ export class Author {
     const [job] = this.universe.jobs("main");
     const cluster = [...this.universe.clusters.values()].find(({ jobs }) => job && jobs?.has(job.graph.jobId));
     if (!cluster) return { restore: undefined, ...this.lastGreen };
-    const flinkVersion = /\d\.\d+/.exec(cluster.deployment!.image)![0];
-    return { restore: undefined, ...this.lastGreen, clusterName: cluster.name, flinkVersion };
+    const [, flinkVersion, clusterTag] = /(\d\.\d+):(.*)/.exec(cluster.deployment!.image)!;
+    return { restore: undefined, ...this.lastGreen, clusterName: cluster.name, flinkVersion, clusterTag } as Program;
   }
 
   /** The last resort: the newest state that is left, by its path. */

@@ -355,7 +355,18 @@ describe("a session job whose record is lost after a killed run", () => {
     expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("savepoint-")]);
   });
 
-  test("keeps that cluster from being renamed", async () => {
+  test("does not go back to the launch before, which its cluster still lists", async () => {
+    const stopped = { do: "destroy", faults: { killAt: "stop with a savepoint" } } as const;
+    const { starts } = await play(setup, up(), killed({ version: "better" }), wait, stopped, wait, deleteRecord, up());
+    expect(starts.at(-1)).toContain("final-");
+  });
+
+  test("is stopped by a destroy on the cluster that the killed run had moved it to", async () => {
+    const { result, log } = await play(setup, up(), killed({ clusterName: "other" }), wait, deleteRecord, destroy);
+    expect([result, log]).toEqual(["green", expect.stringMatching(/Final savepoint: \S+\/other\//)]);
+  });
+
+  test("keeps a cluster that is down from being renamed", async () => {
     const { result } = await play(setup, killed(), breakDown, deleteRecord, up({ clusterName: "other" }));
     expect(result).toContain("the jobs in its high-availability data");
   });
