@@ -111,6 +111,20 @@ export interface SavepointsArgs {
   format?: Input<"canonical" | "native">;
 }
 
+/** How a new version is tried before the job is stopped. A change restarts nothing. */
+export interface UpgradeArgs {
+  /**
+   * Whether the new version's image, files and volumes are tried in a short-lived pod. `false` also skips the rehearsal.
+   * @default true
+   */
+  check?: Input<boolean>;
+  /**
+   * Whether its `main()` is run up to `execute()`, and its operators are compared with the job's newest state.
+   * @default true
+   */
+  rehearse?: Input<boolean>;
+}
+
 /** The arguments of `FlinkApplication` and `FlinkSessionJob`. */
 export interface JobComponentArgs {
   /** What to run. */
@@ -130,6 +144,11 @@ export interface JobComponentArgs {
    * @default as the state backend needs
    */
   savepoints?: Input<SavepointsArgs>;
+  /**
+   * How a new version is tried while the old one still runs.
+   * @default it is checked and rehearsed
+   */
+  upgrade?: Input<UpgradeArgs>;
   /**
    * How the job is stopped when the resource is deleted. With the option `retainOnDelete`, it runs on.
    * @default "savepoint" for a stateful job, otherwise "cancel"

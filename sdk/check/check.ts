@@ -152,6 +152,7 @@ export async function checkVersion(clients: Clients, spec: Spec, objects: Object
   const templates = { jobManager: templateOf("jobManager"), taskManager: templateOf("taskManager") };
   const { pods } = await observeReliably(clients, targetOf(spec), false);
   await checkAdmission(clients, spec, templates, pods);
+  if (spec.kind === "application" && spec.upgrade?.check === false) return;
   const hasWorkerPool = spec.kind === "application" && spec.job.beam?.python;
   const roles =
     (spec.taskManager?.podTemplate ?? spec.jobManager?.podTemplate ?? hasWorkerPool) ? ROLES : ROLES.slice(0, 1);

@@ -1,5 +1,6 @@
 // What all drivers do alike, through Flink's REST API and its HA data.
 import { checkVersion } from "../check/check";
+import { rehearseApplication } from "../check/rehearse";
 import { hasStatus } from "../clients/errors";
 import { FlinkError } from "../clients/flink";
 import { isFullyRunning, type SavepointRequest } from "../clients/flinkTypes";
@@ -8,6 +9,7 @@ import { goalOf } from "../machine/goal";
 import { lacksLocations } from "../machine/locations";
 import { newestOf } from "../machine/newestState";
 import type { EndOfWait, LaunchStatus } from "../machine/observed";
+import type { Rehearsal } from "../machine/rehearsal";
 import type { Remembered } from "../machine/request";
 import type { Launch } from "../record/launch";
 import type { Live } from "../record/record";
@@ -110,6 +112,10 @@ export abstract class BaseDriver implements Driver {
 
   check({ spec, objects }: Version, launch: Launch): Promise<void> {
     return checkVersion(this.clients, spec, withLaunch(spec, objects, launch));
+  }
+
+  async rehearse({ spec, objects, running }: Version, _launch: Launch, { states }: Rehearsal): Promise<void> {
+    if (spec.kind === "application") await rehearseApplication(this.clients, { spec, objects, running }, states);
   }
 
   savepoint({ jobManager, jobId }: RunningJob, request: SavepointRequest): Promise<Refusal> {

@@ -2,6 +2,7 @@
 import type { SavepointRequest } from "../clients/flinkTypes";
 import type { HaData, RunningJob } from "../machine/decision";
 import type { EndOfWait, LaunchStatus, SubmitResult } from "../machine/observed";
+import type { Rehearsal } from "../machine/rehearsal";
 import type { Remembered } from "../machine/request";
 import type { Launch } from "../record/launch";
 import type { Live } from "../record/record";
@@ -16,6 +17,8 @@ export interface Version {
   objects: Objects;
   /** The configuration of a session job's cluster. */
   inherited?: Configuration;
+  /** The version before it, as the stack remembers that. */
+  running?: Spec;
 }
 
 export interface ObserveOptions {
@@ -39,6 +42,8 @@ export interface Driver {
 
   /** Throws if the version cannot run. Touches nothing that does. */
   check(version: Version, launch: Launch): Promise<void>;
+  /** Throws if its `main()` fails, or its operators do not fit the state. */
+  rehearse(version: Version, launch: Launch, rehearsal: Rehearsal): Promise<void>;
   savepoint(job: RunningJob, request: SavepointRequest): Promise<Refusal>;
   cancel(job: RunningJob): Promise<Refusal>;
   /** Returns once nothing is left that could run the launch. */

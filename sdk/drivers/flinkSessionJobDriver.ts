@@ -2,13 +2,15 @@
 import { hasStatus } from "../clients/errors";
 import { hasEnded } from "../clients/flinkTypes";
 import type { LaunchStatus } from "../machine/observed";
+import type { Rehearsal } from "../machine/rehearsal";
 import type { Launch } from "../record/launch";
 import type { Target } from "../spec/types";
 import type { Observation } from "../status/observation";
-import type { ObserveOptions } from "./driver";
+import type { ObserveOptions, Version } from "./driver";
 import { FlinkDeploymentDriver } from "./flinkDeploymentDriver";
 import { customResourceAt, untilRemoved } from "./objects";
 import { SubmissionDriver } from "./submissionDriver";
+import { Submitter } from "./submitter";
 
 /** How long the operator gets to clean up after a job that has ended. */
 const CLEANUP_MS = 2000;
@@ -20,6 +22,15 @@ export class FlinkSessionJobDriver extends FlinkDeploymentDriver {
     if (!options.isRemoved) return super.observe(launch, options);
     const target: Target = { ...launch.target, managedBy: "pulumi" };
     return new SubmissionDriver(this.clients).observe({ ...launch, target }, options);
+  }
+
+  /** The operator uploads the jar itself, so a failure to do that from here is no fault of the new version. */
+  override async rehearse({ spec, inherited = {} }: Version, launch: Launch, rehearsal: Rehearsal): Promise<void> {
+    if (spec.kind !== "sessionJob") return;
+    const submitter = new Submitter(this.clients, spec, inherited);
+    const failure = await submitter.uploadFailure();
+    if (failure) return this.clients.report.warn(`The new version could not be rehearsed. ${failure}`);
+    await submitter.rehearse(launch, rehearsal).finally(() => submitter.close());
   }
 
   protected override untilResourceIsGone(target: Target): Promise<void> {

@@ -1,6 +1,7 @@
 // A session job that Pulumi manages. It has no Kubernetes object, and is submitted through Flink's REST API.
 import { hasEnded } from "../clients/flinkTypes";
 import type { SubmitResult } from "../machine/observed";
+import type { Rehearsal } from "../machine/rehearsal";
 import type { Remembered } from "../machine/request";
 import type { Launch } from "../record/launch";
 import type { Target } from "../spec/types";
@@ -50,6 +51,10 @@ export class SubmissionDriver extends BaseDriver {
 
   override async check(version: Version, launch: Launch): Promise<void> {
     if (!launch.isSuspended) await this.submitterOf(version).check();
+  }
+
+  override rehearse(version: Version, launch: Launch, rehearsal: Rehearsal): Promise<void> {
+    return this.submitterOf(version).rehearse(launch, rehearsal);
   }
 
   /** A job that has ended leaves nothing that could run it again. */

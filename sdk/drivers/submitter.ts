@@ -1,10 +1,12 @@
 // Uploads and runs the jar of a session job that Pulumi manages.
 import { jobJarOf } from "../artifacts/jobJar";
 import { uploadProgress } from "../artifacts/shipping";
+import { rehearseSessionJob } from "../check/rehearse";
 import { hasStatus, messageOf } from "../clients/errors";
 import { FlinkError, type FlinkApi } from "../clients/flink";
 import type { Submission } from "../clients/flinkTypes";
 import type { SubmitResult } from "../machine/observed";
+import type { Rehearsal } from "../machine/rehearsal";
 import type { Launch } from "../record/launch";
 import { restorePointer } from "../render/launch";
 import { programOf } from "../render/program";
@@ -63,7 +65,8 @@ export class Submitter {
       });
     }
     const { file, parts } = await jobJarOf(clients, spec);
-    await this.refuseMissingClass(parts);
+    // Under the operator an upload serves only the rehearsal, which finds a missing class by itself.
+    if (spec.managedBy === "pulumi") await this.refuseMissingClass(parts);
     const flink = await sessionJobManager(clients, spec);
     const onProgress = (sent: number, size: number): void =>
       clients.report.progress(uploadProgress("the jar", sent, size));
@@ -78,11 +81,11 @@ export class Submitter {
     return this.uploaded;
   }
 
-  /** Done while the old job still runs. Only SQL is tried, as any other main() may do more than build a job. */
+  /** Unlike a rehearsal, this tries a script before its first start too. */
   async check(): Promise<void> {
     const { flink, jarId } = await this.upload();
     const { sql } = this.spec.job;
-    if (!sql || sql.dryRun === false) return;
+    if (!sql || sql.dryRun === false || this.spec.upgrade?.check === false) return;
     this.clients.report.progress("checking the script");
     // Flink always answers with an error, as no job comes of it.
     const program = { entryClass: programOf(this.spec).entryClass, programArgsList: ["check"] };
@@ -90,6 +93,21 @@ export class Submitter {
     const rejection = /Flink rejects .*/.exec(messageOf(answer))?.[0];
     if (rejection)
       throw checkFailure({ ...BAD_SQL, details: quote(rejection, await this.clients.secretsBehind(answer)) });
+  }
+
+  /** Absent if the jar is on the JobManager now, and otherwise the reason why not. */
+  uploadFailure(): Promise<string | undefined> {
+    return this.upload().then(
+      () => undefined,
+      (error: unknown) => messageOf(error).split("\n")[0],
+    );
+  }
+
+  async rehearse(launch: Launch, { states }: Rehearsal): Promise<void> {
+    const { flink, jarId: jar } = await this.upload();
+    const { entryClass, programArgsList: args, parallelism, flinkConfiguration } = this.submission(launch);
+    const configuration = { ...flinkConfiguration, "parallelism.default": String(parallelism) };
+    await rehearseSessionJob(this.clients, this.spec, flink, { jar, entryClass, args, configuration, states });
   }
 
   private submission(launch: Launch): Submission {

@@ -6,6 +6,7 @@ import { isOfStack } from "../machine/clusterJobs";
 import type { Launch } from "../record/launch";
 import { traitsOf } from "../machine/traits";
 import { launchOf } from "../record/progress";
+import { isRehearsed } from "../render/rehearsal";
 import type { Search } from "../render/searchPod";
 import type { Target } from "../spec/types";
 import { searchAs } from "../storage/searchTemplate";
@@ -25,13 +26,19 @@ async function search(context: Context, query: Search, { searches }: Observed): 
 }
 
 /** Both pods are waited for, so that neither is left behind. */
-async function check(context: Context, launch: Launch, query: Search | undefined, observed: Observed): Promise<Found> {
+async function check(
+  context: Context,
+  { launch, search: query, rehearsal }: Extract<Action, { do: "check" }>,
+  observed: Observed,
+): Promise<Found> {
+  const [driver, version] = [context.drivers.of(launch.target), versionIn(context)];
   const [checked, searched] = await Promise.allSettled([
-    context.drivers.of(launch.target).check(versionIn(context), launch),
+    driver.check(version, launch),
     query && search(context, query, observed),
   ]);
   if (checked.status === "rejected") throw checked.reason;
   if (searched.status === "rejected") throw searched.reason;
+  if (rehearsal && isRehearsed(version.spec)) await driver.rehearse(version, launch, rehearsal);
   return { ...searched.value, isChecked: true, waitingSince: undefined };
 }
 
@@ -77,7 +84,7 @@ export async function perform(
     case "findLaunch":
       return { unrecorded: { live: await drivers.of(action.target).findLaunch(action.target, action.remembered) } };
     case "check":
-      return check(context, action.launch, action.search, observed);
+      return check(context, action, observed);
     case "search":
       return search(context, action.search, observed);
     case "savepoint":

@@ -111,7 +111,7 @@ export async function rollOut(clients: Clients, rollout: Rollout): Promise<Rolle
   const objects = objectsOf(rollout);
   const inherited = await inheritedConfiguration(clients, spec);
   const desired = desiredFor(spec, objects, inherited);
-  const context = { ...contextOf(clients), version: { spec, objects, inherited } };
+  const context = { ...contextOf(clients), version: { spec, objects, inherited, running: before?.spec } };
   const last = before && lastRolloutOf(before);
   await recover(context, rollout, last);
 

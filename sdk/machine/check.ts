@@ -11,6 +11,7 @@ import { fail, progressLine, type Decision } from "./decision";
 import { newLaunch, type Desired } from "./desired";
 import { decisionOf, findState, resultOf } from "./findState";
 import type { Observed } from "./observed";
+import { rehearsalOf } from "./rehearsal";
 import type { RolloutRequest } from "./request";
 import { pendingRestore, restoreFilesOf, settleRestore } from "./restores";
 import { isUnrecorded } from "./storedState";
@@ -86,5 +87,9 @@ export function check(record: RolloutRecord, request: RolloutRequest, observed: 
   // Storage is read beside the check, whose faults explain more and so come first.
   const search = reading?.action.do === "search" ? reading.action.search : undefined;
   const launch = newLaunch(request.desired, observed.newId, { jobId: observed.newId });
-  return { record, action: { do: "check", launch, search }, messages: reading?.messages };
+  const [previous] = observed.previous;
+  const rehearsal = previous
+    ? rehearsalOf(previous.record, request.desired)
+    : rehearsalOf(record, request.desired, observed.status);
+  return { record, action: { do: "check", launch, search, rehearsal }, messages: reading?.messages };
 }

@@ -8,6 +8,7 @@ import type { Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
 import type { Explanation } from "../status/condition";
 import type { Observed, TargetRecord } from "./observed";
+import type { Rehearsal } from "./rehearsal";
 import type { Remembered, Request } from "./request";
 
 /** A job as the JobManager that answered knows it. */
@@ -25,7 +26,7 @@ type Reading =
   | { do: "observe"; launch: Launch; triggerId?: string; isRemoved?: boolean }
   | { do: "observeJobs"; cluster: Target; owner?: string }
   | { do: "findLaunch"; target: Target; remembered: Remembered }
-  | { do: "check"; launch: Launch; search?: Search }
+  | { do: "check"; launch: Launch; search?: Search; rehearsal?: Rehearsal }
   | { do: "search"; search: Search }
   | { do: "wait"; live: Live; options: WaitOptions };
 

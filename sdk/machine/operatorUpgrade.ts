@@ -10,6 +10,7 @@ import { recentFailures } from "../status/judgeJob";
 import { fail, observe, progressLine, type Decision } from "./decision";
 import { newLaunch, type Desired } from "./desired";
 import type { LaunchStatus, Observed } from "./observed";
+import { rehearsalOf } from "./rehearsal";
 import { hasFault } from "./restartReason";
 import { traitsOf } from "./traits";
 import { activated } from "./transitions";
@@ -105,7 +106,8 @@ export function upgradeByOperator(
 ): Decision | undefined {
   if (!canOperatorUpgrade(record, old, desired, status)) return undefined;
   const launch = nextLaunch(old, desired, status, observed.newId);
-  if (!observed.isChecked) return { record, action: { do: "check", launch } };
+  if (!observed.isChecked)
+    return { record, action: { do: "check", launch, rehearsal: rehearsalOf(record, desired, status) } };
   if (wouldSkipSavepoint(desired, status)) return awaitOperator(record, old, observed);
   // What a version before the old one wrote is no longer what a revert goes back to. The wait learns what is.
   const stable = hasRun(old) || isRunning(status) ? undefined : record.stable;

@@ -2,6 +2,7 @@
 import type { Desired } from "../machine/desired";
 import { readsHaDataOf } from "../machine/origin";
 import { expectedOrigin, expectedRestart, type ExpectedOrigin } from "../machine/plan";
+import { rehearsalOf } from "../machine/rehearsal";
 import type { RestartReason } from "../machine/restartReason";
 import { isRestoreArgument, pendingRestore } from "../machine/restores";
 import { isUnrecorded } from "../machine/storedState";
@@ -9,6 +10,7 @@ import { describeState } from "../record/launch";
 import { sharesRecord } from "../record/names";
 import { isLaunched, launchOf, stateOf } from "../record/progress";
 import { EMPTY_RECORD, type RolloutRecord } from "../record/record";
+import { isRehearsed } from "../render/rehearsal";
 import { changedFields, restartingFields } from "../spec/changes";
 import { holdsUnknown } from "../spec/marks";
 import { isJob, targetOf, type Spec } from "../spec/types";
@@ -137,6 +139,9 @@ function previewClusterRestart(change: Change, because: string): PreviewMessage 
   return messageOf({ action: "restart-cluster", state, because });
 }
 
+const REHEARSAL =
+  "The new version is rehearsed first. If its main() fails or its state does not fit, the update fails and the job runs on.";
+
 export function previewChange(change: Change): PreviewMessage | undefined {
   const { after, desired, record } = change;
   const reason = expectedRestart(record, desired, Boolean(change.hasDrift));
@@ -149,6 +154,7 @@ export function previewChange(change: Change): PreviewMessage | undefined {
   if (desired.isSuspended && wasSuspended)
     return messageOf({ action: "stay-suspended", because, dropsState: origin.dropsState });
   if (desired.isSuspended) return messageOf({ action: "suspend", because, ...origin });
-  if (isMove(change)) return messageOf({ action: "move", because, ...origin });
-  return messageOf({ action: wasSuspended ? "resume" : "restart", because, ...origin });
+  const action = isMove(change) ? "move" : wasSuspended ? "resume" : "restart";
+  const willRehearse = !change.hasDrift && isRehearsed(after) && rehearsalOf(record, desired) !== undefined;
+  return { ...messageOf({ action, because, ...origin }), note: willRehearse ? REHEARSAL : undefined };
 }

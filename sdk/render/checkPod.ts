@@ -15,7 +15,7 @@ import { FILES_DIRECTORY, programOf } from "./program";
 import { shortLivedPod, sizedAt } from "./shortLivedPod";
 
 const FOR_A_SHELL = sizedAt("100m", "128Mi");
-const FOR_JAVA = sizedAt("1", "768Mi");
+export const FOR_JAVA = sizedAt("1", "768Mi");
 const LONGEST_RUN_SECONDS = 900;
 
 /** The new version's ConfigMap does not exist yet, so the pod brings Flink's configuration along. */

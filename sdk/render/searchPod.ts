@@ -3,7 +3,7 @@ import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { MAIN_CONTAINER, mainContainerOf } from "../spec/podTemplates";
 import { RUN_JAVA, withFileSystems } from "./javaProgram";
 import { literal } from "./objects";
-import { shortLivedPod } from "./shortLivedPod";
+import { onNode, shortLivedPod } from "./shortLivedPod";
 
 export interface Search {
   /** Each folder's entries whose names match are savepoints, checkpoints, or folders of them. */
@@ -126,12 +126,10 @@ export function renderSearchPod(
   const isLocal = [...folders.map(({ path }) => path), ...paths, ...files, create ?? "/"].every((path) =>
     /^(file:|\/)/.test(path),
   );
-  const matchFields = [{ key: "metadata.name", operator: "In", values: [identity.node ?? ""] }];
-  const nodeAffinity = { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchFields }] } };
   return shortLivedPod(identity, template, {
     activeDeadlineSeconds: LONGEST_SEARCH_SECONDS,
     terminationGracePeriodSeconds: 0,
-    ...(identity.node && { affinity: { nodeAffinity } }),
+    ...onNode(identity.node),
     initContainers: template.spec?.initContainers
       ?.filter(({ name }) => !FETCHES_JOB.test(name))
       .map((container) => (container.name.startsWith("flink-") ? { ...container, resources: RESOURCES } : container)),

@@ -28,6 +28,14 @@ export function shortLivedPod(
   });
 }
 
+/** For a pod that needs a volume which is attached to this node. */
+export function onNode(node: string | undefined): Pick<V1PodSpec, "affinity"> {
+  if (!node) return {};
+  const matchFields = [{ key: "metadata.name", operator: "In", values: [node] }];
+  const nodeAffinity = { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchFields }] } };
+  return { affinity: { nodeAffinity } };
+}
+
 export const sizedAt = (cpu: string, memory: string): Record<"requests" | "limits", Record<string, string>> => ({
   requests: { cpu, memory },
   limits: { cpu, memory },

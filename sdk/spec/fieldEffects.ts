@@ -112,6 +112,7 @@ const EFFECTS: Effects<Spec | Parsed<Kind>> = {
   adopt: "noObject",
   wait: "noObject",
   savepoints: "noObject",
+  upgrade: "noObject",
   onDelete: "noObject",
 };
 

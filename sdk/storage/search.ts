@@ -38,7 +38,7 @@ export function parseFindings(message: string, { paths, files = [] }: Search, se
 }
 
 /** Many claims can be attached to one node only. */
-async function nodeWithClaims(
+export async function nodeWithClaims(
   kubernetes: KubernetesApi,
   namespace: string,
   template: V1PodTemplateSpec,

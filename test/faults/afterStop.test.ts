@@ -1,7 +1,7 @@
 // Faults that show only when the new version starts. Each follows the last, with no good version in between.
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { application, failed, ok, sharedSandbox, type Overrides, type Reading } from "../support";
+import { application, failed, ok, sharedSandbox, UNREHEARSED, type Overrides, type Reading } from "../support";
 
 let before: Reading;
 const box = sharedSandbox("after-stop", {}, async ({ stack, counter }) => {
@@ -33,7 +33,7 @@ test.each<[string, Overrides, ...(string | RegExp)[]]>([
     "nowhere",
   ],
 ])("%s", async (_, change, ...messages) => {
-  box.stack.write(application(change));
+  box.stack.write(application({ ...change, ...UNREHEARSED }));
   failed(await box.stack.up(), ...messages, "Next:");
 });
 

@@ -1,4 +1,14 @@
-import { application, failed, image, ok, sandbox, sharedSandbox, type Overrides, type Reading } from "../support";
+import {
+  application,
+  failed,
+  image,
+  ok,
+  sandbox,
+  sharedSandbox,
+  UNREHEARSED,
+  type Overrides,
+  type Reading,
+} from "../support";
 import { startOperator, stopOperator } from "../support/lab";
 import { deployment } from "../support/manifests";
 import { eventually } from "../support/shell";
@@ -103,7 +113,7 @@ describe("under the operator", () => {
   });
 
   test("a version whose state does not fit is undone by reverting", async () => {
-    box.stack.write(program({ job: { args: ["new-uid"] } }));
+    box.stack.write(program({ job: { args: ["new-uid"] }, ...UNREHEARSED }));
     failed(await box.stack.up(), "does not fit");
     box.stack.write(program());
     expect(ok(await box.stack.up()).outputs.phase).toBe("running");
@@ -111,7 +121,7 @@ describe("under the operator", () => {
   });
 
   test("so is a last-state upgrade, although Flink clears the HA data of the failed job", async () => {
-    box.stack.write(program({ job: { args: ["new-uid"], upgradeMode: "last-state" } }));
+    box.stack.write(program({ job: { args: ["new-uid"], upgradeMode: "last-state" }, ...UNREHEARSED }));
     failed(await box.stack.up(), "does not fit", /state is safe in \S*chk-/);
     box.stack.write(program());
     ok(await box.stack.up());

@@ -1,5 +1,5 @@
 // Faults and day-2 operations of a session job that the operator manages.
-import { failed, image, localJar, ok, session, sharedSandbox, type Overrides } from "../support";
+import { failed, image, localJar, ok, session, sharedSandbox, UNREHEARSED, type Overrides } from "../support";
 import { expectOneCopy, operateSessionJob } from "./sessionJob";
 
 let jarURI: string;
@@ -22,7 +22,7 @@ test.each<[string, string, string]>([
   ["the savepoint does not fit", "new-uid", "does not fit"],
 ])("%s: the error says so, and a revert keeps the state", async (_, argument, message) => {
   const before = await box.counter.read();
-  failed(await up({ job: { args: [argument] } }), message);
+  failed(await up({ job: { args: [argument] }, ...UNREHEARSED }), message);
   ok(await up({}));
   await expectOneCopy(box, before);
 });

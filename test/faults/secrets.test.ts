@@ -6,8 +6,9 @@ import { application, eventually, failed, JOB_MANAGERS, ok, sandbox, session, ty
 import { deployerKubeconfig, documentedRules, grant } from "../support/deployer";
 import { image, labEnv } from "../support/lab";
 import { deployment, JOB } from "../support/manifests";
+import { compileOntoVolume } from "../support/ownJar";
 import { project } from "../support/project";
-import { run, start } from "../support/shell";
+import { start } from "../support/shell";
 
 const LONG = Array.from({ length: 80 }, (_, index) => `marker${index}`.padEnd(10, "x")).join("");
 const OWN = { secretKeyRef: { name: "own", key: "value" } };
@@ -18,21 +19,17 @@ const SECRETS = `
     KAFKA_JAAS_CONFIG: pulumi.interpolate\`PlainLoginModule required username="app" password="\${pulumi.secret("marker-jaas")}";\`,
   },`;
 const CLEANED = "IllegalStateException: long [secret], own [secret], login [secret].";
-const JAR_URI = "local:///flink-data/leaky.jar";
+const JAR_URI = "local:///flink-data/Leaky.jar";
 
 /** Makes the Secret `own`, and puts the job's jar on the volume. Returns its path here. */
-async function prepare({ kube, volume }: Sandbox, release: string): Promise<string> {
-  await kube.apply({
+async function prepare(box: Sandbox, release: string): Promise<string> {
+  await box.kube.apply({
     apiVersion: "v1",
     kind: "Secret",
     metadata: { name: "own" },
     stringData: { value: "marker-own" },
   });
-  const [classes, jar] = [path.join(volume, "classes"), path.join(volume, "leaky.jar")];
-  const libraries = path.join(labEnv.LAB, "build", `flink-${release}`, "opt/flink/lib/*");
-  await run("javac", ["--release", "11", "-proc:none", "-cp", libraries, "-d", classes, `${__dirname}/Leaky.java`]);
-  await run("jar", ["--create", "--file", jar, "--main-class", "Leaky", "-C", classes, "."]);
-  return jar;
+  return (await compileOntoVolume(box, `${__dirname}/Leaky.java`, release)).jar;
 }
 
 async function command(args: string[], input?: string): Promise<string> {

@@ -1,7 +1,7 @@
 // Faults and day-2 operations of jobs on one session cluster.
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { failed, GOOD, localJar, ok, session, sharedSandbox, type Overrides } from "../support";
+import { failed, GOOD, localJar, ok, session, sharedSandbox, UNREHEARSED, type Overrides } from "../support";
 import { expectOneCopy, operateSessionJob } from "./sessionJob";
 
 const box = sharedSandbox("session", {}, () => up({}));
@@ -20,7 +20,7 @@ test.each<[string, Overrides, ...string[]]>([
   ["the savepoint does not fit", { job: { args: ["new-uid"] } }, "does not fit"],
 ])("%s: the error says so, and a revert keeps the state", async (_, change, ...messages) => {
   const before = await box.counter.read();
-  failed(await up(change), ...messages);
+  failed(await up({ ...change, ...UNREHEARSED }), ...messages);
   ok(await up({}));
   await expectOneCopy(box, before);
 });

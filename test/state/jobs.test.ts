@@ -9,6 +9,7 @@ import {
   ok,
   session,
   sharedSandbox,
+  UNREHEARSED,
   type Overrides,
 } from "../support";
 import { killPulumi } from "../support/chaos";
@@ -115,7 +116,7 @@ describe.each<[string, (overrides: Overrides) => string]>([
   if (!isSessionJob) {
     test("main() throws with nobody waiting, and a revert carries on from the savepoint", async () => {
       const before = await box.counter.read();
-      const { outputs } = ok(await up({ job: { args: ["fail-main"] }, wait: { for: "nothing" } }));
+      const { outputs } = ok(await up({ job: { args: ["fail-main"] }, wait: { for: "nothing" }, ...UNREHEARSED }));
       await eventually("main() to throw", async () =>
         [...(await box.kube.logs(JOB_MANAGERS)).values()].join().includes("asked to fail"),
       );
@@ -128,7 +129,7 @@ describe.each<[string, (overrides: Overrides) => string]>([
   test("a restore that does not fit can be taken back, and one that has acted keeps its id", async () => {
     const from = ok(await up({ restartNonce: 1 })).outputs.restoredFrom;
     const before = await box.counter.countOn();
-    const bad = { restore: { id: "2", from }, job: { args: ["new-uid"] } };
+    const bad = { restore: { id: "2", from }, job: { args: ["new-uid"] }, ...UNREHEARSED };
     failed(await up(bad), "does not fit", "Removing the restore goes back");
     ok(await up());
     await box.counter.expectContinued(before);

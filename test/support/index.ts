@@ -5,7 +5,7 @@ import { cleanUp } from "./sandbox";
 export type { Reading } from "./counter";
 export { JOB_MANAGERS, TASK_MANAGERS } from "./kube";
 export { BUSYBOX_IMAGE, CPU_LIMITS, image, JAR_IN_IMAGE, JAR_URI, localJar, SMALL, type Flink } from "./lab";
-export { application, GOOD, session, type Overrides } from "./programs";
+export { application, GOOD, session, UNREHEARSED, type Overrides } from "./programs";
 export { sandbox, sharedSandbox, type Sandbox } from "./sandbox";
 export { eventually } from "./shell";
 export { failed, ok, type Result, type Stack } from "./stack";

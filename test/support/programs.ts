@@ -14,6 +14,9 @@ export interface Overrides {
 
 export const GOOD = { image: image("2.2"), storage: { claimName: "state", checkpointInterval: "2 s" }, ...SMALL };
 
+/** For a fault that is to show only after the stop. */
+export const UNREHEARSED = { upgrade: { rehearse: false } };
+
 const EXPORTS = "for (const key of ['jobId', 'phase', 'restoredFrom', 'lastSavepoint']) exports[key] = job[key];";
 
 /** However the arguments set `flinkConfiguration`. */

@@ -10,6 +10,7 @@ import type { Run } from "./run";
 export class ModelClients {
   kubernetes: ModelKubernetes;
   readonly files = {
+    save: async () => "rehearsal.jar",
     downloadJar: async () => "job.jar",
     holdsClass: async (_jar: string, name: string) => !name.endsWith("unpullable"),
   };

@@ -19,6 +19,12 @@ import {
 } from "./play";
 
 describe.each(SHAPES)("$kind under $managedBy", (shape) => {
+  test("a version whose main() throws is refused, and its revert restarts nothing", async () => {
+    const { log, result, starts } = await play(shape, up(), wait, up({ version: "throws" }), up("revert"));
+    expect(log).toMatch(/main\(\) threw[^]*Nothing has been stopped/);
+    expect([result, starts.length]).toEqual(["green", 1]);
+  });
+
   test("an upgrade goes through a savepoint, and an up with no change does nothing", async () => {
     const { result, starts } = await play(shape, up(), up({ version: "better" }), refresh, up());
     expect(result).toBe("green");

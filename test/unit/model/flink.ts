@@ -85,7 +85,8 @@ export class FlinkCluster {
 
   /** POST /jars/:id/run, which returns once the job has been initialized. */
   submit(graph: Graph): { refusal?: string } {
-    if (["neverStarts", "unpullable"].includes(graph.version)) return { refusal: "The main method caused an error" };
+    if (["neverStarts", "throws", "unpullable"].includes(graph.version))
+      return { refusal: "The main method caused an error" };
     if (this.jobs?.has(graph.jobId)) return { refusal: "DuplicateJobSubmissionException" };
     const job = this.start(graph);
     job.restore();
@@ -95,7 +96,8 @@ export class FlinkCluster {
   /** Stored graphs are recovered whatever the arguments say, and one of the same id takes the new one's place. */
   private boot({ image, application, resultStore }: Deployment): void {
     const stored = [...this.haGraphs.values()];
-    this.isCrashing = /neverStarts|unpullable/.test(image) || stored.some(({ flink }) => flink !== flinkOf(image));
+    this.isCrashing =
+      /neverStarts|throws|unpullable/.test(image) || stored.some(({ flink }) => flink !== flinkOf(image));
     if (this.isCrashing) return;
     this.jobs = new Map();
     if (application && this.hasBooted && !this.universe.setup.hasHighAvailability)

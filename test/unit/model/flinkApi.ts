@@ -5,6 +5,7 @@ import type { SavepointRequest, Submission } from "../../../sdk/clients/flinkTyp
 import type { PodPort } from "../../../sdk/clients/tunnel";
 import type { FlinkCluster } from "./flink";
 import type { Run } from "./run";
+import { rehearsalReportOf } from "./shortLivedPods";
 import { programIn } from "./storage";
 
 const NO_ANSWER = new ApiError(0, "no answer");
@@ -60,6 +61,17 @@ export class ModelFlink {
   }
 
   async deleteJar() {}
+
+  async plan(_jarId: string, { programArgsList: [request] }: Submission) {
+    const { entryClass } = JSON.parse(atob(request));
+    await this.pulumi.step(`rehearse ${entryClass}`, () => undefined);
+    if (!this.answers) throw NO_ANSWER;
+    throw new FlinkError(
+      500,
+      `A rehearsal has ended, with the report ${btoa(rehearsalReportOf(entryClass))}`,
+      this.jobManager,
+    );
+  }
 
   run(_jarId: string, { jobId, entryClass = "", savepointPath }: Submission): Promise<void> {
     const graph = { jobId, ...programIn(entryClass), restoreFrom: savepointPath };

@@ -1,4 +1,4 @@
-// What the check pod and the search pod do, from the pods as the library renders them.
+// What the pods of a check, a rehearsal and a search do, from the pods as the library renders them.
 import type { V1Pod } from "@kubernetes/client-node";
 import type { Run } from "./run";
 import type { Universe } from "./universe";
@@ -32,9 +32,17 @@ function search({ storage, files }: Universe, words: string[], now: number): str
   return [...lines, "end"].join("\n");
 }
 
+/** `program` is an image or an entry class. */
+export function rehearsalReportOf(program: string): string {
+  const trace = "org.apache.flink.ProgramInvocationException: The main method caused an error";
+  const outcome = program.endsWith("throws") ? { main: "threw", trace } : { main: "executed", misfits: [] };
+  return JSON.stringify({ flinkVersion: "2.2.0", ...outcome });
+}
+
 function endOf(run: Run, { metadata, spec }: V1Pod): { exitCode: number; message?: string } {
   const [{ image, args = [] }] = spec!.containers;
   if (image?.includes("unpullable")) return { exitCode: 1, message: "The image cannot run." };
+  if (metadata!.name!.includes("-rehearsal-")) return { exitCode: 0, message: rehearsalReportOf(image!) };
   if (!metadata!.name!.includes("-search-")) return { exitCode: 0 };
   if (run.failureOfRead("storage")) return { exitCode: 1, message: "java.io.IOException: Access Denied" };
   // The Java program comes between the word "search" and its arguments.

@@ -1,0 +1,43 @@
+// Rehearses an application in a short-lived pod.
+import { hasStatus } from "../clients/errors";
+import { predictedPod } from "../render/checkPod";
+import type { Objects } from "../render/objects";
+import { parseReport, type RehearsalRequest } from "../render/rehearsal";
+import { renderRehearsalPod } from "../render/rehearsalPod";
+import { MAIN_CONTAINER } from "../spec/podTemplates";
+import type { ApplicationSpec } from "../spec/types";
+import type { Clients } from "../status/clients";
+import { awaitPod } from "../status/podRun";
+import { nodeWithClaims } from "../storage/search";
+import type { Rehearsed } from "./judgeRehearsal";
+
+/** The check pod has pulled the image already, but perhaps to another node. */
+const POD_TIMEOUT_MS = 180_000;
+
+export async function rehearseInPod(
+  clients: Clients,
+  spec: ApplicationSpec,
+  objects: Objects,
+  request: Pick<RehearsalRequest, "states" | "operatorsToName">,
+): Promise<Rehearsed> {
+  const { kubernetes } = clients;
+  const template = objects.jobManager?.spec?.template ?? predictedPod(spec, "jobManager");
+  const name = `${spec.name}-rehearsal-${clients.newId().slice(0, 5)}`;
+  const node = await nodeWithClaims(kubernetes, spec.namespace, template);
+  const pod = renderRehearsalPod(spec, template, { ...request, name, node });
+  try {
+    await kubernetes.create(pod);
+  } catch (error) {
+    if (hasStatus(error, 400, 403, 422)) return { failure: [error.message] };
+    if (!hasStatus(error, 409)) throw error;
+  }
+  const { outcome, observation } = await awaitPod(clients, pod, {
+    timeoutMs: POD_TIMEOUT_MS,
+    onProgress: () => undefined,
+  });
+  if (outcome.status === "failed")
+    return { failure: ["Its pod did not run to its end.", ...(outcome.fault.details ?? [outcome.fault.summary])] };
+  const main = observation.pods[0]?.status?.containerStatuses?.find((one) => one.name === MAIN_CONTAINER);
+  const report = parseReport(main?.state?.terminated?.message ?? "");
+  return report ? { report, secrets: observation.secrets } : { failure: ["Its pod ended without a report."] };
+}

@@ -1,0 +1,38 @@
+// Whether a new version is rehearsed before the stop, and with which state its operators are compared.
+import { isFullyRunning } from "../clients/flinkTypes";
+import { pathOf, type Launch } from "../record/launch";
+import { isLaunched, isOver, ranWell } from "../record/progress";
+import type { RolloutRecord } from "../record/record";
+import type { Desired } from "./desired";
+import type { LaunchStatus } from "./observed";
+import { pendingRestore } from "./restores";
+
+export interface Rehearsal {
+  /** Savepoints, checkpoints or folders of checkpoints. The first that has state counts. */
+  states: string[];
+}
+
+/** A job replaces its checkpoint at any moment, so its folder is named. Only Flink knows one that the job's code has chosen. */
+function ownStates({ locations, jobId, origin }: Launch, status: LaunchStatus | undefined): string[] {
+  const ofFlink = /^(.*)\/chk-\d+$/.exec(status?.flink?.checkpoints?.completed?.external_path ?? "")?.[1];
+  const id = status?.jobId ?? jobId;
+  const folder = ofFlink ?? (locations.checkpoints && id && `${locations.checkpoints}/${id}`);
+  return [folder, pathOf(origin)].flatMap((path) => path || []);
+}
+
+/**
+ * Absent unless a job runs well, which a refusal would protect. After a failure, nothing may hold back a revert.
+ * A preview has no status, and neither has a job under a previous name.
+ */
+export function rehearsalOf(record: RolloutRecord, desired: Desired, status?: LaunchStatus): Rehearsal | undefined {
+  const { progress: live } = record;
+  if (!isLaunched(live) || !ranWell(live) || isOver(live)) return undefined;
+  const job = status?.flink?.job;
+  if (status && !(job && isFullyRunning(job))) return undefined;
+
+  const from = pendingRestore(record, desired)?.from;
+  if (from && from !== "latest") return { states: from === "empty" ? [] : [from] };
+  if (live.launch.revision === desired.revision) return undefined;
+  const keepsState = desired.upgradeMode !== "stateless" && !live.launch.isBatch;
+  return { states: keepsState ? ownStates(live.launch, status) : [] };
+}

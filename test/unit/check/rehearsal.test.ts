@@ -1,0 +1,122 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { judgeRehearsal } from "../../../sdk/check/judgeRehearsal";
+import { desiredOf } from "../../../sdk/machine/desired";
+import { rehearsalOf } from "../../../sdk/machine/rehearsal";
+import { render } from "../../../sdk/render";
+import { isRehearsed, parseReport } from "../../../sdk/render/rehearsal";
+import JAR from "../../../sdk/render/rehearsalJar.json";
+import { renderRehearsalPod } from "../../../sdk/render/rehearsalPod";
+import { redactorOf } from "../../../sdk/spec/redact";
+import { application, sessionJob, STORAGE } from "../spec/arguments";
+import { launchOf, ready, recordAt } from "../support/records";
+
+const secrets = { redact: redactorOf(["hunter2-hunter2"]) };
+const report = (fields) => ({ flinkVersion: "1.20.5", main: "executed", ...fields });
+const threw = (cause: string) =>
+  report({
+    main: "threw",
+    trace: `a.ProgramInvocationException: The main method caused an error\nCaused by: ${cause}\n`,
+  });
+const judge = (own, { job = {}, old = undefined } = {}) => judgeRehearsal({ report: own, secrets }, job, old);
+const GONE = { kind: "gone", id: "ab12", name: null, saved: 128 };
+
+describe("a verdict", () => {
+  test("quotes no secret", () => {
+    expect(judge(threw("java.sql.SQLException: bad hunter2-hunter2")).refusal?.details).toContain(
+      "SQLException: bad [secret]",
+    );
+  });
+
+  test("refuses what the running version does not fail at", () => {
+    for (const old of [report({}), threw("java.io.IOException: no")])
+      expect(judge(threw("java.lang.NoClassDefFoundError: a/B"), { old }).refusal).toBeDefined();
+  });
+
+  test.each([
+    ["fails as the running version does", threw("java.io.IOException: pod a"), threw("java.io.IOException: pod b")],
+    ["returns as the running version does", report({ main: "returned" }), report({ main: "returned" })],
+    ["fits no worse than the running version", report({ misfits: [GONE] }), report({ misfits: [GONE] })],
+    ["is slow", report({ main: "timed-out" }), undefined],
+    ["needs more memory than the rehearsal has", threw("java.lang.OutOfMemoryError: Java heap space"), undefined],
+    ["cannot read the state", report({ unreadableState: "java.io.IOException: Access Denied" }), undefined],
+  ])("only warns of a version that %s", (_, own, old) => {
+    expect(judge(own, { old })).toEqual({ warnings: [expect.stringContaining("could not be")] });
+  });
+
+  test("lets allowNonRestoredState drop an operator, but not change its maximum parallelism", () => {
+    const job = { allowNonRestoredState: true };
+    expect(judge(report({ misfits: [GONE] }), { job })).toEqual({ warnings: [expect.stringContaining("ab12")] });
+    const changed = { ...GONE, kind: "maxParallelism", wanted: 256 };
+    expect(judge(report({ misfits: [GONE, changed] }), { job }).refusal?.details).toEqual([
+      expect.stringContaining("of 256"),
+    ]);
+  });
+});
+
+test("a report that was cut short is none", () => {
+  expect(parseReport(JSON.stringify(report({ misfits: [GONE] })).slice(0, -5))).toBeUndefined();
+});
+
+const sql = (script: string, dryRun?: boolean) => ({ job: { jarURI: undefined, sql: { script, dryRun } } });
+
+test.each([
+  [true, application({})],
+  [true, application(sql("CREATE TABLE a (n INT); INSERT INTO a VALUES (1)"))],
+  [true, sessionJob({})],
+  [false, application({ upgrade: { rehearse: false } })],
+  [false, application({ upgrade: { check: false } })],
+  [false, application({ job: { state: "suspended" } })],
+  [false, application(sql("INSERT INTO a VALUES (1)", false))],
+  [false, application(sql("/* Lasts. */ create\n catalog c WITH ('type' = 'hive'); INSERT INTO a VALUES (1)"))],
+  [false, application(sql("CREATE TABLE b AS SELECT * FROM a"))],
+])("what is rehearsed, case %#: %s", (expected, { spec }) => {
+  expect(isRehearsed(spec)).toBe(expected);
+});
+
+describe("the state that it is compared with", () => {
+  const desired = (args = {}) => desiredOf(application({ ...STORAGE, ...args }).spec, "new");
+  const launch = {
+    ...launchOf(desired()),
+    revision: "old",
+    jobId: "id",
+    origin: { kind: "savepoint", path: "s3://origin" },
+  };
+  const statesOf = (args) => rehearsalOf(recordAt(ready(launch)), desired(args))?.states;
+
+  test("is the job's newest, or what a restore names", () => {
+    expect(statesOf({})).toEqual([`${launch.locations.checkpoints}/id`, "s3://origin"]);
+    expect(statesOf({ restore: { id: 1, from: "s3://other" } })).toEqual(["s3://other"]);
+    expect(statesOf({ restore: { id: 1, from: "empty" } })).toEqual([]);
+    expect(statesOf({ job: { upgradeMode: "stateless" } })).toEqual([]);
+  });
+
+  test("does not matter for the same version, or after a failure", () => {
+    expect(rehearsalOf(recordAt(ready({ ...launch, revision: "new" })), desired())).toBeUndefined();
+    const failed = { step: "failed", launch, fault: "job-failure", after: "ready" };
+    expect(rehearsalOf(recordAt(failed), desired())).toBeUndefined();
+  });
+});
+
+test("the pod fetches a jar that Flink would fetch itself, and takes the job's arguments as they are", () => {
+  const args = ["$(HOME)", "a b", "'\"`", "é"];
+  const { spec } = application({ job: { jarURI: "https://example.com/job.jar", args } });
+  const pod = renderRehearsalPod(spec, render(spec).jobManager.spec.template, { name: "a", states: [] }).spec;
+  const request = JSON.parse(Buffer.from(pod.containers[0].args.at(-1), "base64").toString());
+  expect(request.args).toEqual(args);
+  const fetcher = pod.initContainers.at(-1);
+  expect([...fetcher.command, ...(fetcher.args ?? [])].slice(-3)).toEqual([
+    "https://example.com/job.jar",
+    "",
+    request.jar,
+  ]);
+  expect(fetcher.volumeMounts.some(({ mountPath }) => request.jar.startsWith(mountPath))).toBe(true);
+});
+
+test("the jar was built from its source. To make it so: scripts/rehearsal-jar", () => {
+  const folder = `${__dirname}/../../../sdk/render/rehearsal`;
+  const sources = readdirSync(folder)
+    .sort()
+    .map((name) => readFileSync(`${folder}/${name}`, "utf8"));
+  expect(JAR.source).toBe(createHash("sha256").update(sources.join("").replaceAll("\r\n", "\n")).digest("hex"));
+});
