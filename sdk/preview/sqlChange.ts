@@ -13,6 +13,6 @@ export function mayNotFitState({ before, after, desired, record }: Change): stri
     return undefined;
   const outcome = after.job.allowNonRestoredState
     ? "With job.allowNonRestoredState, what does not fit is dropped without an error."
-    : 'If it does not, the update fails with the job stopped and its state kept: revert it, or add restore: { id, from: "empty" }.';
+    : 'If it does not, the update fails and the state is kept: revert it, or add restore: { id, from: "empty" }.';
   return `job.sql ${holdsUnknown(next) ? "may change" : "changed"}, and a changed query may not fit the old state. ${outcome}`;
 }
