@@ -1,5 +1,7 @@
 // What a rehearsal's report means for an upgrade. Pure. It refuses only what it is sure of, and otherwise warns.
 import { REHEARSAL_TIMEOUT_MS, type Misfit, type RehearsalReport } from "../render/rehearsal";
+import { configurationOf, lookUp } from "../spec/configuration";
+import { podTemplateOf, MAIN_CONTAINER } from "../spec/podTemplates";
 import type { JobSpec } from "../spec/types";
 import { formatDuration } from "../spec/units";
 import { knownCause } from "../status/causes";
@@ -15,11 +17,10 @@ export interface Verdict {
   warnings: string[];
 }
 
-type Job = JobSpec["job"];
-
 const OPT_OUT = "If only the rehearsal is at fault, set upgrade: { rehearse: false }.";
 /** These say more about the rehearsal's small JVM than about the job. */
 const OF_THE_REHEARSAL = /java\.lang\.(OutOfMemoryError|StackOverflowError)/;
+const OF_INPUT_OR_OUTPUT = /\bjava\.(io|net|nio|sql)\./;
 const OF_NEWER_FLINK = /Unrecognized checkpoint version/;
 
 const unrehearsed = (why: string): Verdict => ({ warnings: [`The new version could not be rehearsed. ${why}`] });
@@ -44,7 +45,7 @@ function describeMisfit({ kind, id, name, saved, wanted }: Misfit): string {
     : `${operator} has a parallelism of ${wanted}, above its state's maximum of ${saved}.`;
 }
 
-function fixOf({ kind, saved }: Misfit, job: Job): string {
+function fixOf({ kind, saved }: Misfit, { job }: JobSpec): string {
   if (kind === "maxParallelism")
     return `Set the maximum parallelism back to ${saved}, as it cannot change while the state is kept.`;
   if (kind === "parallelism") return `Lower the parallelism to ${saved} or less.`;
@@ -52,20 +53,30 @@ function fixOf({ kind, saved }: Misfit, job: Job): string {
   return `${keep}, or set job.allowNonRestoredState to drop that state.`;
 }
 
-function judgeMisfits(misfits: Misfit[], job: Job, secrets: Secrets | undefined): Verdict {
+function allowsNonRestoredState(spec: JobSpec): boolean {
+  const ofFlink = lookUp(configurationOf(spec), "execution.state-recovery.ignore-unclaimed-state");
+  return spec.job.allowNonRestoredState ?? ofFlink?.toLowerCase() === "true";
+}
+
+function judgeMisfits(misfits: Misfit[], spec: JobSpec, secrets: Secrets | undefined): Verdict {
   const describe = (misfit: Misfit): string => quote(describeMisfit(misfit), secrets).join();
-  const isDropped = ({ kind }: Misfit): boolean => kind === "gone" && Boolean(job.allowNonRestoredState);
+  const isDropped = ({ kind }: Misfit): boolean => kind === "gone" && allowsNonRestoredState(spec);
   const refused = misfits.filter((one) => !isDropped(one));
   if (refused.length === 0)
     return {
-      warnings: misfits.map((one) => `${describe(one)} Its state is dropped, as job.allowNonRestoredState says.`),
+      warnings: misfits.map((one) => `${describe(one)} Its state is dropped, as the program allows.`),
     };
-  const next = [...new Set(refused.map((one) => fixOf(one, job)))].join(" ");
+  const next = [...new Set(refused.map((one) => fixOf(one, spec)))].join(" ");
   const refusal = { summary: "The saved state does not fit the new job.", details: refused.map(describe), next };
   return { refusal, warnings: [] };
 }
 
-function judgeState(report: RehearsalReport, job: Job, secrets: Secrets | undefined, old?: RehearsalReport): Verdict {
+function judgeState(
+  report: RehearsalReport,
+  spec: JobSpec,
+  secrets: Secrets | undefined,
+  old?: RehearsalReport,
+): Verdict {
   const { unreadableState, misfits = [], flinkVersion } = report;
   if (unreadableState && OF_NEWER_FLINK.test(unreadableState)) {
     const summary = `The job's state was written by a newer Flink, and Flink ${flinkVersion} cannot read it.`;
@@ -82,21 +93,42 @@ function judgeState(report: RehearsalReport, job: Job, secrets: Secrets | undefi
   if (own.length === 0 && misfits.length > 0)
     return unrehearsed("Its operators do not fit the state there, but neither do those of the version that runs.");
   const named = own.map((one) => ({ ...one, name: one.name ?? old?.names?.[one.id] ?? null }));
-  return judgeMisfits(named, job, secrets);
+  return judgeMisfits(named, spec, secrets);
+}
+
+function hasSidecars(spec: JobSpec): boolean {
+  const containers = spec.kind === "application" ? podTemplateOf(spec, "jobManager")?.spec?.containers : undefined;
+  return Boolean(containers?.some(({ name }) => name !== MAIN_CONTAINER));
+}
+
+/** Absent if nothing speaks against taking a failure of `main()` for the new version's own. */
+function doubtAbout(report: RehearsalReport, spec: JobSpec, old: Rehearsed | undefined): string | undefined {
+  const { trace = "" } = report;
+  if (OF_THE_REHEARSAL.test(trace)) return "It needs more memory than a rehearsal has";
+  if (hasSidecars(spec) && OF_INPUT_OR_OUTPUT.test(trace)) return "It may need a sidecar, and a rehearsal has none";
+  if (!old) return undefined;
+  const ofOld = "report" in old ? kindOfFailure(old.report) : undefined;
+  if (ofOld === kindOfFailure(report)) return "The version that runs fails there in the same way";
+  const isOldUntried = !ofOld || ofOld === "timed-out" || ofOld === "unsupported";
+  const isCertain = knownCause(trace)?.code === "no-entry-class";
+  return isOldUntried && !isCertain
+    ? "It fails there, but the version that runs could not be tried to compare"
+    : undefined;
 }
 
 /** `old` is the rehearsal of the version that runs. What fails in both is taken for a fault of the rehearsal. */
-export function judgeRehearsal(rehearsed: Rehearsed, job: Job, old?: RehearsalReport): Verdict {
+export function judgeRehearsal(rehearsed: Rehearsed, spec: JobSpec, old?: Rehearsed): Verdict {
   if ("failure" in rehearsed) return unrehearsed(rehearsed.failure.join(" "));
   const { report, secrets } = rehearsed;
-  if (report.main === "executed") return judgeState(report, job, secrets, old);
+  if (report.main === "executed")
+    return judgeState(report, spec, secrets, old && "report" in old ? old.report : undefined);
+  if (report.main === "unsupported") return unrehearsed(`This library cannot do that on Flink ${report.flinkVersion}.`);
   if (report.main === "timed-out")
     return unrehearsed(`Its main() did not get to execute() in ${formatDuration(REHEARSAL_TIMEOUT_MS)}.`);
 
   const refusal = mainFault(report, secrets);
-  const cause = (refusal.details ?? [refusal.summary]).join(" ");
-  if (OF_THE_REHEARSAL.test(report.trace ?? "")) return unrehearsed(cause);
-  if (old && kindOfFailure(old) === kindOfFailure(report))
-    return unrehearsed(`The version that runs fails there in the same way: ${cause}`);
-  return { refusal, warnings: [] };
+  const doubt = doubtAbout(report, spec, old);
+  return doubt
+    ? unrehearsed(`${doubt}: ${(refusal.details ?? [refusal.summary]).join(" ")}`)
+    : { refusal, warnings: [] };
 }

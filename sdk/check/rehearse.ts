@@ -1,5 +1,6 @@
 // Runs a new version's main() up to execute() while the old one still runs, and refuses it if it could not take over.
 import type { FlinkApi } from "../clients/flink";
+import type { Rehearsal } from "../machine/rehearsal";
 import { render } from "../render";
 import type { Objects } from "../render/objects";
 import type { RehearsalRequest } from "../render/rehearsal";
@@ -21,19 +22,19 @@ function conclude({ report }: Clients, { refusal, warnings }: Verdict): void {
 export async function rehearseApplication(
   clients: Clients,
   { spec, objects, running }: { spec: ApplicationSpec; objects: Objects; running?: Spec },
-  states: string[],
+  { states, ownStates }: Rehearsal,
 ): Promise<void> {
   clients.report.progress(REHEARSING);
   const rehearsed = await rehearseInPod(clients, spec, objects, { states });
-  const verdict = judgeRehearsal(rehearsed, spec.job);
+  const verdict = judgeRehearsal(rehearsed, spec);
   if ("failure" in rehearsed || running?.kind !== "application") return conclude(clients, verdict);
 
   // Before Flink 2, only the old version knows what the operators that are gone were called.
   const unnamed = (rehearsed.report.misfits ?? []).filter(({ name }) => !name).map(({ id }) => id);
   if (!verdict.refusal && unnamed.length === 0) return conclude(clients, verdict);
   clients.report.progress("rehearsing the version that runs, to compare");
-  const old = await rehearseInPod(clients, running, render(running), { states, operatorsToName: unnamed });
-  conclude(clients, "report" in old ? judgeRehearsal(rehearsed, spec.job, old.report) : verdict);
+  const old = await rehearseInPod(clients, running, render(running), { states: ownStates, operatorsToName: unnamed });
+  conclude(clients, judgeRehearsal(rehearsed, spec, old));
 }
 
 export async function rehearseSessionJob(
@@ -43,5 +44,8 @@ export async function rehearseSessionJob(
   request: RehearsalRequest,
 ): Promise<void> {
   clients.report.progress(REHEARSING);
-  conclude(clients, judgeRehearsal(await rehearseOnCluster(clients, flink, request), spec.job));
+  conclude(
+    clients,
+    judgeRehearsal(await rehearseOnCluster(clients, `${spec.namespace}/${spec.cluster}`, flink, request), spec),
+  );
 }

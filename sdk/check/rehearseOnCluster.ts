@@ -20,13 +20,18 @@ async function plan(clients: Clients, flink: FlinkApi, request: RehearsalRequest
 /** `request.jar` has been uploaded to this JobManager. */
 export async function rehearseOnCluster(
   clients: Clients,
+  cluster: string,
   flink: FlinkApi,
   request: RehearsalRequest,
 ): Promise<Rehearsed> {
-  // Flink always answers with an error, as no job comes of it.
-  const answer = await plan(clients, flink, request).catch((error: unknown) => error);
+  // Flink swaps its process's standard output during such a request, and loses it if two overlap.
+  const queue = clients.shared(`rehearsals on ${cluster}`, () => ({ last: Promise.resolve<unknown>(undefined) }));
+  // It always answers with an error, as no job comes of it.
+  queue.last = queue.last.then(() => plan(clients, flink, request)).catch((error: unknown) => error);
+  const answer = await queue.last;
   const secrets = await clients.secretsBehind(answer);
   const encoded = /with the report ([\w+/=]+)/.exec(messageOf(answer))?.[1];
-  const report = encoded && parseReport(Buffer.from(encoded, "base64").toString());
-  return report ? { report, secrets } : { failure: rootCause(messageOf(answer), secrets) };
+  if (!encoded) return { failure: rootCause(messageOf(answer), secrets) };
+  const report = parseReport(Buffer.from(encoded, "base64").toString());
+  return report ? { report, secrets } : { failure: ["Its report cannot be read."] };
 }

@@ -114,8 +114,8 @@ export abstract class BaseDriver implements Driver {
     return checkVersion(this.clients, spec, withLaunch(spec, objects, launch));
   }
 
-  async rehearse({ spec, objects, running }: Version, _launch: Launch, { states }: Rehearsal): Promise<void> {
-    if (spec.kind === "application") await rehearseApplication(this.clients, { spec, objects, running }, states);
+  async rehearse({ spec, objects, running }: Version, _launch: Launch, rehearsal: Rehearsal): Promise<void> {
+    if (spec.kind === "application") await rehearseApplication(this.clients, { spec, objects, running }, rehearsal);
   }
 
   savepoint({ jobManager, jobId }: RunningJob, request: SavepointRequest): Promise<Refusal> {

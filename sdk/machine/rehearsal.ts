@@ -10,14 +10,19 @@ import { pendingRestore } from "./restores";
 export interface Rehearsal {
   /** Savepoints, checkpoints or folders of checkpoints. The first that has state counts. */
   states: string[];
+  /** The same for the version that runs. They differ in a restore. */
+  ownStates: string[];
 }
 
 /** A job replaces its checkpoint at any moment, so its folder is named. Only Flink knows one that the job's code has chosen. */
-function ownStates({ locations, jobId, origin }: Launch, status: LaunchStatus | undefined): string[] {
+function statesOf(launch: Launch, status: LaunchStatus | undefined): string[] {
+  const { locations, jobId, origin, allowNonRestoredState, operatorUpgrade } = launch;
   const ofFlink = /^(.*)\/chk-\d+$/.exec(status?.flink?.checkpoints?.completed?.external_path ?? "")?.[1];
   const id = status?.jobId ?? jobId;
   const folder = ofFlink ?? (locations.checkpoints && id && `${locations.checkpoints}/${id}`);
-  return [folder, pathOf(origin)].flatMap((path) => path || []);
+  // Otherwise its origin may hold operators that the job has dropped since.
+  const hasAllOfOrigin = !allowNonRestoredState && !operatorUpgrade;
+  return [folder, hasAllOfOrigin && pathOf(origin)].flatMap((path) => path || []);
 }
 
 /**
@@ -31,8 +36,8 @@ export function rehearsalOf(record: RolloutRecord, desired: Desired, status?: La
   if (status && !(job && isFullyRunning(job))) return undefined;
 
   const from = pendingRestore(record, desired)?.from;
-  if (from && from !== "latest") return { states: from === "empty" ? [] : [from] };
-  if (live.launch.revision === desired.revision) return undefined;
   const keepsState = desired.upgradeMode !== "stateless" && !live.launch.isBatch;
-  return { states: keepsState ? ownStates(live.launch, status) : [] };
+  const ownStates = keepsState ? statesOf(live.launch, status) : [];
+  if (from && from !== "latest") return { states: from === "empty" ? [] : [from], ownStates };
+  return live.launch.revision === desired.revision ? undefined : { states: ownStates, ownStates };
 }

@@ -42,7 +42,8 @@ const MISFIT = z.object({
 
 const REPORT = z.object({
   flinkVersion: z.string(),
-  main: z.enum(["executed", "returned", "threw", "timed-out"]),
+  /** It is "unsupported" if this Flink lacks something that the rehearsal calls. */
+  main: z.enum(["executed", "returned", "threw", "timed-out", "unsupported"]),
   trace: z.string().optional(),
   /** Absent if there was no state to compare with. */
   misfits: z.array(MISFIT).optional(),

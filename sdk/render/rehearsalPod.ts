@@ -18,10 +18,12 @@ const FOLDER = { name: "flink-rehearsal", mountPath: "/opt/flink/rehearsal" };
 const FETCHED_JAR = `${FOLDER.mountPath}/job.jar`;
 const JAVA_OPTION_KEYS = ["env.java.opts", "env.java.opts.all", "env.java.opts.jobmanager"];
 
+// Flink's own scripts put the jars in this order.
 const SCRIPT = `base64 -d <<<"$1" >${FOLDER.mountPath}/rehearsal.jar || exit
+libraries=$({ find -L /opt/flink/lib -name '*.jar' ! -name 'flink-dist*' | sort; ls /opt/flink/lib/flink-dist*.jar; } | tr '\\n' :)
 set -f
 ${FLINK_JAVA} -XX:+IgnoreUnrecognizedVMOptions -XX:TieredStopAtLevel=1 -XX:MaxRAMPercentage=50 $2 \\
-  $FLINK_ENV_JAVA_OPTS $FLINK_ENV_JAVA_OPTS_JM -cp "${FOLDER.mountPath}/rehearsal.jar:/opt/flink/lib/*:$HADOOP_CLASSPATH" \\
+  $FLINK_ENV_JAVA_OPTS $FLINK_ENV_JAVA_OPTS_JM -cp "${FOLDER.mountPath}/rehearsal.jar:$libraries$HADOOP_CLASSPATH:$HADOOP_CONF_DIR" \\
   ${REHEARSAL_CLASS} "$3" /dev/termination-log`;
 
 export interface RehearsalPodOptions extends Pick<RehearsalRequest, "states" | "operatorsToName"> {

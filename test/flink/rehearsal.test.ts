@@ -8,6 +8,7 @@ import { judgeRehearsal } from "../../sdk/check/judgeRehearsal";
 import { encodeRequest, parseReport, REHEARSAL_CLASS, REHEARSAL_JAR } from "../../sdk/render/rehearsal";
 import { redact } from "../../sdk/spec/redact";
 import { formatFault } from "../../sdk/status/condition";
+import { application } from "../unit/spec/arguments";
 import { eventually } from "../unit/support/eventually";
 
 const checkout = path.resolve(__dirname, "../..");
@@ -62,7 +63,11 @@ class Flink {
 }
 
 function verdictOf(report, job = {}, old = undefined): string {
-  const { refusal, warnings } = judgeRehearsal({ report, secrets: { redact } }, job, old);
+  const { refusal, warnings } = judgeRehearsal(
+    { report, secrets: { redact } },
+    application({ job }).spec,
+    old && { report: old },
+  );
   return refusal ? `Refused: ${formatFault(refusal)}` : warnings.join("\n");
 }
 

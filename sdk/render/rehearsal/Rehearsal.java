@@ -86,6 +86,7 @@ public final class Rehearsal {
         } catch (TimeoutException slow) {
             return report.put("main", "timed-out");
         } catch (ExecutionException failed) {
+            if (isOwnLinkageError(failed.getCause())) return report.put("main", "unsupported");
             return report.put("main", "threw").put("trace", Traces.shortTraceOf(failed.getCause()));
         }
         if (operators == null) return report.put("main", "returned");
@@ -99,6 +100,12 @@ public final class Rehearsal {
             report.put("unreadableState", Traces.shortTraceOf(unreadable));
         }
         return report;
+    }
+
+    private static boolean isOwnLinkageError(Throwable failure) {
+        StackTraceElement[] frames = failure.getStackTrace();
+        boolean isOwn = frames.length > 0 && frames[0].getClassName().matches("pulumiflink\\.(Rehearsal|HeldProgram|Operators)");
+        return failure instanceof LinkageError && isOwn;
     }
 
     private static List<String> texts(JsonNode array) {

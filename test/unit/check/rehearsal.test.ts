@@ -18,7 +18,8 @@ const threw = (cause: string) =>
     main: "threw",
     trace: `a.ProgramInvocationException: The main method caused an error\nCaused by: ${cause}\n`,
   });
-const judge = (own, { job = {}, old = undefined } = {}) => judgeRehearsal({ report: own, secrets }, job, old);
+const judge = (own, { old = undefined, ...args } = {}) =>
+  judgeRehearsal({ report: own, secrets }, application(args).spec, old && (old.main ? { report: old } : old));
 const GONE = { kind: "gone", id: "ab12", name: null, saved: 128 };
 
 describe("a verdict", () => {
@@ -37,11 +38,24 @@ describe("a verdict", () => {
     ["fails as the running version does", threw("java.io.IOException: pod a"), threw("java.io.IOException: pod b")],
     ["returns as the running version does", report({ main: "returned" }), report({ main: "returned" })],
     ["fits no worse than the running version", report({ misfits: [GONE] }), report({ misfits: [GONE] })],
+    ["fails while the running version cannot be tried", threw("java.io.IOException: no"), { failure: ["No quota."] }],
+    ["is on a Flink that the rehearsal does not know", report({ main: "unsupported" }), undefined],
     ["is slow", report({ main: "timed-out" }), undefined],
     ["needs more memory than the rehearsal has", threw("java.lang.OutOfMemoryError: Java heap space"), undefined],
     ["cannot read the state", report({ unreadableState: "java.io.IOException: Access Denied" }), undefined],
   ])("only warns of a version that %s", (_, own, old) => {
     expect(judge(own, { old })).toEqual({ warnings: [expect.stringContaining("could not be")] });
+  });
+
+  test("does not hold a connection that fails against a job with a sidecar", () => {
+    const podTemplate = { spec: { containers: [{ name: "proxy", image: "proxy" }] } };
+    expect(judge(threw("java.net.ConnectException: refused"), { podTemplate }).refusal).toBeUndefined();
+    expect(judge(threw("java.lang.IllegalArgumentException: no"), { podTemplate }).refusal).toBeDefined();
+  });
+
+  test("honours Flink's own key for dropping state", () => {
+    const flinkConfiguration = { "execution.savepoint.ignore-unclaimed-state": true };
+    expect(judge(report({ misfits: [GONE] }), { flinkConfiguration }).refusal).toBeUndefined();
   });
 
   test("lets allowNonRestoredState drop an operator, but not change its maximum parallelism", () => {
@@ -89,6 +103,16 @@ describe("the state that it is compared with", () => {
     expect(statesOf({ restore: { id: 1, from: "s3://other" } })).toEqual(["s3://other"]);
     expect(statesOf({ restore: { id: 1, from: "empty" } })).toEqual([]);
     expect(statesOf({ job: { upgradeMode: "stateless" } })).toEqual([]);
+  });
+
+  test("is never an origin of which the job has dropped a part", () => {
+    const record = recordAt(ready({ ...launch, allowNonRestoredState: true }));
+    expect(rehearsalOf(record, desired())?.states).not.toContain("s3://origin");
+  });
+
+  test("is not the restore's for the version that runs", () => {
+    const { ownStates } = rehearsalOf(recordAt(ready(launch)), desired({ restore: { id: 1, from: "s3://other" } }));
+    expect(ownStates).toEqual(statesOf({}));
   });
 
   test("does not matter for the same version, or after a failure", () => {

@@ -53,7 +53,7 @@ test("Flink's refusal of a stop is shown, and the job stays recorded as running"
     clients: { report: { progress: () => undefined }, now: () => (now += 500), newId: () => "trigger" },
     records: { write: async (_, next) => Boolean((written = next)), refuseIfChanged: async () => undefined },
     drivers: { of: () => driver },
-    version: {},
+    version: { spec: { kind: "application", upgrade: { rehearse: false } } },
   };
   const request = { for: "rollout", owner: OWNER, desired: { ...desired, revision: "v2" } };
   const stopping = reconcile(context, { target: desired.target, record: recordAt(ready(launch)) }, request);

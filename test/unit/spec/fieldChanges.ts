@@ -77,6 +77,8 @@ export const FIELD_CHANGES: FieldChange[] = [
   change("restore.id", 1, 2, RESTORE),
   change("restore.from", "latest", "empty", RESTORE),
   change("savepoints.format", "native", "canonical"),
+  change("upgrade.check", true, false),
+  change("upgrade.rehearse", true, false),
   change("onDelete", "cancel", "savepoint"),
   change("artifactStore.name", "one", "other"),
   change("artifactStore.name", "one", "other", JAR),
