@@ -23,6 +23,7 @@ export function unrecordedLaunch(
   const mayHaveDirectories = !flink || (locations.checkpoints ?? locations.savepoints) !== undefined;
   const assumedMode = target.kind !== "sessionCluster" && mayHaveDirectories ? "savepoint" : "stateless";
   const writtenMode = valueAt(resource, ["spec", "job", "upgradeMode"]) as UpgradeMode | undefined;
+  const followsState = earlier !== undefined && earlier.upgradeMode !== "stateless" && !earlier.isBatch;
   const launch: Launch = {
     ...identity,
     target,
@@ -30,7 +31,7 @@ export function unrecordedLaunch(
     upgradeMode: earlier?.upgradeMode ?? writtenMode ?? assumedMode,
     locations,
     flinkVersion: earlier?.flinkVersion,
-    origin: NO_STATE,
+    origin: followsState ? { kind: "unknown", hint: "the job's checkpoints and savepoints" } : NO_STATE,
   };
   return { step: "ready", launch };
 }

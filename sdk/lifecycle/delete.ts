@@ -1,5 +1,5 @@
 // Stops a job or cluster for good, before its objects are deleted.
-import { isPastStopping } from "../machine/delete";
+import { isLeftToFinalizer } from "../machine/delete";
 import type { DeleteRequest, Remembered } from "../machine/request";
 import { mayDelete, type Child } from "../record/ownership";
 import type { Target } from "../spec/types";
@@ -23,8 +23,7 @@ export async function deleteJob(clients: Clients, deletion: Deletion): Promise<b
   const context = contextOf(clients);
   const record = await recordOrRecovered(context, { target, owner, remembered, resourceIds: { [child]: resourceId } });
   if (!record || !mayDelete(record, owner, child, resourceId)) return false;
-  // In an ordinary destroy, the Job child has gone before.
-  if (child === "finalizer" && isPastStopping(record)) return true;
+  if (child === "finalizer" && !isLeftToFinalizer(record, target)) return false;
   await reconcile(context, { target, record }, { for: "delete", onDelete, timeoutMs });
   return true;
 }

@@ -71,7 +71,7 @@ async function recover(
   }
   const launch = last?.live.launch;
   // A killed run may have got further than the stack remembers, so the names that were claimed since come first.
-  const claimedSince = [target, ...claimed.filter((one) => !sharesRecord(one, target))].filter(
+  const claimedSince = [target, ...claimed.filter((one) => !isSameTarget(one, target))].filter(
     (one) => !launch || !isSameTarget(launch.target, one),
   );
   for (const one of claimedSince) {

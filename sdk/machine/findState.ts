@@ -17,6 +17,7 @@ import {
   stateSearchOf,
   whereaboutsToSearch,
   withConfirmedState,
+  withLostOrigin,
   withNewerState,
   withUnrecordedState,
   type StateRequest,
@@ -63,7 +64,7 @@ function withOwnState(record: RolloutRecord, request: StateRequest, stored: Foun
   if (hasWrittenNothing(launchOf(record), whereabouts, stored))
     return withOwnState(settleRestore({ ...record, searchFor: undefined }), request, stored);
 
-  const found = withoutLeftBehind(stored, record.restores.at(-1), whereabouts);
+  const found = withoutLeftBehind(withLostOrigin(stored, request), record.restores.at(-1), whereabouts);
   if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: [] };
   const newer = withNewerState(record, found);
   const next = pendingRestore(record, request.desired)?.from === "latest" ? withConfirmedState(newer, found) : newer;

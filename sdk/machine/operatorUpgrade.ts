@@ -53,12 +53,15 @@ export function canOperatorUpgrade(record: RolloutRecord, live: Live, desired: D
   // A fault in a spec that the operator never took up says nothing about the job that runs.
   const isJobFaulty = hasFault(live) && faultOf(live) !== "operator-rejects" && status.operator?.isCurrent;
   if (status.flink?.job) return isRunning(status) && !isJobFaulty && !lacksCheckpoint(launch, desired, status);
-  const mayLoseOrigin = wasGivenOrigin(launch) && pathOf(launch.origin) && !status.operator?.seesJobRun;
+  const hasGivenState = wasGivenOrigin(launch) && pathOf(launch.origin) !== undefined;
+  const mayLoseOrigin = hasGivenState && !status.operator?.seesJobRun;
   // A JobManager that keeps crashing is silent too, between its crashes.
   const isOnlyOutOfReach = status.jobManager === "silent" && (status.isForbidden || !isJobFaulty);
   const canUseHaData =
     !sharesCluster && status.haCheckpoint !== undefined && launch.flinkVersion === desired.flinkVersion;
-  return (isOnlyOutOfReach && !mayLoseOrigin) || canUseHaData;
+  // A job that comes back and fails before the operator acts leaves it neither HA data nor a path.
+  const mayFailFirst = hasGivenState && status.jobManager !== "down";
+  return (isOnlyOutOfReach && !mayLoseOrigin) || (canUseHaData && !mayFailFirst);
 }
 
 function nextLaunch(old: Live, desired: Desired, status: LaunchStatus, id: string): Launch {

@@ -20,7 +20,8 @@ function asHavingRun(live: Live): Live {
 
 export function recoveredRecord(owner: Owner, live: Live, restores: Restore[]): RolloutRecord {
   const { restoreFrom, isSuspended } = live.launch;
-  const origin: State = restoreFrom ? { kind: "savepoint", path: restoreFrom } : NO_STATE;
+  const withoutPath = live.launch.origin.kind === "unknown" ? live.launch.origin : NO_STATE;
+  const origin: State = restoreFrom ? { kind: "savepoint", path: restoreFrom } : withoutPath;
   const recovered: RolloutRecord = {
     ...EMPTY_RECORD,
     ownership: { status: "active", owner },
@@ -59,8 +60,12 @@ export function decideRecover(record: RolloutRecord, request: RecoverRequest, { 
 
   const resourceIds = { ...ownerOf(record)?.resourceIds, ...request.resourceIds };
   const recovered = recoveredRecord({ urn: owner, resourceIds }, live, remembered.restores ?? []);
+  const restores = [
+    ...record.restores.filter(({ id }) => !recovered.restores.some((one) => one.id === id)),
+    ...recovered.restores,
+  ];
   return {
-    ...done({ ...recovered, states: record.states }),
+    ...done({ ...recovered, states: record.states, restores }),
     messages: [warn(`The record of "${target.name}" was gone, and has been made again from what runs.`)],
   };
 }

@@ -29,6 +29,19 @@ function lostLaunch({ last, isLost }: Omit<StateRequest, "desired">): Live | und
   return isLost ? last?.live : undefined;
 }
 
+/** After a move, that lies in the folders of the previous name. */
+function lostOrigin(request: StateRequest): string[] {
+  const path = lostLaunch(request)?.launch.restoreFrom;
+  return path ? [path] : [];
+}
+
+/** Until a job whose record is lost has written state of its own, its newest is what it started from. */
+export function withLostOrigin(found: Found, request: StateRequest): Found {
+  const [path = ""] = lostOrigin(request);
+  const time = found.times.get(path) ?? 0;
+  return time > (found.newest?.time ?? 0) ? { ...found, newest: { path, time } } : found;
+}
+
 /** Whether the record knows nothing of what the job may have left in storage. */
 export function isUnrecorded(record: RolloutRecord, { isLost }: Pick<StateRequest, "isLost"> = {}): boolean {
   if (record.searchFor === "any-state") return true;
@@ -79,7 +92,8 @@ export function stateSearchOf(record: RolloutRecord, request: StateRequest, ofAn
   };
   if (!isUnrecorded(record, request)) return search;
   const files = [...new Set([...search.files, ...restoreFilesIn([desired], desired.restores)])];
-  return { ...search, files, graphs: graphsOf(desired) };
+  const paths = [...new Set([...search.paths, ...lostOrigin(request)])];
+  return { ...search, paths, files, graphs: graphsOf(desired) };
 }
 
 export function stateAt(path: string, revision?: string): KnownState {

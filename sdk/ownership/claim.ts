@@ -4,12 +4,13 @@ import { contextOf, type Context } from "../lifecycle/context";
 import { reconcile } from "../lifecycle/reconcile";
 import { mayBeLost } from "../machine/recover";
 import type { Request } from "../machine/request";
+import { traitsOf } from "../machine/traits";
 import { sharesRecord } from "../record/names";
 import { adoptionOf, isActive, isOwnedBy, ownerOf } from "../record/ownership";
 import { launchOf } from "../record/progress";
 import { EMPTY_RECORD, type RolloutRecord } from "../record/record";
 import { RecordStore } from "../record/recordStore";
-import type { Target } from "../spec/types";
+import { isSameTarget, type Target } from "../spec/types";
 import type { Clients } from "../status/clients";
 import { Failure } from "../status/failure";
 import { describeAdoption, removeUnimported, takeObjects } from "./adoption";
@@ -123,6 +124,15 @@ async function keepPreviousNames(
   return kept;
 }
 
+/** No object shows on which cluster a submitted job runs. So the cluster that it has yet to leave stays claimed. */
+function previousClusters({ target }: Claim, earlier: EarlierClaim, record: RolloutRecord | undefined): Target[] {
+  const present = launchOf(record)?.target;
+  return earlier.claimed.filter((one) => {
+    const isOtherCluster = sharesRecord(one, target) && one.cluster !== target.cluster;
+    return isOtherCluster && traitsOf({ target: one }).isSubmitted && (!present || isSameTarget(one, present));
+  });
+}
+
 /** `resourceId` is that of the Pulumi resource which may release the name again. */
 export async function claimName(
   clients: Clients,
@@ -146,6 +156,8 @@ export async function claimName(
     await refuseTakenName(clients, claim, record, earlier);
     await takeName(context, target, record, { for: "claim", owner, resourceId, isRetained });
   }
-  const previous = earlier ? await keepPreviousNames(context, claim, earlier) : [];
+  const previous = earlier
+    ? [...previousClusters(claim, earlier, record), ...(await keepPreviousNames(context, claim, earlier))]
+    : [];
   return { claimed: [target, ...previous], adopted, recordUid: context.records.uidOf(target) };
 }

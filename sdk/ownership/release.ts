@@ -4,6 +4,7 @@ import { contextOf } from "../lifecycle/context";
 import { reconcile } from "../lifecycle/reconcile";
 import { recordOrRecovered } from "../lifecycle/records";
 import type { TargetRecord } from "../machine/observed";
+import { recordNameOf } from "../record/names";
 import { adoptionOf, isActive, mayDelete } from "../record/ownership";
 import type { Target } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
@@ -24,7 +25,9 @@ export async function releaseNames(
 ): Promise<void> {
   const context = contextOf(clients);
   const { timeoutMs } = waitOptionsOf({});
-  const held: TargetRecord[] = [];
+  // By the record's name, as a session job may be claimed on two clusters.
+  const held = new Map<string, TargetRecord>();
+  const keyOf = (target: Target): string => `${target.namespace}/${recordNameOf(target)}`;
   for (const target of claimed) {
     const record = await recordOrRecovered(context, { target, owner, remembered: {} });
     if (!record || !mayDelete(record, owner, "claim", resourceId)) continue;
@@ -33,12 +36,12 @@ export async function releaseNames(
     } else if (isActive(record)) {
       // The job has been stopped already, unless the run that would have waited for it was killed.
       const stopped = await reconcile(context, { target, record }, { for: "delete", timeoutMs });
-      held.push({ target, record: stopped.record });
+      held.set(keyOf(target), { target, record: stopped.record });
     } else {
-      held.push({ target, record });
+      held.set(keyOf(target), { target, record });
     }
   }
-  const active = held.find(({ record }) => isActive(record))?.record;
-  for (const one of held)
+  const active = [...held.values()].find(({ record }) => isActive(record))?.record;
+  for (const one of held.values())
     await reconcile(context, one, { for: "release", movingFrom: isActive(one.record) ? undefined : active });
 }

@@ -1,5 +1,6 @@
 // What a rollout or a delete must refuse.
 import { decide } from "../../../sdk/machine/decide";
+import { isLeftToFinalizer } from "../../../sdk/machine/delete";
 import { desiredOf } from "../../../sdk/machine/desired";
 import { turnsStatelessUnasked } from "../../../sdk/machine/refusals";
 import { EMPTY_RECORD } from "../../../sdk/record/record";
@@ -31,4 +32,14 @@ test("a restore to empty state that has acted does not let a job turn stateless"
   const isRefused = (restores) =>
     turnsStatelessUnasked({ ...EMPTY_RECORD, restores }, desiredOf(spec, ""), "savepoint");
   expect([isRefused([]), isRefused([{ id: "restore:1" }])]).toEqual([false, true]);
+});
+
+test("an application's Finalizer does not stop the session job that it has become", () => {
+  const { target } = desiredOf(application().spec, "");
+  const runningAs = (kind) =>
+    recordAt(ready({ ...launchOf(desiredOf(application().spec, "")), target: { ...target, kind } }));
+  expect(["application", "sessionJob"].map((kind) => isLeftToFinalizer(runningAs(kind), target))).toEqual([
+    true,
+    false,
+  ]);
 });

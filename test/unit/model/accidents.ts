@@ -55,6 +55,16 @@ export class Accidents {
     universe.settle();
   }
 
+  /** Pulumi does not know of a session cluster that a killed run applied, and so leaves it behind in a rename. */
+  deleteEmptyCluster(name = ""): void {
+    const { setup, clusters, resources } = this.universe;
+    const cluster = setup.kind === "sessionJob" ? clusters.get(name) : undefined;
+    if (!cluster || cluster.haGraphs.size > 0 || [...(cluster.jobs?.values() ?? [])].some((job) => !job.hasEnded))
+      return;
+    resources.get(name)?.delete();
+    cluster.deploy(undefined);
+  }
+
   /** One that no record has ever named would leave no trace. */
   deleteSavepoint(): void {
     const { oracles, records, storage } = this.universe;

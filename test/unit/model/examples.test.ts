@@ -372,8 +372,32 @@ describe("a session job whose record is lost after a killed run", () => {
     expect([result, log]).toEqual(["green", expect.stringMatching(/Final savepoint: \S+\/other\//)]);
   });
 
+  test("is found on the cluster that it has yet to leave", async () => {
+    const leaving = up("revert", { killAt: "orders-job-record: active, starting" });
+    const { result, starts } = await play(
+      setup,
+      killed({ clusterName: "other" }),
+      leaving,
+      wait,
+      deleteRecord,
+      up(),
+      wait,
+    );
+    expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("/other/savepoints/")]);
+  });
+
   test("keeps a cluster that is down from being renamed", async () => {
     const { result } = await play(setup, killed(), breakDown, deleteRecord, up({ clusterName: "other" }));
     expect(result).toContain("the jobs in its high-availability data");
   });
+});
+
+test('"latest" finds the savepoint under the previous name when the record is lost before the moved job has run', async () => {
+  const moved = [up(), up({ name: "sales" }), up({ name: "orders", version: "neverStarts" })];
+  const simulation = new Simulation(DEFAULTS);
+  for (const command of [...moved, deleteRecord]) await simulation.play(command);
+  simulation.universe.cluster("orders").deploy(undefined);
+  for (const command of [refresh, up({ version: "good" }), up("restore-latest")]) await simulation.play(command);
+  expect(simulation.universe.log.join("\n")).toMatch(/good starts from \S+\/sales\/savepoints\//);
+  simulation.verify();
 });

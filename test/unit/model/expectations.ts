@@ -6,6 +6,7 @@ import { canRead } from "./storage";
 import type { Universe } from "./universe";
 
 export const OPERATOR_WOULD_REJECT = /^The operator rejects a new flinkVersion.* on Flink (\S+) first/;
+export const NAME_IN_USE = /^There is already a \w+ "(\w+)"/;
 export const CANNOT_BE_ADOPTED = /from another pulumi-flink resource|^Adopting .* would restart it/;
 /** These refusals protect another stack's job, so they are right for as long as that is there. */
 export const SPARES_NEIGHBOUR = /would end jobs that are not this stack's|still runs jobs/;

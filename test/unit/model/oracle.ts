@@ -94,7 +94,7 @@ export class Oracle {
     const earlier = this.beforeRunAgain.find(
       (history) => (newestReadable(history, graph.version)?.path ?? EMPTY) === path,
     );
-    if (earlier) this.history = [...earlier];
+    if (earlier && !this.restores.includes(path)) this.history = [...earlier];
     if (this.isRight(graph, path) || this.isRunAgainByFlink) {
       this.history.length = from ? this.history.indexOf(from) + 1 : 0;
     } else if (this.restores.includes(path)) {

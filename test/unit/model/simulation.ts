@@ -3,7 +3,14 @@ import { Accidents } from "./accidents";
 import { Author } from "./author";
 import { ModelClients } from "./clients";
 import type { Command, Edit, Race, Result } from "./commands";
-import { CANNOT_BE_ADOPTED, isHealthy, isRightlyRefused, judgePreview, OPERATOR_WOULD_REJECT } from "./expectations";
+import {
+  CANNOT_BE_ADOPTED,
+  isHealthy,
+  isRightlyRefused,
+  judgePreview,
+  NAME_IN_USE,
+  OPERATOR_WOULD_REJECT,
+} from "./expectations";
 import { Judge } from "./judge";
 import { applyByHand } from "./kubernetes";
 import { componentsOf, FIRST_PROGRAM, neighbourOf } from "./program";
@@ -258,6 +265,7 @@ export class Simulation {
       const flinkVersion = OPERATOR_WOULD_REJECT.exec(result)?.[1];
       if (result.includes("run pulumi up once without this change")) await this.up(this.author.withoutClusterChange());
       if (this.options.adopt && this.accidents.hasLostRecord) this.giveUpAdoption(result);
+      this.accidents.deleteEmptyCluster(NAME_IN_USE.exec(result)?.[1]);
       await this.refresh();
       result = await this.up({ ...this.author.goodProgram(), ...(flinkVersion && { flinkVersion }) });
     }
