@@ -16,7 +16,9 @@ import { onNode } from "./shortLivedPod";
 
 const FOLDER = { name: "flink-rehearsal", mountPath: "/opt/flink/rehearsal" };
 const FETCHED_JAR = `${FOLDER.mountPath}/job.jar`;
-const JAVA_OPTION_KEYS = ["env.java.opts", "env.java.opts.all", "env.java.opts.jobmanager"];
+const JAVA_OPTION_KEYS = ["default-opts.all", "opts", "opts.all", "default-opts.jobmanager", "opts.jobmanager"].map(
+  (key) => `env.java.${key}`,
+);
 
 // Flink's own scripts put the jars in this order.
 const SCRIPT = `base64 -d <<<"$1" >${FOLDER.mountPath}/rehearsal.jar || exit

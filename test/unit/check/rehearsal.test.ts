@@ -8,7 +8,7 @@ import { isRehearsed, parseReport } from "../../../sdk/render/rehearsal";
 import JAR from "../../../sdk/render/rehearsalJar.json";
 import { renderRehearsalPod } from "../../../sdk/render/rehearsalPod";
 import { redactorOf } from "../../../sdk/spec/redact";
-import { application, sessionJob, STORAGE } from "../spec/arguments";
+import { application, on, sessionJob, STORAGE } from "../spec/arguments";
 import { launchOf, ready, recordAt } from "../support/records";
 
 const secrets = { redact: redactorOf(["hunter2-hunter2"]) };
@@ -143,4 +143,10 @@ test("the jar was built from its source. To make it so: scripts/rehearsal-jar", 
     .sort()
     .map((name) => readFileSync(`${folder}/${name}`, "utf8"));
   expect(JAR.source).toBe(createHash("sha256").update(sources.join("").replaceAll("\r\n", "\n")).digest("hex"));
+});
+
+test.each(["1.18", "1.20", "2.2"])("on Flink %s the pod's JVM has the JobManager's options", (release) => {
+  const { spec } = application({ ...on(release), flinkConfiguration: { "env.java.opts.jobmanager": "-Dteam=a" } });
+  const pod = renderRehearsalPod(spec, render(spec).jobManager.spec.template, { name: "a", states: [] }).spec;
+  expect(pod.containers[0].args.at(-2)).toMatch(/--add-opens=java.base\/java.util=.* -Dteam=a$/);
 });
