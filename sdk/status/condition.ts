@@ -27,6 +27,8 @@ export interface Fault {
   next: string;
   /** For how long the fault may last before the wait fails: 0, unless it can heal. */
   graceMs: number;
+  /** What the progress says at first, for a fault that a healthy start passes through too. */
+  atFirst?: string;
 }
 
 /** What a message says of a fault. */

@@ -17,6 +17,7 @@ export type Outcome =
   | { status: "pending"; phase: Phase; progress: string };
 
 export const TIMEOUT = "timeout";
+const AT_FIRST_MS = 20_000;
 
 function neededMsOf(
   { streak, leastStableMs = 0 }: Extract<Condition, { status: "ready" }>,
@@ -35,6 +36,8 @@ function outcomeOf(condition: Condition, heldMs: number, stableForMs: number): O
   }
   const { fault } = condition;
   const grace = formatDuration(fault.graceMs);
+  if (fault.atFirst && heldMs < Math.min(fault.graceMs, AT_FIRST_MS))
+    return { status: "pending", phase, progress: fault.atFirst };
   if (heldMs < fault.graceMs) {
     return {
       status: "pending",

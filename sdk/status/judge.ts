@@ -89,7 +89,12 @@ function judgeSilence(observation: Observation, goal: Goal): Condition {
     return waiting("waiting for the operator to report the job");
   if (flinkProblem.message.includes("leader election")) {
     const next = "Check the JobManager's log, and that its account may write ConfigMaps.";
-    const fault = { code: "rest", summary: "The JobManager is not the leader yet.", next };
+    const fault = {
+      code: "rest",
+      summary: "The JobManager is not the leader yet.",
+      next,
+      atFirst: "electing the leading JobManager",
+    };
     return failing({ ...fault, graceMs: GRACE_MS.recovery * 2 }, goal.hasRun ? "unreachable" : "starting");
   }
   const fault = isForbidden
@@ -98,6 +103,7 @@ function judgeSilence(observation: Observation, goal: Goal): Condition {
         summary: "The JobManager does not answer.",
         next: "Check its log, and that no network policy shuts the API server out.",
         graceMs: GRACE_MS.recovery * 2,
+        atFirst: "waiting for the JobManager to answer",
       };
   return failing({ code: "rest", details: quote(flinkProblem.message, observation.secrets), ...fault }, "unreachable");
 }

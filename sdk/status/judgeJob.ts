@@ -137,6 +137,7 @@ function slotFault(job: JobOverview, observation: Observation): Fault | undefine
     summary: `The cluster has too few slots: all ${cluster["slots-total"]} are taken, and ${unplaced} of the job's tasks still wait.`,
     next: `Lower job.parallelism, or raise the cluster's taskManager.replicas or "taskmanager.numberOfTaskSlots".`,
     graceMs: GRACE_MS.brief,
+    atFirst: "waiting for slots",
   };
 }
 
