@@ -5,6 +5,7 @@ import type { RolloutRecord } from "../record/record";
 import { done, type Decision } from "./decision";
 import { decisionOf, findState } from "./findState";
 import type { Observed } from "./observed";
+import { recallRestores } from "./recallRestores";
 import { stopAndRemove } from "./remove";
 import type { MovedRequest, MoveOutRequest, RolloutRequest } from "./request";
 import { activated, asStopped, released, withLaunchFields, withLive, withState } from "./transitions";
@@ -46,7 +47,7 @@ export function moveIn(record: RolloutRecord, request: RolloutRequest, observed:
 }
 
 export function decideMoveOut(record: RolloutRecord, { desired }: MoveOutRequest, observed: Observed): Decision {
-  return stopAndRemove(record, desired, observed) ?? done(record);
+  return recallRestores(record, desired, observed) ?? stopAndRemove(record, desired, observed) ?? done(record);
 }
 
 /** What the previous name knows is out of date from now on. */

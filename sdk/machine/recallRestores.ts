@@ -1,4 +1,5 @@
 // A record that was made again knows only the restores that the stack remembers. A revert can bring back an older one.
+import { sharesRecord } from "../record/names";
 import { launchOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { restoreFilesIn } from "../storage/layout";
@@ -12,8 +13,11 @@ import { doubtedRestoreFault } from "./stateFaults";
 /** Absent once the record can be trusted about the program's restore. */
 export function recallRestores(record: RolloutRecord, desired: Desired, observed: Observed): Decision | undefined {
   const restore = record.mayLackRestores ? pendingRestore(record, desired) : undefined;
-  // A session job may be on its way to a cluster with other directories.
-  const files = restore ? restoreFilesIn([launchOf(record) ?? desired, desired], [restore]) : [];
+  // The job may be on its way to another name, or to a cluster with other directories.
+  const whereabouts = [launchOf(record) ?? desired, desired].filter(({ target }) =>
+    sharesRecord(target, launchOf(record)?.target ?? target),
+  );
+  const files = restore ? restoreFilesIn(whereabouts, [restore]) : [];
   if (!restore || files.length === 0 || desired.upgradeMode === "stateless") return undefined;
 
   const search = { folders: [], paths: [], files };

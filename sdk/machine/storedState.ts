@@ -5,6 +5,8 @@ import { isActive } from "../record/ownership";
 import { hasRun, launchOf, liveOf, stateOf } from "../record/progress";
 import type { Live, RolloutRecord } from "../record/record";
 import type { Search } from "../render/searchPod";
+import { isSameTarget } from "../spec/types";
+import { TIMEOUT } from "../status/gracePeriod";
 import {
   foldersOf,
   hadRestoreActed,
@@ -50,10 +52,24 @@ export function isUnrecorded(record: RolloutRecord, { isLost }: Pick<StateReques
   return !isActive(record) && (Boolean(isLost) || knowsNothing);
 }
 
+/** A job may have got to run after a wait that ended with one of these. */
+const MAY_HEAL = [
+  TIMEOUT,
+  "rest",
+  "unschedulable",
+  "image-pull",
+  "pod-refused",
+  "mount",
+  "container-config",
+  "too-few-slots",
+  "no-task-managers",
+];
+
 /** A version that never got to run has written nothing, and its directories may be why. */
 function whereaboutsOf(live: Live, desired: Desired): Whereabouts {
   const { target, locations, jobId, hasOwnState, operatorUpgrade } = live.launch;
-  const mayHaveWritten = live.step !== "failed" || hasRun(live) || hasOwnState || operatorUpgrade;
+  const neverRan = live.step === "failed" && !hasRun(live) && !MAY_HEAL.includes(live.fault);
+  const mayHaveWritten = !neverRan || hasOwnState || operatorUpgrade || !isSameTarget(target, desired.target);
   return { target, locations: mayHaveWritten ? locations : desired.locations, jobIds: [jobId, operatorUpgrade?.jobId] };
 }
 
@@ -124,7 +140,10 @@ export function withConfirmedState(record: RolloutRecord, { newest, times }: Fou
   const fallback = fallbackOf(state);
   if (!fallback || times.has(pathOf(state) ?? "")) return record;
   // The fallback may lie under a previous name, where no folder is searched.
-  const path = (times.get(fallback) ?? 0) > (newest?.time ?? 0) ? fallback : newest?.path;
+  const isFallbackNewer = (times.get(fallback) ?? 0) > (newest?.time ?? 0);
+  // What the record lists is from before the last launch, even if a restore has gone back past it.
+  const isSuperseded = times.has(fallback) && record.states.some((one) => isSamePath(pathOf(one), newest?.path));
+  const path = isFallbackNewer || isSuperseded ? fallback : newest?.path;
   return path ? withState(record, stateAt(path)) : record;
 }
 

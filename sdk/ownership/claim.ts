@@ -1,5 +1,6 @@
 // Takes a name before any Kubernetes object of that name is touched, and adopts what runs under it if that is asked.
 import { hasStatus } from "../clients/errors";
+import { customResourceAt } from "../drivers/objects";
 import { contextOf, type Context } from "../lifecycle/context";
 import { reconcile } from "../lifecycle/reconcile";
 import { mayBeLost } from "../machine/recover";
@@ -10,6 +11,7 @@ import { adoptionOf, isActive, isOwnedBy, ownerOf } from "../record/ownership";
 import { launchOf } from "../record/progress";
 import { EMPTY_RECORD, type RolloutRecord } from "../record/record";
 import { RecordStore } from "../record/recordStore";
+import { LAUNCH_ANNOTATION } from "../render/objects";
 import { isSameTarget, type Target } from "../spec/types";
 import type { Clients } from "../status/clients";
 import { Failure } from "../status/failure";
@@ -133,6 +135,12 @@ function previousClusters({ target }: Claim, earlier: EarlierClaim, record: Roll
   });
 }
 
+/** An adoption that was killed before Pulumi had marked the custom resource is known only to the record. */
+async function isOtherToolsResource({ kubernetes }: Clients, target: Target): Promise<boolean> {
+  const resource = traitsOf({ target }).hasCustomResource && (await kubernetes.get(customResourceAt(target)));
+  return resource !== undefined && !resource.metadata?.annotations?.[LAUNCH_ANNOTATION];
+}
+
 /** `resourceId` is that of the Pulumi resource which may release the name again. */
 export async function claimName(
   clients: Clients,
@@ -144,7 +152,8 @@ export async function claimName(
   const context = contextOf(clients);
   await refuseMissingOperator(clients.kubernetes, target);
   const record = await context.records.read(target);
-  const adopted = await objectsToAdopt(clients, claim, record, !earlier);
+  const isUntaken = earlier !== undefined && mayBeLost(record, owner) && (await isOtherToolsResource(clients, target));
+  const adopted = await objectsToAdopt(clients, claim, record, !earlier || isUntaken);
 
   if (adopted && candidate) {
     const adoption = await describeAdoption(clients, candidate, adopted, launchOf(record));
@@ -153,7 +162,7 @@ export async function claimName(
     // A Claim that --replace creates has the same owner, and its siblings are still in the stack.
     if (!earlier && adopted.adoption.from !== owner) await removeUnimported(clients, candidate, adopted);
   } else {
-    await refuseTakenName(clients, claim, record, earlier);
+    await refuseTakenName(clients, claim, record, isUntaken ? undefined : earlier);
     await takeName(context, target, record, { for: "claim", owner, resourceId, isRetained });
   }
   const previous = earlier

@@ -1,4 +1,6 @@
 // What happens to a job from outside, and what the promises can still ask of the library afterwards.
+import { parseRecord } from "../../../sdk/record/parse";
+import { launchOf } from "../../../sdk/record/progress";
 import type { Universe } from "./universe";
 
 export class Accidents {
@@ -63,6 +65,12 @@ export class Accidents {
       return;
     resources.get(name)?.delete();
     cluster.deploy(undefined);
+  }
+
+  /** A killed run may have reserved a name without its stack learning of that. */
+  releaseUnusedName(recordName = ""): void {
+    const stored = this.universe.records.get(recordName);
+    if (stored && !launchOf(parseRecord(stored))) this.universe.records.delete(recordName);
   }
 
   /** One that no record has ever named would leave no trace. */

@@ -3,6 +3,7 @@ import { isActive } from "../../../sdk/record/ownership";
 import { parseRecord } from "../../../sdk/record/parse";
 import { launchOf } from "../../../sdk/record/progress";
 import type { Edit } from "./commands";
+import type { FlinkCluster } from "./flink";
 import { EMPTY } from "./oracle";
 import { FIRST_PROGRAM, type Program } from "./program";
 import { canRead } from "./storage";
@@ -101,16 +102,27 @@ export class Author {
     const good: Partial<Program> = { version: "good", clusterTag: "good", isSuspended: false, waitsForNothing: false };
     if (this.universe.setup.kind === "application") return good;
     const down = [...this.universe.clusters.values()].filter(({ jobs }) => !jobs);
-    const cluster = down.find(({ haGraphs }) => haGraphs.size > 0) ?? down.findLast(({ isCrashing }) => isCrashing);
+    const cluster =
+      down.find(({ haGraphs }) => haGraphs.size > 0) ??
+      down.findLast(({ isCrashing }) => isCrashing) ??
+      down.find((one) => one === this.presentCluster() && !one.hasPods);
     if (!cluster) return good;
     const image = [...cluster.haGraphs.values()][0]?.flink ?? cluster.deployment!.image;
     return { ...good, clusterName: cluster.name, flinkVersion: /\d\.\d+/.exec(image)![0] };
   }
 
-  /** The last green program, on the session cluster that runs the job now. */
+  /** The session cluster that the stack has last launched. */
+  private presentCluster(): FlinkCluster | undefined {
+    const { clusters, records } = this.universe;
+    return [...clusters.values()].find(({ name, deployment }) => {
+      const stored = records.get(`${name}-cluster-record`);
+      return deployment && stored && isActive(parseRecord(stored));
+    });
+  }
+
+  /** The last green program, with the session cluster as it is now. */
   withoutClusterChange(): Partial<Program> {
-    const [job] = this.universe.jobs("main");
-    const cluster = [...this.universe.clusters.values()].find(({ jobs }) => job && jobs?.has(job.graph.jobId));
+    const cluster = this.presentCluster();
     if (!cluster) return { restore: undefined, ...this.lastGreen };
     const [, flinkVersion, clusterTag] = /(\d\.\d+):(.*)/.exec(cluster.deployment!.image)!;
     return { restore: undefined, ...this.lastGreen, clusterName: cluster.name, flinkVersion, clusterTag } as Program;

@@ -401,3 +401,15 @@ test('"latest" finds the savepoint under the previous name when the record is lo
   expect(simulation.universe.log.join("\n")).toMatch(/good starts from \S+\/sales\/savepoints\//);
   simulation.verify();
 });
+
+test("a job that ran on after its wait had timed out moves with its checkpoint", async () => {
+  const timedOut = up({}, { failedReads: { of: "kubernetes", after: 25, count: 1000, status: 503 } });
+  const { log, starts } = await play({ hasHighAvailability: false }, timedOut, breakDown, up({ name: "sales" }));
+  expect([log, starts.at(-1)]).toEqual([expect.stringContaining("Timed out"), expect.stringContaining("/chk-")]);
+});
+
+test("a restore that a killed run has begun does not act again in a move after the record is lost", async () => {
+  const killed = up("restore-empty", { killAt: "submit " });
+  const { starts } = await play({ kind: "sessionJob" }, up(), killed, wait, deleteRecord, up({ name: "sales" }));
+  expect(starts.at(-1)).toContain("savepoint-");
+});

@@ -7,6 +7,7 @@ import type { Universe } from "./universe";
 
 export const OPERATOR_WOULD_REJECT = /^The operator rejects a new flinkVersion.* on Flink (\S+) first/;
 export const NAME_IN_USE = /^There is already a \w+ "(\w+)"/;
+export const HOW_TO_RELEASE = /kubectl annotate .* configmap (\S+)/;
 export const CANNOT_BE_ADOPTED = /from another pulumi-flink resource|^Adopting .* would restart it/;
 /** These refusals protect another stack's job, so they are right for as long as that is there. */
 export const SPARES_NEIGHBOUR = /would end jobs that are not this stack's|still runs jobs/;
@@ -38,7 +39,7 @@ export function isHealthy(universe: Universe, { version, clusterTag }: Program):
 
 /** Whether the library has stopped a healthy program for a reason that the promises ask for. */
 export function isRightlyRefused(
-  { setup, oracles, resources }: Universe,
+  { setup, oracles, resources, clusters }: Universe,
   result: Result,
   before: { neighbourRan: boolean; isUnwatched: boolean },
 ): boolean {
@@ -48,6 +49,9 @@ export function isRightlyRefused(
   // HA data does not tell a restored savepoint from a checkpoint, and a checkpoint that is not there may have been lost.
   const advised = /If the last job never took a checkpoint, add .* from: "(.*)"/.exec(result)?.[1];
   if (advised) return advised === oracles.main.history.at(-1)?.path;
+  // A killed restart has left it without pods.
+  if (/^Session cluster .* does not answer/.test(result))
+    return [...clusters.values()].some(({ deployment, hasPods }) => deployment && !hasPods);
   if (result.includes("whether it succeeded is not known")) return setup.isBatch;
   // What the operator did after a run had ended cannot be told from a loss, unless the job has left newer state.
   if (/^The job is gone|^The operator has lost track|^restore.from is "latest", but/.test(result))

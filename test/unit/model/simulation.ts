@@ -5,6 +5,7 @@ import { ModelClients } from "./clients";
 import type { Command, Edit, Race, Result } from "./commands";
 import {
   CANNOT_BE_ADOPTED,
+  HOW_TO_RELEASE,
   isHealthy,
   isRightlyRefused,
   judgePreview,
@@ -266,6 +267,7 @@ export class Simulation {
       if (result.includes("run pulumi up once without this change")) await this.up(this.author.withoutClusterChange());
       if (this.options.adopt && this.accidents.hasLostRecord) this.giveUpAdoption(result);
       this.accidents.deleteEmptyCluster(NAME_IN_USE.exec(result)?.[1]);
+      this.accidents.releaseUnusedName(HOW_TO_RELEASE.exec(result)?.[1]);
       await this.refresh();
       result = await this.up({ ...this.author.goodProgram(), ...(flinkVersion && { flinkVersion }) });
     }
