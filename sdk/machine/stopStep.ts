@@ -115,6 +115,18 @@ function silenceFault({ live, status, mode }: Stopping, state: State): Explanati
   };
 }
 
+/** A missing right does not make the job a broken one, which a delete would go on with. */
+function forbiddenDeleteFault({ live, status, mode, isForced }: Stopping, state: State): Explanation | undefined {
+  const wouldLoseState = mode === "savepoint" && state.kind === "unknown" && mayBeHealthy(live);
+  if (!isForced || !status.isForbidden || !wouldLoseState) return undefined;
+  return {
+    summary:
+      "This user may not ask Flink for a savepoint, and no high-availability data points to a checkpoint of the job.",
+    details: status.silence ? [status.silence] : [],
+    next: 'Grant that right, or apply onDelete: "cancel" to delete the job without a savepoint.',
+  };
+}
+
 function whileUnseen(stopping: Stopping): StopStep {
   const { step, live, status, waitedMs, isForced } = stopping;
   if (step === "submitting" && status.flink && waitedMs < SUBMISSION_MS)
@@ -132,7 +144,7 @@ function whileUnseen(stopping: Stopping): StopStep {
   if (stopping.mode === "stateless") return stopped(NO_STATE);
   const state = stateOfVanishedJob(live, status);
   const mayRefuse = status.jobManager === "silent" && !isForced && !stopping.needsNoState;
-  const fault = mayRefuse ? silenceFault(stopping, state) : undefined;
+  const fault = mayRefuse ? silenceFault(stopping, state) : forbiddenDeleteFault(stopping, state);
   return fault ? { do: "refuse", fault } : stopped(state);
 }
 

@@ -413,3 +413,12 @@ test("a restore that a killed run has begun does not act again in a move after t
   const { starts } = await play({ kind: "sessionJob" }, up(), killed, wait, deleteRecord, up({ name: "sales" }));
   expect(starts.at(-1)).toContain("savepoint-");
 });
+
+test("a destroy that may not ask Flink does not delete a job that has no checkpoint", async () => {
+  const forbidden = {
+    do: "destroy",
+    faults: { failedReads: { of: "flink", after: 0, count: 1000, status: 403 } },
+  } as const;
+  const { result } = await play({ managedBy: "operator", ticksPerCheckpoint: 1000 }, up(), forbidden);
+  expect(result).toContain("may not ask Flink for a savepoint");
+});
