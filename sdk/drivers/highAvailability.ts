@@ -16,11 +16,21 @@ export async function newestHaCheckpoint(
   return ids.length > 0 ? Math.max(...ids.map(Number)) : undefined;
 }
 
+/** Flink 1 stores a job's graph under the first, and Flink 2 under the second. */
+const GRAPH_KEYS = ["jobGraph", "executionPlan"];
+const GRAPH_KEY = new RegExp(`^(?:${GRAPH_KEYS.join("|")})-(.*)`);
+
 /** The ids of the jobs that the cluster's next JobManager would start. */
 export async function jobsInHaData(kubernetes: KubernetesApi, target: Target): Promise<string[]> {
   const name = named(TYPES.configMap, target.namespace, nameOf(target, "cluster"));
   const configMap = await kubernetes.get<V1ConfigMap>(name);
-  return Object.keys(configMap?.data ?? {}).flatMap((key) => /^(?:jobGraph|executionPlan)-(.*)/.exec(key)?.[1] ?? []);
+  return Object.keys(configMap?.data ?? {}).flatMap((key) => GRAPH_KEY.exec(key)?.[1] ?? []);
+}
+
+/** Keeps the cluster's next JobManager from starting this job. */
+export async function removeJobFromHaData(kubernetes: KubernetesApi, target: Target, jobId: string): Promise<void> {
+  const data = Object.fromEntries(GRAPH_KEYS.map((key) => [`${key}-${jobId}`, null]));
+  await kubernetes.patch(named(TYPES.configMap, target.namespace, nameOf(target, "cluster")), { data });
 }
 
 /** Absent without Kubernetes HA, or while there is no leader. */

@@ -9,9 +9,12 @@ import { ofComponent, type Observation } from "../status/observation";
 import { jobIdPrefixOf } from "../storage/layout";
 import { BaseDriver } from "./baseDriver";
 import type { Version } from "./driver";
-import { jobsInHaData, newestHaCheckpoint } from "./highAvailability";
+import { jobsInHaData, newestHaCheckpoint, removeJobFromHaData } from "./highAvailability";
 import { Submitter } from "./submitter";
 import type { Identity } from "./unrecordedLaunch";
+
+/** How long Flink gets to take a job that has ended out of its HA data. */
+const CLEANUP_MS = 2000;
 
 export class SubmissionDriver extends BaseDriver {
   private submitter?: Submitter;
@@ -57,9 +60,16 @@ export class SubmissionDriver extends BaseDriver {
     return this.submitterOf(version).rehearse(launch, rehearsal);
   }
 
-  /** A job that has ended leaves nothing that could run it again. */
-  remove(): Promise<void> {
-    return Promise.resolve();
+  /** Flink may never clean up after a job that ended while the API server was away. Its next JobManager would run it again. */
+  async remove({ target, jobId }: Launch): Promise<void> {
+    const { clients } = this;
+    const deadline = clients.now() + CLEANUP_MS;
+    while (jobId && (await jobsInHaData(clients.kubernetes, target)).includes(jobId)) {
+      const { flink } = await clients.observe(target, { jobId });
+      // A submission that was still on its way has arrived, and the next launch takes it over.
+      if (flink?.job && !hasEnded(flink.job)) return;
+      if (clients.now() >= deadline) return removeJobFromHaData(clients.kubernetes, target, jobId);
+    }
   }
 
   submit(version: Version, launch: Launch): Promise<SubmitResult> {

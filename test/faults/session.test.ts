@@ -1,7 +1,17 @@
 // Faults and day-2 operations of jobs on one session cluster.
 import * as fs from "node:fs";
 import * as path from "node:path";
-import { failed, GOOD, localJar, ok, session, sharedSandbox, UNREHEARSED, type Overrides } from "../support";
+import {
+  eventually,
+  failed,
+  GOOD,
+  localJar,
+  ok,
+  session,
+  sharedSandbox,
+  UNREHEARSED,
+  type Overrides,
+} from "../support";
 import { expectOneCopy, operateSessionJob } from "./sessionJob";
 
 const box = sharedSandbox("session", {}, () => up({}));
@@ -36,6 +46,24 @@ test("a savepoint that fails leaves the job running", async () => {
   expect(await box.kube.runningJobs("shared")).toEqual(jobs);
   ok(await up({}));
   await expectOneCopy(box, before);
+});
+
+test("a job that has ended, and that Flink has left in its HA data, is taken out of that", async () => {
+  const { kube, counter } = box;
+  const stored = async () => {
+    const { data = {} } = (await kube.get<{ data: object }>("configmap", "shared-cluster-config-map")) ?? {};
+    return Object.entries(data).filter(([key]) => key.startsWith("executionPlan-"));
+  };
+  const [entries, [jobId]] = [await stored(), await kube.runningJobs("shared")];
+  await counter.countOn();
+  await kube.cancelJob("shared", jobId);
+  await eventually("Flink to clean up", async () => (await stored()).length === 0);
+  const patch = JSON.stringify({ data: Object.fromEntries(entries) });
+  await kube.kubectl("patch", "configmap", "shared-cluster-config-map", "--type=merge", "-p", patch);
+  expect(await stored()).toHaveLength(1);
+
+  const { outputs } = ok(await up({}, { flags: ["--refresh"] }));
+  expect((await stored()).map(([key]) => key)).toEqual([`executionPlan-${outputs.jobId}`]);
 });
 
 test("suspend and resume, restartOn, and a new name all keep the state", () => operateSessionJob(box, up));

@@ -422,3 +422,13 @@ test("a destroy that may not ask Flink does not delete a job that has no checkpo
   const { result } = await play({ managedBy: "operator", ticksPerCheckpoint: 1000 }, up(), forbidden);
   expect(result).toContain("may not ask Flink for a savepoint");
 });
+
+test("a session job that Flink has left in its HA data does not come back with the next JobManager", async () => {
+  const simulation = new Simulation({ ...DEFAULTS, kind: "sessionJob" });
+  for (const command of [up(), wait]) await simulation.play(command);
+  const { universe } = simulation;
+  universe.cluster("shared").neverCleansUp = true;
+  for (const command of [up({ version: "better" }), lose, wait]) await simulation.play(command);
+  expect([...universe.cluster("shared").jobs.values()].map(({ graph }) => graph.version)).toEqual(["better"]);
+  simulation.verify();
+});

@@ -26,6 +26,8 @@ export class FlinkCluster {
   jobs?: Map<string, Job>;
   /** Whether this Deployment's JobManager crashes whenever it starts. */
   isCrashing = false;
+  /** As after an outage of the API server. */
+  neverCleansUp = false;
   generation = 0;
   readonly haGraphs = new Map<string, Graph & { flink?: string }>();
   readonly haCheckpoints = new Map<string, Snapshot>();
@@ -70,6 +72,7 @@ export class FlinkCluster {
   }
 
   jobEnded({ graph: { jobId } }: Job): void {
+    if (this.neverCleansUp) return;
     this.haGraphs.delete(jobId);
     this.haCheckpoints.delete(jobId);
     if (this.deployment?.resultStore) this.results.add(`${this.deployment.resultStore}/${jobId}`);

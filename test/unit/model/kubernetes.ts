@@ -136,6 +136,11 @@ export class ModelKubernetes {
   }
 
   async patch({ kind, metadata: { name } }: ObjectName, fields) {
+    if (kind === "ConfigMap") {
+      const { haGraphs } = this.universe.cluster(HA_CONFIG_MAP.exec(name)![1]);
+      const ids = Object.keys(fields.data).map((key) => key.split("-")[1]);
+      return this.run.step(`remove a job from ${name}`, () => ids.forEach((id) => haGraphs.delete(id)));
+    }
     if (kind !== "Deployment" || fields.spec?.replicas !== 0) return;
     const cluster = this.universe.cluster(name);
     await this.run.step(`remove the pods of ${name}`, () => {
