@@ -1,4 +1,5 @@
 // The last released version, built from its commit, for tests of what an upgrade of the library does.
+import assert from "node:assert";
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { checkout } from "./lab";
@@ -48,5 +49,5 @@ export async function useLibrary(stack: Stack, which: "release" | "working tree"
     fs.symlinkSync(installed, path.join(modules, "pulumi-flink"));
   }
   const found = await run(process.execPath, ["-p", 'require.resolve("pulumi-flink/runtime")'], { cwd: stack.folder });
-  expect(found.startsWith(installed)).toBe(which === "release");
+  assert.equal(found.startsWith(installed), which === "release");
 }
