@@ -12,6 +12,7 @@ import type { Clients } from "../sdk/status/clients";
 import { ClusterClients } from "../sdk/status/clusterClients";
 import { formatFault } from "../sdk/status/condition";
 import { rootCause } from "../sdk/status/javaErrors";
+import { RecordReads } from "./recordReads";
 import { STATE_FORMAT } from "./stateFormat";
 
 export interface CommonProps {
@@ -25,7 +26,7 @@ export interface CommonProps {
 }
 
 export interface OperationOptions {
-  /** For previews and refreshes, which do not wait for a cluster that is away. */
+  /** For previews and refreshes, which change nothing, and do not wait for a cluster that is away. */
   isImpatient?: boolean;
 }
 
@@ -55,11 +56,17 @@ async function explain(error: unknown, clients: Clients): Promise<string> {
   return isBug ? String(error.stack) : messageOf(error);
 }
 
+const recordReads = new RecordReads();
+
 export const operateOnCluster: Operate = async (props, work, options = {}) => {
   const clean = redactorOf(Array.isArray(props.secrets) ? props.secrets : [], SHORTEST_PIECE);
   const report = reporterFor(props.owner, clean);
   const kubernetes = kubernetesFor(holdsUnknown(props.connection) ? {} : props.connection);
-  const clients = new ClusterClients(options.isImpatient ? kubernetes.impatient() : kubernetes, report);
+  if (!options.isImpatient) recordReads.stopSharing();
+  const clients = new ClusterClients(
+    options.isImpatient ? recordReads.viewOf(kubernetes.impatient()) : kubernetes,
+    report,
+  );
   try {
     const result = await whileEngineLives(() => work(clients));
     return result === undefined ? result : withoutUndefined(result);
