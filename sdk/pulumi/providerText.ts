@@ -12,7 +12,7 @@ function isInProject(): boolean {
   }
 }
 
-/** Each job's state has six copies of this, so the short form is used wherever it works. */
+/** Each job's state has up to eight copies of this, so the short form is used wherever it works. */
 export function providerText(exported: string): string {
   if (!isInProject()) return searchingText(exported);
   return `exports.handler = () => require("module").createRequire(process.cwd() + "/")("${RUNTIME}").${exported};`;
