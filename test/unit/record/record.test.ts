@@ -44,7 +44,7 @@ test("a stack is told by its name and its project", () => {
 });
 
 test("a record that is rebuilt assumes that its job has run and its restores have acted", () => {
-  const launch = { id: "a", restoreFrom: "s3://state/savepoint-1" };
+  const launch = { id: "a", origin: { kind: "none" }, restoreFrom: "s3://state/savepoint-1" };
   const owner = { urn: "me", resourceIds: {} };
   for (const live of [ready(launch), { step: "starting", launch }])
     expect(recoveredRecord(owner, live, [{ id: "restore:1" }])).toMatchObject({
