@@ -4,13 +4,13 @@ import { ApiError, hasStatus } from "../clients/errors";
 import { named, TYPES } from "../clients/kubernetes";
 import { predictedPod, renderCheckPod } from "../render/checkPod";
 import { partsOf, PREREQUISITES, type Objects } from "../render/objects";
-import { MAIN_CONTAINER, mainContainerOf, podTemplateOf } from "../spec/podTemplates";
+import { mainContainerOf, podTemplateOf } from "../spec/podTemplates";
 import { taskManagerCount } from "../spec/sizing";
 import { isCluster, targetOf, ROLES, type ClusterSpec, type Role, type Spec } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
 import { DAMAGED_FILE } from "../status/checkFaults";
 import { fixForRefusedJar } from "../status/judgeOperator";
-import { awaitPod } from "../status/podRun";
+import { runPod } from "../status/podRun";
 import { observeReliably } from "../status/wait";
 import { quote } from "../status/quote";
 import type { Fault } from "../status/condition";
@@ -114,26 +114,19 @@ async function runCheckPod(
   role: Role,
   template: V1PodTemplateSpec,
 ): Promise<Fault | undefined> {
-  const { kubernetes, report } = clients;
+  const { report } = clients;
   const name = `${spec.name}-check-${clients.newId().slice(0, 5)}`;
   const pod = renderCheckPod(spec, template, {
     name,
     busyClaims: await busyClaims(clients, spec.namespace, template),
     checksJar: role === "jobManager",
   });
-  try {
-    await kubernetes.create(pod);
-  } catch (error) {
-    // The real pods have passed admission, so this is about the check pod alone: a quota, a limit range or a right.
-    if (hasStatus(error, 400, 403, 422))
-      return void report.warn(`The new version is not tried before it starts: ${error.message}`);
-    if (!hasStatus(error, 409)) throw error;
-  }
   const onProgress = (progress: string): void => report.progress(`checking the new version: ${progress}`);
-  const { outcome, observation } = await awaitPod(clients, pod, { ...waitOptionsOf(spec), onProgress });
+  const ran = await runPod(clients, pod, { ...waitOptionsOf(spec), onProgress });
+  // The real pods have passed admission, so this is about the check pod alone: a quota, a limit range or a right.
+  if ("refusal" in ran) return void report.warn(`The new version is not tried before it starts: ${ran.refusal}`);
+  const { outcome, observation, message: doubt } = ran;
   if (outcome.status === "failed") return outcome.fault;
-  const main = observation.pods[0]?.status?.containerStatuses?.find((one) => one.name === MAIN_CONTAINER);
-  const doubt = main?.state?.terminated?.message;
   if (doubt) report.warn(`The script could not be tried to its end: ${quote(doubt, observation.secrets).join()}`);
   return undefined;
 }

@@ -1,13 +1,11 @@
 // Rehearses an application in a short-lived pod.
-import { hasStatus } from "../clients/errors";
 import { predictedPod } from "../render/checkPod";
 import type { Objects } from "../render/objects";
 import { parseReport, type RehearsalRequest } from "../render/rehearsal";
 import { renderRehearsalPod } from "../render/rehearsalPod";
-import { MAIN_CONTAINER } from "../spec/podTemplates";
 import type { ApplicationSpec } from "../spec/types";
 import type { Clients } from "../status/clients";
-import { awaitPod } from "../status/podRun";
+import { runPod } from "../status/podRun";
 import { nodeWithClaims } from "../storage/search";
 import type { Rehearsed } from "./judgeRehearsal";
 
@@ -25,19 +23,11 @@ export async function rehearseInPod(
   const name = `${spec.name}-rehearsal-${clients.newId().slice(0, 5)}`;
   const node = await nodeWithClaims(kubernetes, spec.namespace, template);
   const pod = renderRehearsalPod(spec, template, { ...request, name, node });
-  try {
-    await kubernetes.create(pod);
-  } catch (error) {
-    if (hasStatus(error, 400, 403, 422)) return { failure: [error.message] };
-    if (!hasStatus(error, 409)) throw error;
-  }
-  const { outcome, observation } = await awaitPod(clients, pod, {
-    timeoutMs: POD_TIMEOUT_MS,
-    onProgress: () => undefined,
-  });
+  const ran = await runPod(clients, pod, { timeoutMs: POD_TIMEOUT_MS, onProgress: () => undefined });
+  if ("refusal" in ran) return { failure: [ran.refusal] };
+  const { outcome, observation, message } = ran;
   if (outcome.status === "failed")
     return { failure: ["Its pod did not run to its end.", ...(outcome.fault.details ?? [outcome.fault.summary])] };
-  const main = observation.pods[0]?.status?.containerStatuses?.find((one) => one.name === MAIN_CONTAINER);
-  const report = parseReport(main?.state?.terminated?.message ?? "");
+  const report = parseReport(message ?? "");
   return report ? { report, secrets: observation.secrets } : { failure: ["Its pod ended without a report."] };
 }

@@ -32,12 +32,14 @@ function cannotTakeSavepoint({ flink }: LaunchStatus): boolean {
 /** The operator reads the state that it was given only once, and does not keep it in its status. */
 const wasGivenOrigin = ({ isSuspended, operatorUpgrade }: Launch): boolean => !isSuspended && !operatorUpgrade;
 
+const hasGivenState = (launch: Launch): boolean => wasGivenOrigin(launch) && pathOf(launch.origin) !== undefined;
+
 /**
  * The operator would go on from a checkpoint that the job has yet to take, or from nothing if the job failed before
  * its savepoint. A stop from here knows what the job started from.
  */
 function lacksCheckpoint(launch: Launch, { upgradeMode }: Desired, { flink }: LaunchStatus): boolean {
-  const mayLoseOrigin = upgradeMode === "savepoint" && wasGivenOrigin(launch) && pathOf(launch.origin) !== undefined;
+  const mayLoseOrigin = upgradeMode === "savepoint" && hasGivenState(launch);
   return (upgradeMode === "last-state" || mayLoseOrigin) && !flink?.checkpoints?.completed;
 }
 
@@ -53,14 +55,13 @@ export function canOperatorUpgrade(record: RolloutRecord, live: Live, desired: D
   // A fault in a spec that the operator never took up says nothing about the job that runs.
   const isJobFaulty = hasFault(live) && faultOf(live) !== "operator-rejects" && status.operator?.isCurrent;
   if (status.flink?.job) return isRunning(status) && !isJobFaulty && !lacksCheckpoint(launch, desired, status);
-  const hasGivenState = wasGivenOrigin(launch) && pathOf(launch.origin) !== undefined;
-  const mayLoseOrigin = hasGivenState && !status.operator?.seesJobRun;
+  const mayLoseOrigin = hasGivenState(launch) && !status.operator?.seesJobRun;
   // A JobManager that keeps crashing is silent too, between its crashes.
   const isOnlyOutOfReach = status.jobManager === "silent" && (status.isForbidden || !isJobFaulty);
   const canUseHaData =
     !sharesCluster && status.haCheckpoint !== undefined && launch.flinkVersion === desired.flinkVersion;
   // A job that comes back and fails before the operator acts leaves it neither HA data nor a path.
-  const mayFailFirst = hasGivenState && status.jobManager !== "down";
+  const mayFailFirst = hasGivenState(launch) && status.jobManager !== "down";
   return (isOnlyOutOfReach && !mayLoseOrigin) || (canUseHaData && !mayFailFirst);
 }
 

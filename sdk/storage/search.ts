@@ -1,13 +1,12 @@
 // Only a pod has the volumes, plugins and credentials that reach a job's storage, so a pod does the looking.
 import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
-import { hasStatus } from "../clients/errors";
 import { TYPES, type KubernetesApi } from "../clients/kubernetes";
 import { LONGEST_SEARCH_SECONDS, renderSearchPod, type Search } from "../render/searchPod";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import { knownCause } from "../status/causes";
 import type { Clients } from "../status/clients";
 import { causeInLog } from "../status/javaErrors";
-import { awaitPod } from "../status/podRun";
+import { runPod } from "../status/podRun";
 import { quoteJob, type Secrets } from "../status/quote";
 
 export interface Found {
@@ -62,16 +61,10 @@ export async function searchStorage(
   const { kubernetes } = clients;
   const node = await nodeWithClaims(kubernetes, identity.namespace, template);
   const pod = renderSearchPod({ ...identity, node }, template, search);
-  try {
-    await kubernetes.create(pod);
-  } catch (error) {
-    if (hasStatus(error, 400, 403, 422)) return { failure: [error.message] };
-    if (!hasStatus(error, 409)) throw error;
-  }
   const wait = { timeoutMs: LONGEST_SEARCH_SECONDS * 1000, onProgress: () => undefined };
-  const { outcome, observation } = await awaitPod(clients, pod, wait);
-  const main = observation.pods[0]?.status?.containerStatuses?.find(({ name }) => name === MAIN_CONTAINER);
-  const message = main?.state?.terminated?.message;
+  const ran = await runPod(clients, pod, wait);
+  if ("refusal" in ran) return { failure: [ran.refusal] };
+  const { outcome, observation, message } = ran;
   if (outcome.status !== "failed") return parseFindings(message ?? "", search, observation.secrets);
   if (!message) return { failure: [outcome.fault.summary, ...(outcome.fault.details ?? [])] };
   if (message.includes("org.codehaus.janino.SimpleCompiler") && message.includes("main class"))
