@@ -5,7 +5,7 @@ import { messageOf } from "../sdk/clients/errors";
 import { decodeText, NotText } from "../sdk/clients/text";
 import { EXIT_ERROR, UsageError } from "./command";
 import { planOf, type Change } from "./planChanges";
-import { readPreview } from "./planInput";
+import { readPreview } from "../sdk/pulumi/previewJson";
 import { formatPlan } from "./planMarkdown";
 import { printable, printableJson } from "./terminal";
 

@@ -4,7 +4,7 @@ import { parsePreviewLine } from "../sdk/preview/previewLine";
 import { redact } from "../sdk/spec/redact";
 import { valueAt } from "../sdk/spec/tree";
 import type { Consequence } from "./planConsequence";
-import type { Preview, Step } from "./planInput";
+import type { Preview, Step } from "../sdk/pulumi/previewJson";
 import { consequenceOfManifest } from "./planManifests";
 import { nameIn, typeIn } from "./planUrns";
 

@@ -5,7 +5,7 @@ import { upgradeModeOf } from "../sdk/spec/configuration";
 import { redact } from "../sdk/spec/redact";
 import { isJob, type Spec } from "../sdk/spec/types";
 import type { Consequence } from "./planConsequence";
-import type { Step } from "./planInput";
+import type { Step } from "../sdk/pulumi/previewJson";
 import { nameIn, typeIn } from "./planUrns";
 
 /** What Pulumi prints for a secret, which can be the whole spec. */

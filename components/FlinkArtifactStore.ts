@@ -1,6 +1,3 @@
-import { Deployment } from "@pulumi/kubernetes/apps/v1/deployment";
-import { PersistentVolumeClaim } from "@pulumi/kubernetes/core/v1/persistentVolumeClaim";
-import { Service } from "@pulumi/kubernetes/core/v1/service";
 import * as pulumi from "@pulumi/pulumi";
 import { STATE_FORMAT } from "../providers/stateFormat";
 import type { StoreName } from "../sdk/artifacts/references";
@@ -10,6 +7,8 @@ import { parseStore } from "../sdk/spec/store";
 import type { FlinkArtifactStoreArgs } from "./args/store";
 import { registerDynamic } from "./dynamicChildren";
 import { maskSecrets, outputOf, resolveInputs, spreadUnknowns } from "../sdk/pulumi/inputs";
+import { untilChildrenExist } from "../sdk/pulumi/lateChildren";
+import { Deployment, PersistentVolumeClaim, Service } from "../sdk/pulumi/kubernetesClasses";
 import { defaultNamespaceOf, providerSettingsOf } from "../sdk/pulumi/providerSettings";
 import { urnOf } from "../sdk/pulumi/registration";
 import { userError } from "../sdk/pulumi/userError";
@@ -31,9 +30,8 @@ export class FlinkArtifactStore extends pulumi.ComponentResource {
   }
 
   /** @internal */
-  protected override async initialize(): Promise<void> {
-    await Promise.resolve();
-    await this.expansion;
+  protected override initialize(): Promise<void> {
+    return untilChildrenExist(() => this.expansion);
   }
 
   private async expand(name: string, args: object, retainOnDelete?: boolean): Promise<pulumi.Output<StoreName>> {

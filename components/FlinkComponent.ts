@@ -13,6 +13,7 @@ import type { Expansion } from "./expansion";
 import { FlinkArtifactStore } from "./FlinkArtifactStore";
 import { FlinkRolloutGroup } from "./FlinkRolloutGroup";
 import { maskSecrets, outputOf } from "../sdk/pulumi/inputs";
+import { untilChildrenExist } from "../sdk/pulumi/lateChildren";
 
 type Arguments = CommonArgs & Pick<Partial<JobComponentArgs>, "rolloutGroup" | "artifactStore">;
 
@@ -87,14 +88,9 @@ export abstract class FlinkComponent extends pulumi.ComponentResource {
     );
   }
 
-  /**
-   * Pulumi awaits this before it lists the children for a `dependsOn` on the component.
-   * @internal
-   */
-  protected override async initialize(): Promise<void> {
-    // It is called by the base constructor, before this one has run.
-    await Promise.resolve();
-    await this.expansion;
+  /** @internal */
+  protected override initialize(): Promise<void> {
+    return untilChildrenExist(() => this.expansion);
   }
 
   /** @internal */

@@ -10,6 +10,7 @@ import type { FlinkApplication } from "./FlinkApplication";
 import { FlinkJob } from "./FlinkJob";
 import type { FlinkSessionJob } from "./FlinkSessionJob";
 import { resolveInputs } from "../sdk/pulumi/inputs";
+import { untilChildrenExist } from "../sdk/pulumi/lateChildren";
 import { urnOf } from "../sdk/pulumi/registration";
 import { userError } from "../sdk/pulumi/userError";
 
@@ -60,9 +61,8 @@ export class FlinkSavepoint extends pulumi.ComponentResource {
   }
 
   /** @internal */
-  protected override async initialize(): Promise<void> {
-    await Promise.resolve();
-    await this.taken;
+  protected override initialize(): Promise<void> {
+    return untilChildrenExist(() => this.taken);
   }
 
   private async take(name: string, { job: component, ...rest }: FlinkSavepointArgs): Promise<pulumi.Output<string>> {

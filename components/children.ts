@@ -1,4 +1,4 @@
-// The order of a component's children: Claim, then the account, Rollout, the other objects, Finalizer and Job.
+// The order of a component's children: Claim, then the account, Rollout, what runs the job, Finalizer, what exposes it, and Job.
 import * as pulumi from "@pulumi/pulumi";
 import { artifactReferencesOf } from "../sdk/artifacts/references";
 import { dataOf } from "../sdk/check/trialSecret";
@@ -68,10 +68,10 @@ function registerStages(
 const isPrerequisite = (part: Part): boolean => PREREQUISITES.includes(part);
 // The old job keeps its rights and its secrets until it has stopped. A binding is refused unless its role exists.
 const NEEDED_BY_PODS: readonly (readonly Part[])[] = [["role", "configMap", "secret", "service"], ["roleBinding"]];
-const AFTER_ROLLOUT = [
-  ...NEEDED_BY_PODS.map((stage) => (part: Part) => stage.includes(part)),
-  (part: Part): boolean => !isPrerequisite(part) && !NEEDED_BY_PODS.flat().includes(part),
-];
+const UP_TO_PODS: typeof NEEDED_BY_PODS = [...NEEDED_BY_PODS, ["jobManager", "taskManager", "resource"]];
+const AFTER_ROLLOUT = UP_TO_PODS.map((stage) => (part: Part) => stage.includes(part));
+// If one of these failed before the Finalizer was created, a destroy would take no savepoint of the job that runs.
+const isAfterFinalizer = (part: Part): boolean => !isPrerequisite(part) && !UP_TO_PODS.flat().includes(part);
 
 function staticLaunch({ spec, objects }: ResolvedArguments): LaunchParameters {
   return launchWithoutRollout(spec, holdsUnknown(objects) ? UNKNOWN : revisionOf(spec, objects));
@@ -150,7 +150,8 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   const rollout = registerDynamic("Rollout", name, rolloutInputs, after(...prerequisites, ...(queue?.failed ?? [])));
   // Under Pulumi's mocks no provider runs.
   const launch = rollout.launch.apply((found): LaunchParameters => found ?? staticLaunch(resolved));
-  const objects = registerStages(importing, resolved, objectInputs(resolved, launch), AFTER_ROLLOUT, [rollout]);
+  const launched = objectInputs(resolved, launch);
+  const objects = registerStages(importing, resolved, launched, AFTER_ROLLOUT, [rollout]);
 
   const generation = generationIn(objects);
   const waitInputs = pulumi.output({
@@ -174,6 +175,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   const needsFinalizer = isJob(spec) && workloads.length > 0 && (await knownValueOf(claim.hasFinalizer));
   const finalizerInputs = { ...common, place: target, wait: spec.wait, onDelete };
   const finalizer = needsFinalizer ? registerDynamic("Finalizer", name, finalizerInputs, after(...objects)) : undefined;
+  const exposing = registerStages(importing, resolved, launched, [isAfterFinalizer], finalizer ? [finalizer] : objects);
   const workload = outputOf("", workloads);
   const kept = {
     workload,
@@ -183,7 +185,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
     retained: retainOnDelete ? { spec } : undefined,
     retention: isJob(spec) && !holdsUnknown(spec.savepoints) ? retentionOf(spec) : undefined,
   };
-  const job = registerDynamic("Job", name, { ...jobInputs, ...kept }, after(...objects, finalizer));
+  const job = registerDynamic("Job", name, { ...jobInputs, ...kept }, after(...new Set([...objects, ...exposing])));
   for (const one of queues) void one.leaveAfter(job);
   return { launchId: launch.id, job };
 }

@@ -10,6 +10,7 @@ import { withValueAt } from "../sdk/spec/tree";
 import type { Target } from "../sdk/spec/types";
 import type { DynamicChild } from "./dynamicChildren";
 import { knownValueOf } from "../sdk/pulumi/inputs";
+import { hasCheckedOutputs } from "../sdk/pulumi/previewOutputs";
 
 export interface Imports extends Partial<Adopted> {
   restAddress?: string;
@@ -22,11 +23,10 @@ export async function importsOf(
   connection: Connection,
 ): Promise<Imports> {
   const [adopted, restAddress] = await Promise.all([knownValueOf(claim.adopted), knownValueOf(claim.restAddress)]);
-  // A preview has these from the Claim's check, if it is to change. Otherwise they may be from an earlier run.
   const isDue =
     adopted &&
     (pulumi.runtime.isDryRun()
-      ? !(await knownValueOf(claim.claimed))
+      ? await hasCheckedOutputs(claim.claimed)
       : adoptionOf(await new RecordStore(kubernetesFor(connection)).read(target)));
   return { ...(isDue && adopted), restAddress };
 }

@@ -1,15 +1,17 @@
 // Registers rendered objects as Pulumi resources. Their names are contract: a new name would replace users' objects.
 import * as pulumi from "@pulumi/pulumi";
-// One module for each class: the package's root would load every API group.
-import { CustomResource } from "@pulumi/kubernetes/apiextensions/customResource";
-import { Deployment } from "@pulumi/kubernetes/apps/v1/deployment";
-import { ConfigMap } from "@pulumi/kubernetes/core/v1/configMap";
-import { Secret } from "@pulumi/kubernetes/core/v1/secret";
-import { Service } from "@pulumi/kubernetes/core/v1/service";
-import { ServiceAccount } from "@pulumi/kubernetes/core/v1/serviceAccount";
-import { Ingress } from "@pulumi/kubernetes/networking/v1/ingress";
-import { Role } from "@pulumi/kubernetes/rbac/v1/role";
-import { RoleBinding } from "@pulumi/kubernetes/rbac/v1/roleBinding";
+import {
+  ConfigMap,
+  CustomResource,
+  Deployment,
+  Ingress,
+  Role,
+  RoleBinding,
+  Secret,
+  Service,
+  ServiceAccount,
+} from "../sdk/pulumi/kubernetesClasses";
+import { ASKS_BEFORE_REPLACING } from "../sdk/pulumi/replacement";
 import { launchEdits, type LaunchParameters } from "../sdk/render/launch";
 import { partsOf, type Objects, type Part } from "../sdk/render/objects";
 import { shapesNoObject } from "../sdk/spec/fieldEffects";
@@ -93,13 +95,12 @@ export function registerObjects(
     const id = metadata && `${metadata.namespace}/${metadata.name}`;
     // The operator copies a job's exceptions into the status, which Pulumi stores.
     const secrecy = part === "resource" && { additionalSecretOutputs: ["status"] };
-    // Only then does Pulumi ask the Job child first. Otherwise it applies the object again, and then deletes it.
-    const deleteBeforeReplace = (staysInPlace && WORKLOADS.includes(part)) || undefined;
+    const guard = staysInPlace && WORKLOADS.includes(part) && ASKS_BEFORE_REPLACING;
     const own = {
       ...options,
       ...secrecy,
+      ...guard,
       protect,
-      deleteBeforeReplace,
       import: id,
       aliases: childAliases(formerUrns, suffix),
     };

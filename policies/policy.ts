@@ -1,12 +1,13 @@
 // Turns rules into Pulumi's resource policies, which run before a resource changes.
-import type { ReportViolation, ResourceValidationArgs, ResourceValidationPolicy } from "@pulumi/policy";
+import type { ResourceValidationArgs, ResourceValidationPolicy } from "@pulumi/policy";
+import { advise } from "../sdk/pulumi/policyLevel";
+import { applyRemedy, plainCopy } from "../sdk/pulumi/policyProps";
 import { digest } from "../sdk/spec/digest";
 import type { Finding } from "../sdk/spec/findings";
 import { checkRule } from "../sdk/spec/rules";
 import { valueAt } from "../sdk/spec/tree";
 import { pathInManifest } from "./manifest";
 import { asText, describe } from "./message";
-import { applyRemedy, plainCopy } from "./props";
 import type { PolicyRule } from "./rule";
 import { configSchemaOf, exemptionFor, parseSettings, settingsSchemaOf, type Settings } from "./settings";
 import { Sightings, type Sighting } from "./sightings";
@@ -49,11 +50,6 @@ function violationsOf(rule: PolicyRule, { subject, earlierJobs }: Sighting, sett
       .map((finding) => violation(withCluster, finding, `In its session job "${alone.resource.name}", `));
   });
   return [...findingsOf(rule, subject, settings).map((finding) => violation(subject, finding)), ...ofJobs];
-}
-
-/** From 1.21 on, @pulumi/policy takes a level for one violation. Its types do not say so. */
-function advise(report: ReportViolation, message: string): void {
-  (report as unknown as (violation: object) => void)({ message, enforcementLevel: "advisory" });
 }
 
 /** Only a manifest can be corrected: a component's children are made from the program's own arguments. */

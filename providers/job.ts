@@ -8,11 +8,12 @@ import { ifReachable } from "../sdk/lifecycle/ifReachable";
 import { isWaitDue, waitForLaunch } from "../sdk/lifecycle/wait";
 import { isGivenUp } from "../sdk/ownership/clusterChange";
 import { PartialFailure } from "../sdk/pulumi/providerErrors";
+import { isAboutToReplace } from "../sdk/pulumi/replacement";
 import type { Retention } from "../sdk/record/history";
 import type { Restore } from "../sdk/record/launch";
 import type { Owner } from "../sdk/record/record";
 import { digest } from "../sdk/spec/digest";
-import { holdsUnknown, UNKNOWN } from "../sdk/spec/marks";
+import { holdsUnknown } from "../sdk/spec/marks";
 import { unlessEmpty } from "../sdk/spec/tree";
 import type { JobSpec, Target } from "../sdk/spec/types";
 import { waitOptionsOf } from "../sdk/spec/wait";
@@ -94,8 +95,7 @@ async function wait(clients: Clients, id: string, news: JobInputs, olds?: JobOut
 }
 
 async function hasChanges(clients: Clients, id: string, olds: JobOutputs, news: JobInputs): Promise<boolean> {
-  const isAboutToReplace = news.workload === UNKNOWN;
-  if (isAboutToReplace && !(await isGivenUp(clients, olds.connection, olds.place)))
+  if (isAboutToReplace(news.workload) && !(await isGivenUp(clients, olds.connection, olds.place)))
     await refuseReplacement(clients, olds.place);
   if (REASONS_TO_WAIT_AGAIN.some((key) => digest(olds[key]) !== digest(news[key]))) return true;
   // A refresh shows as drift only what this reports.

@@ -18,6 +18,7 @@ import { stateLocationsIn, type StateLocations } from "../spec/configuration";
 import type { Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
 import type { Clients } from "../status/clients";
+import { isUntimed } from "../status/condition";
 import { Failure } from "../status/failure";
 import { rootCause } from "../status/javaErrors";
 import { judge } from "../status/judge";
@@ -93,8 +94,8 @@ export abstract class BaseDriver implements Driver {
     const { clients } = this;
     const goal = { ...goalOf(live, options.for), since: clients.now() };
     // The wait must still have the time to pass.
-    const deadline = clients.now() + options.timeoutMs - options.stableForMs * 2;
-    const prover = options.proves && live.step !== "ready" ? new Prover(clients, deadline) : undefined;
+    const deadline = (): number => clients.now() + options.timeoutMs - options.stableForMs * 2;
+    const prover = options.proves && live.step !== "ready" ? new Prover(clients, deadline()) : undefined;
     let running: Running | undefined;
     const result = await waitUntil(clients, {
       ...options,
@@ -103,6 +104,7 @@ export abstract class BaseDriver implements Driver {
       judge: async (observation) => {
         await onObservation?.(observation);
         const condition = judge(observation, goal);
+        if (prover && isUntimed(condition)) prover.deadline = deadline();
         running = runningAfter(running, condition, observation);
         return prover ? prover.judge(condition, observation) : condition;
       },

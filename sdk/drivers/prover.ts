@@ -34,7 +34,7 @@ export class Prover {
 
   constructor(
     private readonly clients: Clients,
-    private readonly deadline: number,
+    public deadline: number,
   ) {}
 
   /** `condition` is the job's without the proof. */

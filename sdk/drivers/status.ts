@@ -3,7 +3,14 @@ import { managerForPulumi } from "../clients/fieldOwners";
 import type { LaunchStatus, OperatorStatus } from "../machine/observed";
 import type { Launch } from "../record/launch";
 import { judgePods } from "../status/judgePods";
-import { isLive, isReady, ofComponent, type Observation, type OperatorResource } from "../status/observation";
+import {
+  hasExited,
+  isLive,
+  isReady,
+  ofComponent,
+  type Observation,
+  type OperatorResource,
+} from "../status/observation";
 import {
   errorMark,
   isCurrent,
@@ -24,6 +31,10 @@ function jobManagerOf(observation: Observation): LaunchStatus["jobManager"] {
   // One crash may be a failover.
   const mayRecover = !fault || (fault.code === "crash" && fault.graceMs > 0);
   return isWanted && mayRecover ? "starting" : "down";
+}
+
+function isScaledToZero({ deployments, pods }: Observation): boolean {
+  return deployments.length > 0 && deployments.every(({ spec }) => spec?.replicas === 0) && pods.every(hasExited);
 }
 
 /**
@@ -55,6 +66,7 @@ export function statusOf(observation: Observation, launch: Launch, isDeployed: b
   return {
     isDeployed,
     jobManager: jobManagerOf(observation),
+    isScaledToZero: isScaledToZero(observation),
     secrets,
     silence: flinkProblem && quote(flinkProblem.message, secrets).join(),
     isForbidden: flinkProblem?.status === 403,

@@ -13,6 +13,7 @@ import type { Observed } from "./observed";
 import { pendingRestore, settleRestore } from "./restores";
 import { doubtedRestoreFault, noLatestFault, searchFault, unnotedRestoreFault } from "./stateFaults";
 import {
+  goneSavepointOf,
   isUnrecorded,
   mayHaveUnmarkedState,
   stateSearchOf,
@@ -60,17 +61,25 @@ function withNewestOfAnyJob(
   return "found" in result ? use(result.found.newest?.path) : failing(searchFault(stateOf(record), result.failure));
 }
 
+const goneSavepointWarning = (path: string): Message =>
+  warn(
+    `The job's last known savepoint is gone from storage: ${path}. The newest state that is left may be older, so the job may repeat output that it has already written.`,
+  );
+
 function withOwnState(record: RolloutRecord, request: StateRequest, stored: Found): FoundState {
   const whereabouts = whereaboutsToSearch(record, request);
   if (hasWrittenNothing(launchOf(record), whereabouts, stored))
     return withOwnState(settleRestore({ ...record, searchFor: undefined }), request, stored);
 
   const found = withoutLeftBehind(withLostOrigin(stored, request), record.restores.at(-1), whereabouts);
-  if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: [] };
+  const wantsLatest = pendingRestore(record, request.desired)?.from === "latest";
+  const gone = wantsLatest ? goneSavepointOf(record, request, found) : undefined;
+  const warnings = gone ? [goneSavepointWarning(gone)] : [];
+  if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: warnings };
   const newer = withNewerState(record, found);
-  const next = pendingRestore(record, request.desired)?.from === "latest" ? withConfirmedState(newer, found) : newer;
-  const path = next === record ? undefined : pathOf(stateOf(next));
-  const messages = path ? [info(`Found newer state in storage: ${path}`)] : [];
+  const next = wantsLatest ? withConfirmedState(newer, found) : newer;
+  const path = next === record || gone ? undefined : pathOf(stateOf(next));
+  const messages = path ? [info(`Found newer state in storage: ${path}`)] : warnings;
   return { record: next, messages };
 }
 

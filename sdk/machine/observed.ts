@@ -35,6 +35,8 @@ export interface LaunchStatus {
   isDeployed: boolean;
   /** "silent" is a JobManager that Kubernetes calls ready, and that does not answer. */
   jobManager: "answers" | "silent" | "starting" | "down";
+  /** Whether its Deployment has been scaled to zero, and its last pod has ended. */
+  isScaledToZero?: boolean;
   /** Why it does not answer. */
   silence?: string;
   /** Whether that is only because this user may not ask it. */

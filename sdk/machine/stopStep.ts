@@ -94,10 +94,16 @@ function isWorthWaitingForJobManager({ live, status, mode }: Stopping): boolean 
   return mode !== "stateless" && (mayBeHealthy(live) || mayRunOldVersion);
 }
 
+/** The operator would submit a job again, and a launch whose record was made again may not know of high availability. */
+function hasGoneWithPods(launch: Launch, { isScaledToZero }: LaunchStatus): boolean {
+  const isKnownToLackHa = launch.revision !== "" && !launch.locations.highAvailability;
+  return Boolean(traitsOf(launch).isSubmitted && isScaledToZero) && isKnownToLackHa;
+}
+
 /** Its cluster's pods are not this job's to remove, and the cluster brings the job back when it recovers. */
 function mayComeBackWithCluster({ live, status }: Stopping): boolean {
   const isRecoverable = status.isDeployed && (status.jobManager !== "answers" || status.haCheckpoint !== undefined);
-  const isAtRest = live.step === "finished" || status.operator?.isSuspended;
+  const isAtRest = live.step === "finished" || status.operator?.isSuspended || hasGoneWithPods(live.launch, status);
   return Boolean(traitsOf(live.launch).sharesCluster) && isRecoverable && !isAtRest;
 }
 

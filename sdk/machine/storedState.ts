@@ -145,6 +145,18 @@ export function withConfirmedState(record: RolloutRecord, { newest, times }: Fou
   return path ? withState(record, stateAt(path)) : record;
 }
 
+/** The last savepoint that the record or the stack knows, if it has left storage and the job has written nothing after it. */
+export function goneSavepointOf(
+  record: RolloutRecord,
+  request: StateRequest,
+  { newest, times }: Found,
+): string | undefined {
+  const lost = lostLaunch(request)?.launch;
+  const known = lost?.restoreFrom ? stateAt(lost.restoreFrom) : lastKnown(stateOf(record));
+  if (known?.kind !== "savepoint" || times.has(known.path)) return undefined;
+  return isCheckpointOf((lost ?? launchOf(record))?.jobId, newest?.path ?? "") ? undefined : known.path;
+}
+
 function withoutStoredState(record: RolloutRecord, lost: Launch | undefined): RolloutRecord {
   const hadState = lost !== undefined && lost.upgradeMode !== "stateless";
   const hint = "the folders that it had before. Its present ones hold no state";

@@ -45,12 +45,21 @@ export type Condition =
       /** For how long it must stay ready at least, whatever `wait.stableFor` says. */
       leastStableMs?: number;
     }
-  | { status: "waiting"; phase: Phase; reason: string }
+  | {
+      status: "waiting";
+      phase: Phase;
+      reason: string;
+      /** For something that has a timeout of its own. The wait's timeout begins anew after it. */
+      isUntimed?: boolean;
+    }
   | { status: "failing"; phase: Phase; fault: Fault };
 
 export function waiting(reason: string, phase: Phase = "starting"): Condition {
   return { status: "waiting", phase, reason };
 }
+
+export const isUntimed = (condition: Condition): boolean =>
+  condition.status === "waiting" && Boolean(condition.isUntimed);
 
 export function failing(fault: Fault, phase: Phase = "failed"): Condition {
   return { status: "failing", phase, fault };

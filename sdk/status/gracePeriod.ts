@@ -1,7 +1,7 @@
 // Turns a series of conditions into the end of a wait: passed once stable, failed once a fault outlasts its grace.
 import { formatDuration } from "../spec/units";
 import type { WaitOptions } from "../spec/wait";
-import type { Fault, Phase, Condition } from "./condition";
+import { isUntimed, type Condition, type Fault, type Phase } from "./condition";
 
 export interface Waiting {
   startedAt: number;
@@ -62,13 +62,14 @@ export function consider(
         ? `ready ${condition.streak}`
         : "waiting";
   const held = waiting.held?.key === key ? waiting.held : { key, since: now };
+  const startedAt = isUntimed(condition) ? now : waiting.startedAt;
   let outcome = outcomeOf(condition, now - held.since, stableForMs);
-  if (outcome.status === "pending" && now - waiting.startedAt >= timeoutMs) {
+  if (outcome.status === "pending" && now - startedAt >= timeoutMs) {
     const next = "Run pulumi up again to go on waiting, or raise wait.timeout.";
     const why = condition.status === "failing" ? condition.fault : { summary: outcome.progress, next };
     const summary = `Timed out after ${formatDuration(timeoutMs)}: ${why.summary}`;
     outcome = { status: "failed", phase: outcome.phase, fault: { ...why, code: TIMEOUT, summary, graceMs: 0 } };
   }
   const dueAt = condition.status === "ready" ? held.since + neededMsOf(condition, stableForMs) : undefined;
-  return { waiting: { ...waiting, held, dueAt }, outcome };
+  return { waiting: { startedAt, held, dueAt }, outcome };
 }

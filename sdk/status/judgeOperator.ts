@@ -12,7 +12,7 @@ import {
   type Observation,
   type OperatorResource,
 } from "./observation";
-import { errorOf, hasError, isCurrent, isSuspended, wasEverDeployed } from "./operatorStatus";
+import { errorOf, hasError, isCurrent, isDeployedAsApplied, isSuspended, wasEverDeployed } from "./operatorStatus";
 import { quote, quoteJob } from "./quote";
 import { failing, GRACE_MS, waiting, type Fault, type Goal, type Condition } from "./condition";
 
@@ -121,6 +121,14 @@ function judgeUntouched(resource: OperatorResource, observation: Observation, ea
   return failing({ code: "operator-ignores", summary, details, next, graceMs, atFirst }, "starting");
 }
 
+/** The operator silently waits for a savepoint, be it the upgrade's or a periodic one. Flink gives up on one in time. */
+function judgeSavepoint({ flink }: Observation): Condition | undefined {
+  const pending = flink?.checkpoints?.pendingSavepoint;
+  if (!pending) return undefined;
+  const reason = `the operator is taking a savepoint: ${pending.num_acknowledged_subtasks} of ${pending.num_subtasks} tasks have written theirs`;
+  return { status: "waiting", phase: "starting", reason, isUntimed: true };
+}
+
 /** Absent once the operator has deployed this spec: from then on, the pods and Flink know more than it does. */
 export function judgeOperator(observation: Observation, goal: Goal): Condition | undefined {
   const { resource, clusterResource } = observation;
@@ -142,6 +150,9 @@ export function judgeOperator(observation: Observation, goal: Goal): Condition |
   if (goal.target.kind === "sessionJob" && !clusterResource) return noCluster(goal);
 
   const state = resource.status?.reconciliationStatus?.state;
+  // After an error, the operator may be asking for one savepoint after another.
+  const savepointing = error || isDeployedAsApplied(resource) ? undefined : judgeSavepoint(observation);
+  if (savepointing) return savepointing;
   if (!isCurrent(resource)) {
     // An error from before the apply is about the old job, unless it is a refusal, which the new spec may have met too.
     const isRefusal = error?.code === "operator-rejects" || error?.code === "operator-lost-state";

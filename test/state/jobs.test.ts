@@ -19,13 +19,14 @@ const OPERATOR = { managedBy: "operator", image: image("1.18") };
 const UNPROVEN = { stableFor: "1500 ms" };
 let jarURI = "";
 
-describe.each<[string, (overrides: Overrides) => string]>([
-  ["a session job", (overrides) => session(overrides)],
+describe.each<[string, (overrides: Overrides, cluster?: Overrides) => string]>([
+  ["a session job", session],
   ["an application", (overrides) => application({ mode: "standalone", ...overrides })],
   ["an application under the operator", (overrides) => application({ ...OPERATOR, ...overrides })],
   [
     "a session job under the operator",
-    ({ job, ...rest }) => session({ ...rest, job: { jar: undefined, jarURI, ...job } }, OPERATOR),
+    ({ job, ...rest }, cluster) =>
+      session({ ...rest, job: { jar: undefined, jarURI, ...job } }, { ...OPERATOR, ...cluster }),
   ],
 ])("%s", (kind, program) => {
   const [operator, isSessionJob] = [kind.includes("operator"), kind.includes("session")];
@@ -93,12 +94,13 @@ describe.each<[string, (overrides: Overrides) => string]>([
     await box.counter.expectContinued(before);
   });
 
-  if (operator) return;
-
   test("a job that was cancelled fails an up that changes only a label, and the next brings it back", async () => {
     const before = await box.counter.countOn();
     await box.kube.cancelJob(cluster, (await running())[0]);
-    failed(await up({ labels: { team: "a" } }), "was cancelled");
+    const result = await up({ labels: { team: "a" } });
+    // The operator may have brought an application back by itself.
+    if (operator && !isSessionJob && result.code === 0) expect(await running()).toEqual([result.outputs.jobId]);
+    else failed(result, operator ? /cancelled|finds no job/ : "was cancelled");
     ok(await up({ labels: { team: "a" } }));
     await box.counter.expectNearlyContinued(before);
   });
@@ -152,27 +154,29 @@ describe.each<[string, (overrides: Overrides) => string]>([
   });
 
   test("a savepoint that outlasts wait.timeout is seen through", async () => {
-    const wait = { ...UNPROVEN, timeout: "12 s" };
+    const wait = { ...UNPROVEN, timeout: operator ? "20 s" : "12 s" };
     ok(
       await up({
         job: { args: ["slow-savepoint"] },
         flinkConfiguration: { "execution.checkpointing.interval": "1 h" },
-        wait: UNPROVEN,
+        // The operator is left an upgrade only once the job has a checkpoint, which the default wait triggers.
+        wait: operator ? undefined : UNPROVEN,
       }),
     );
     const before = await box.counter.read();
     const { events } = ok(await up({ wait }));
-    expect(JSON.stringify(events)).toContain("taking a savepoint: 15 s so far");
+    expect(JSON.stringify(events)).toContain(
+      operator ? "the operator is taking a savepoint" : "taking a savepoint: 15 s so far",
+    );
     await box.counter.expectContinued(before);
   });
 
   test("a job that names its cluster is started again when that cluster's storage changes", async () => {
-    const byName = { code: "cluster: { name: cluster.name }" };
+    const byName = { code: `cluster: { name: cluster.name${operator ? ', managedBy: "operator"' : ""} }` };
     ok(await up(byName));
     const before = await box.counter.read();
-    box.stack.write(
-      session(byName, { flinkConfiguration: { "high-availability.storageDir": "file:///flink-data/other-ha" } }),
-    );
+    const flinkConfiguration = { "high-availability.storageDir": "file:///flink-data/other-ha" };
+    box.stack.write(program(byName, { flinkConfiguration }));
     const { outputs } = ok(await box.stack.up());
     expect(await running()).toEqual([outputs.jobId]);
     await box.counter.expectContinued(before);

@@ -1,5 +1,5 @@
 // A run is killed in a job's first wait, so Pulumi knows the job's objects but not the resource that waited.
-import { application, image, ok, sandbox, type Sandbox } from "../support";
+import { application, failed, image, ok, sandbox, type Sandbox } from "../support";
 import { killPulumi } from "../support/chaos";
 import { ACCOUNT, asScript, deployment, importLive, JOB, runningJobId } from "../support/manifests";
 
@@ -31,7 +31,31 @@ test("destroy after a killed first up takes a savepoint", async () => {
   expect(await box.kube.runningJobs("counter")).toEqual(jobs);
 });
 
-test("so it does under the operator", async () => {
+test("so it does after a first up in which the cluster refused the ingress", async () => {
+  const { stack, kube, counter } = await sandbox("killed");
+  const spec = { hard: { "count/ingresses.networking.k8s.io": "0" } };
+  await kube.apply({ apiVersion: "v1", kind: "ResourceQuota", metadata: { name: "no-ingress" }, spec });
+  stack.write(application({ ingress: { template: "/ui" } }));
+  failed(await stack.up(), "no-ingress");
+  await counter.read();
+  expect(ok(await stack.destroy()).output).toContain("Final savepoint: ");
+});
+
+test("killed just before the Finalizer was created, the job goes on from its newest checkpoint after a destroy", async () => {
+  const { stack, kube, counter } = await sandbox("killed");
+  stack.write(application());
+  ok(await stack.up());
+  const { resources = [] } = (await stack.exportState()).deployment;
+  const { urn } = resources.find(({ type }) => type.endsWith(":Finalizer"))!;
+  await stack.pulumi("state", "delete", "--yes", "--target-dependents", urn);
+  await kube.kubectl("delete", "service", "counter-rest");
+  const before = await counter.countOn();
+  ok(await stack.destroy());
+  ok(await stack.up());
+  await counter.expectNearlyContinued(before);
+});
+
+test("destroy after a killed first up takes a savepoint under the operator too", async () => {
   const managed = { managedBy: "operator", image: image("1.18") };
   const box = await sandbox("killed", OPERATOR);
   await expectFinalSavepoint(box, application({ ...managed, ...LONG_WAIT }), application(managed));

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer, request, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { rootCertificates } from "node:tls";
 import { application, eventually, failed, ok, sandbox, type Sandbox } from "../support";
 import { killPulumi } from "../support/chaos";
 import { labEnv } from "../support/lab";
@@ -37,6 +38,12 @@ async function openAddress() {
   return address;
 }
 
+const program = (
+  settings: object,
+  version = "first",
+) => `const provider = new k8s.Provider("own", ${JSON.stringify(settings)});
+  ${application({ mode: "standalone", job: { args: [version] }, options: "{ providers: [provider] }" })}`;
+
 function write({ stack }: Sandbox, server: string, settings = {}, version = "first") {
   const clusters = [{ name: "a", cluster: { server } }];
   const contexts = [{ name: "a", context: { cluster: "a", user: "a" } }];
@@ -49,8 +56,7 @@ function write({ stack }: Sandbox, server: string, settings = {}, version = "fir
     users,
     "current-context": "a",
   });
-  stack.write(`const provider = new k8s.Provider("own", ${JSON.stringify({ kubeconfig, ...settings })});
-      ${application({ mode: "standalone", job: { args: [version] }, options: "{ providers: [provider] }" })}`);
+  stack.write(program({ kubeconfig, ...settings }, version));
 }
 
 async function deploy() {
@@ -76,6 +82,27 @@ test("a new address is refused until the cluster has an identifier", async () =>
     ok(await box.stack.up());
   }
   expect(await box.kube.podUids()).toEqual(pods);
+});
+
+test("so is a new certificate authority", async () => {
+  const { stack, kube } = await sandbox("provider");
+  const config = JSON.parse(await kube.kubectl("config", "view", "--raw", "-o", "json"));
+  const first = JSON.stringify(config);
+  // While an authority is rotated, a kubeconfig trusts the old and the new.
+  const { cluster } = config.clusters[0];
+  cluster["certificate-authority-data"] = btoa(
+    `${atob(cluster["certificate-authority-data"])}${rootCertificates[0]}\n`,
+  );
+  const second = JSON.stringify(config);
+  const up = (settings) => {
+    stack.write(program(settings));
+    return stack.up();
+  };
+  ok(await up({ kubeconfig: first }));
+  const pods = await kube.podUids();
+  failed(await up({ kubeconfig: second }), "give the provider a clusterIdentifier");
+  for (const kubeconfig of [first, second]) ok(await up({ kubeconfig, clusterIdentifier: "lab" }));
+  expect(await kube.podUids()).toEqual(pods);
 });
 
 test("the revert of a killed upgrade is not green while the API server answers 503", async () => {

@@ -36,8 +36,8 @@ test("the name is claimed first, the rollout precedes the pods, and the wait is 
 });
 
 test.each([
-  ["a new application", true, ["Deployment", "Finalizer", "Job"]],
-  ["one that an older library created", undefined, ["Deployment", "Job"]],
+  ["a new application", true, ["Deployment", "Finalizer", "Service", "Job"]],
+  ["one that an older library created", undefined, ["Deployment", "Service", "Job"]],
 ])("the last children of %s", async (_name, hasFinalizer, last) => {
   const onResource = ({ type, inputs }) => void (type.endsWith(":Claim") && Object.assign(inputs, { hasFinalizer }));
   const { kinds } = await run(() => [new FlinkApplication("orders", APPLICATION)], { onResource });

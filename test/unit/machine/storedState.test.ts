@@ -102,6 +102,27 @@ describe("without a record", () => {
     expect(hasNewerState({ flink: { checkpoints: { restored } } }, origin)).toBe(false);
   });
 
+  test.each([
+    ["an older savepoint", () => "s3://b/savepoints/savepoint-1", true],
+    ["a checkpoint that the job took after it", (jobId) => `s3://b/checkpoints/${jobId}/chk-7`, false],
+  ])('"latest" when the savepoint that the stack remembers is gone, and storage has %s', (_, pathOf, warns) => {
+    const launch = launchOf(desired, { restoreFrom: "s3://b/savepoints/savepoint-2" });
+    const request = {
+      for: "rollout",
+      owner: OWNER,
+      desired: desiredWith({ restore: { id: 1, from: "latest" } }),
+      isLost: true,
+      last: { live: ready(launch), restores: [] },
+    };
+    const answers = {
+      check: () => ({ isChecked: true }),
+      search: searchesWith({ found: found(pathOf(launch.jobId)) }),
+    };
+    const { record, messages } = play((one, known) => decide(one, request, known), EMPTY_RECORD, answers);
+    expect(record.progress.launch.restoreFrom).toBe(pathOf(launch.jobId));
+    expect(JSON.stringify(messages).includes("is gone from storage: s3://b/savepoints/savepoint-2")).toBe(warns);
+  });
+
   test('"latest" with nothing there is an error, and a job that is created suspended is searched for later', () => {
     const nothing = { found: { times: new Map() } };
     expect(rollOut({ restore: { id: 1, from: "latest" } }, nothing).failure).toContain("holds no complete savepoint");

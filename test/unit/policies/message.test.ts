@@ -1,6 +1,6 @@
 import { Secret, unknownCheckingProxy } from "@pulumi/policy";
 import { secretsPreservingProxy } from "@pulumi/policy/secret";
-import { applyRemedy } from "../../../policies/props";
+import { applyRemedy } from "../../../sdk/pulumi/policyProps";
 import { mapLeaves, withValueAt, type Path } from "../../../sdk/spec/tree";
 import { application, both, cluster, deployment, JOB, sessionJob, STATE, withKeys } from "./pack";
 

@@ -1,7 +1,7 @@
 // Runs a pack's policies as @pulumi/policy's server does.
 import { unknownCheckingProxy, type PolicyPackArgs, type ResourceValidationPolicy } from "@pulumi/policy";
 import { correctnessPack, productionPack } from "../../../policies";
-import { plainCopy } from "../../../policies/props";
+import { plainCopy } from "../../../sdk/pulumi/policyProps";
 
 type Props = Record<string, unknown>;
 export type Config = Record<string, Props>;

@@ -226,3 +226,24 @@ test.each([
   const { text } = replay(update({ error: operatorError("ValidationException", message) }), operatorGoal());
   expect(text).toMatch(/artifacts\.allowed-schemes.*artifacts\.disallow-restricted-hosts/);
 });
+
+describe("while the old job writes a savepoint", () => {
+  const writing = flink({ checkpoints: { pendingSavepoint: { num_subtasks: 4, num_acknowledged_subtasks: 1 } } });
+  const wait = { timeout: "1 min" };
+
+  test("the wait goes on past its timeout, and says how far the savepoint is", () => {
+    const world = update({}, { flink: writing });
+    expect(conditionOf(world).reason).toBe("the operator is taking a savepoint: 1 of 4 tasks have written theirs");
+    expect(replay((now) => (now < 200 ? world : seenByOperator()), operatorGoal(), wait).status).toBe("passed");
+  });
+
+  test("an operator that does nothing after it still fails the wait", () => {
+    const world = (now) => update({}, now < 200 ? { flink: writing } : {});
+    expect(replay(world, operatorGoal(), wait)).toMatchObject({ code: "operator-ignores", seconds: 220 });
+  });
+
+  test("so does one that keeps trying after an error", () => {
+    const error = operatorError("ReconciliationException", "The savepoint has expired.");
+    expect(replay(update({ error }, { flink: writing }), operatorGoal(), wait).status).toBe("failed");
+  });
+});

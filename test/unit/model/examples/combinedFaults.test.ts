@@ -128,3 +128,16 @@ test("a version that can take no savepoint is not left to the operator to stop",
   const setup = { managedBy: "operator", ticksPerCheckpoint: 20 } as const;
   expect((await play(setup, up(), unseen, wait, up({ version: "good" }))).result).toBe("green");
 });
+
+test("a job moves off a session cluster that a killed run has left without pods or high availability", async () => {
+  const away = [up(), up({ clusterName: "other" }, { killAt: 6 }), breakDown, up(), deleteRecord];
+  const back = [up({ clusterTag: "neverStarts" }), up({ clusterName: "shared" }, { killAt: 19 }), refresh];
+  const again = up({ clusterName: "other", clusterTag: "good" });
+  const { result, starts } = await play(
+    { kind: "sessionJob", hasHighAvailability: false, proves: true },
+    ...away,
+    ...back,
+    again,
+  );
+  expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("/chk-")]);
+});

@@ -1,8 +1,8 @@
 // A policy gets a resource's inputs through a proxy that throws when an unknown value is read.
 import { Secret, UnknownValueError } from "@pulumi/policy";
-import type { Edit } from "../sdk/spec/findings";
-import { UNKNOWN } from "../sdk/spec/marks";
-import { isPlainObject, valueAt, type Path } from "../sdk/spec/tree";
+import type { Edit } from "../spec/findings";
+import { UNKNOWN } from "../spec/marks";
+import { isPlainObject, valueAt, type Path } from "../spec/tree";
 
 type Tree = Record<string | number, unknown>;
 

@@ -1,0 +1,8 @@
+/**
+ * For a component's `initialize()`, which Pulumi awaits before it lists the children for a `dependsOn`. It is called by
+ * the base constructor, so the component's own fields are set only a moment later.
+ */
+export async function untilChildrenExist(registration: () => Promise<unknown>): Promise<void> {
+  await Promise.resolve();
+  await registration();
+}
