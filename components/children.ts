@@ -144,6 +144,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
     secret: resolved.objects.secret && dataOf(resolved.objects.secret),
     claimed,
     trouble,
+    isResourceGone: await knownValueOf(claim.isResourceGone),
     retainsConfigMap,
     isAdopted,
   };

@@ -11,7 +11,10 @@ import { spreadUnknowns } from "../sdk/pulumi/inputs";
 import { providerText } from "../sdk/pulumi/providerText";
 
 interface Shapes {
-  Claim: [ClaimInputs, Pick<ClaimOutputs, "claimed" | "trouble" | "adopted" | "restAddress" | "hasFinalizer">];
+  Claim: [
+    ClaimInputs,
+    Pick<ClaimOutputs, "claimed" | "trouble" | "isResourceGone" | "adopted" | "restAddress" | "hasFinalizer">,
+  ];
   Rollout: [RolloutInputs, Pick<RolloutOutputs, "launch">];
   Finalizer: [FinalizerInputs, object];
   Job: [JobInputs, JobStatus];
@@ -20,7 +23,7 @@ interface Shapes {
 }
 
 const OUTPUTS: { [T in keyof Shapes]: (keyof Shapes[T][1])[] } = {
-  Claim: ["claimed", "trouble", "adopted", "restAddress", "hasFinalizer"],
+  Claim: ["claimed", "trouble", "isResourceGone", "adopted", "restAddress", "hasFinalizer"],
   Rollout: ["launch"],
   Finalizer: [],
   Job: ["phase", "jobId", "restoredFrom", "lastSavepoint"],

@@ -1,5 +1,5 @@
 // The first of a component's children, and so the last to be deleted. It owns the name, and notices a job that has ended.
-import { hasDrift } from "../sdk/lifecycle/refresh";
+import { hasDrift, isCustomResourceGone } from "../sdk/lifecycle/refresh";
 import { adoptedOf, restAddressOf, type Adopted } from "../sdk/ownership/adoption";
 import { claimName, type Claim } from "../sdk/ownership/claim";
 import { isGivenUp, refuseClusterChange } from "../sdk/ownership/clusterChange";
@@ -28,6 +28,8 @@ export interface ClaimOutputs extends Omit<ClaimInputs, "candidate" | "newJob"> 
   home: { server: string; recordUid?: string };
   /** Set by a refresh that finds the job ended or gone, to a new value each time. */
   trouble: string;
+  /** Whether that refresh also found the custom resource gone. */
+  isResourceGone?: boolean;
 }
 
 function claimOf({ place, owner, candidate, isRetained, newJob }: ClaimInputs): Claim {
@@ -53,7 +55,14 @@ async function claim(clients: Clients, id: string, news: ClaimInputs, olds?: Cla
   const { claimed, adopted, recordUid } = await claimName(clients, claimOf(news), id, olds);
   const { candidate, newJob, ...kept } = news;
   const home = { server: await clients.kubernetes.server(), recordUid };
-  return { ...kept, ...importsOf(news, olds, adopted), claimed, home, trouble: olds?.trouble ?? "" };
+  return {
+    ...kept,
+    ...importsOf(news, olds, adopted),
+    claimed,
+    home,
+    trouble: olds?.trouble ?? "",
+    isResourceGone: olds?.isResourceGone,
+  };
 }
 
 type ClaimProvider = Checking<ClaimInputs> & Methods<ClaimInputs, ClaimOutputs> & ReadingAndDeleting<ClaimOutputs>;
@@ -102,7 +111,8 @@ export const claimProvider = (operate: Operate): ClaimProvider => ({
       props,
       async (clients) => {
         if (!(await hasDrift(clients, props.claimed))) return { id, props };
-        return { id, props: { ...props, trouble: new Date(clients.now()).toISOString() } };
+        const isResourceGone = (await isCustomResourceGone(clients, props.place)) || undefined;
+        return { id, props: { ...props, trouble: new Date(clients.now()).toISOString(), isResourceGone } };
       },
       { isImpatient: true },
     ),

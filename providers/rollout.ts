@@ -31,7 +31,8 @@ function previewOf(news: RolloutInputs, olds?: RolloutOutputs): PreviewedRollout
 
 async function roll(clients: Clients, news: RolloutInputs, olds?: RolloutOutputs): Promise<RolloutOutputs> {
   const { format, owner, spec, transformed, trouble } = news;
-  const { live, storeVolume } = await rollOut(clients, { ...news, before: olds && rolledOutIn(olds) });
+  const isResourceGone = news.isResourceGone && trouble !== olds?.trouble;
+  const { live, storeVolume } = await rollOut(clients, { ...news, isResourceGone, before: olds && rolledOutIn(olds) });
   return { format, owner, spec, transformed, trouble, launch: launchInFormat1(live), storeVolume };
 }
 

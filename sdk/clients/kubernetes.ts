@@ -231,6 +231,7 @@ export const TYPES = {
   deployment: { apiVersion: "apps/v1", kind: "Deployment" },
   flinkDeployment: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkDeployment" },
   flinkSessionJob: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkSessionJob" },
+  flinkStateSnapshot: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkStateSnapshot" },
   /** Of Spotify's and Google's operators. */
   flinkCluster: { apiVersion: "flinkoperator.k8s.io/v1beta1", kind: "FlinkCluster" },
 } as const;

@@ -60,8 +60,15 @@ export interface Driver {
   submit?(version: Version, launch: Launch): Promise<SubmitResult>;
   /** For a job that is submitted. Returns the id of a copy of the running launch's jar, if a rollback will need one. */
   keepJar?(stable: Spec, next: Spec, launch: Launch): Promise<string | undefined>;
-  /** For a custom resource that was removed. Pulumi still has it in its state, and will update it. */
-  createSuspended?(version: Version, launch: Launch, fieldManager: string): Promise<void>;
+  /** For a custom resource that was removed. Pulumi still has it in its state, and will update it. `choices` are its autoscaler's. */
+  createSuspended?(
+    version: Version,
+    launch: Launch,
+    fieldManager: string,
+    choices?: Record<string, string>,
+  ): Promise<void>;
+  /** Removes what its manager keeps about a name that the job has left for good. */
+  forget?(target: Target): Promise<void>;
   /** Removes what was needed only to start a version. */
   close(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 // An application or session cluster under the operator: a FlinkDeployment.
-import { hasStatus } from "../clients/errors";
+import type { KubernetesObject } from "@kubernetes/client-node";
+import { ApiError, hasStatus } from "../clients/errors";
 import type { EndOfWait, LaunchStatus } from "../machine/observed";
 import type { Launch } from "../record/launch";
 import type { Live } from "../record/record";
@@ -8,17 +9,33 @@ import { LAUNCH_ANNOTATION } from "../render/objects";
 import { withValueAt } from "../spec/tree";
 import type { Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
-import type { Observation } from "../status/observation";
+import type { Question } from "../status/flinkProbe";
+import type { Observation, OperatorResource } from "../status/observation";
 import { isDeployedAsApplied, wasEverDeployed } from "../status/operatorStatus";
 import { observeReliably } from "../status/wait";
+import { readAutoscaler, restoreAutoscaler } from "./autoscaler";
 import { BaseDriver } from "./baseDriver";
 import type { ObserveOptions, Version } from "./driver";
 import { HaOrigin } from "./haOrigin";
 import { customResourceAt, untilRemoved } from "./objects";
+import { removeSnapshots } from "./snapshots";
 import { statusOf } from "./status";
 import type { Identity } from "./unrecordedLaunch";
 
+const SAVEPOINT_ON_DELETION = "kubernetes.operator.job.savepoint-on-deletion";
+/** A resource that is held for longer may be waiting for a savepoint. */
+const DELETION_MS = 10_000;
+
+export interface Removal {
+  target: Target;
+  observation: Observation;
+  /** Since the resource was deleted. */
+  heldMs: number;
+}
+
 export class FlinkDeploymentDriver extends BaseDriver {
+  protected readonly questionWhileRemoving: Question | false = false;
+
   protected isDeployed({ resource }: Observation): boolean {
     return resource !== undefined && wasEverDeployed(resource);
   }
@@ -31,7 +48,10 @@ export class FlinkDeploymentDriver extends BaseDriver {
   /** The job's id comes from the operator's status. Without the right to ask Flink, that status is what there is. */
   override async observe(launch: Launch, { triggerId }: ObserveOptions = {}): Promise<LaunchStatus> {
     const observation = await observeReliably(this.clients, launch.target, { triggerId });
-    return this.statusToActOn(launch, observation);
+    const status = await this.statusToActOn(launch, observation);
+    const { resource } = observation;
+    const autoscaler = resource && (await readAutoscaler(this.clients.kubernetes, launch.target, resource));
+    return status.operator && autoscaler ? { ...status, operator: { ...status.operator, autoscaler } } : status;
   }
 
   override async wait(live: Live, options: WaitOptions): Promise<EndOfWait> {
@@ -49,24 +69,56 @@ export class FlinkDeploymentDriver extends BaseDriver {
   /** Pulumi may not know of the resource, if a killed run applied it. The operator clears the HA data with it. */
   async remove({ target }: Launch): Promise<void> {
     this.clients.report.progress("removing the old custom resource");
+    const resource = await this.clients.kubernetes.get<OperatorResource>(customResourceAt(target));
+    let isSavepointOff = false;
+    const turnSavepointOff = async (): Promise<void> => {
+      if (!isSavepointOff) await this.withoutSavepointOnDeletion(target);
+      isSavepointOff = true;
+    };
+    if (resource?.spec?.flinkConfiguration?.[SAVEPOINT_ON_DELETION]) await turnSavepointOff();
     await this.clients.kubernetes.delete(customResourceAt(target));
-    await this.untilResourceIsGone(target);
+    const deletedAt = this.clients.now();
+    await untilRemoved(this.clients, target, this.questionWhileRemoving, async (observation) => {
+      const heldMs = observation.now - deletedAt;
+      // The configuration of the operator or of a session cluster may ask for that savepoint too.
+      if (observation.resource && heldMs > DELETION_MS) await turnSavepointOff();
+      return this.leftOf({ target, observation, heldMs });
+    });
   }
 
-  protected untilResourceIsGone(target: Target): Promise<void> {
-    return untilRemoved(this.clients, target, false, ({ resource, pods }) =>
-      Promise.resolve(resource ? [resource, ...pods] : pods),
-    );
+  /** The state has been seen to already, and the operator would ask a broken job for a savepoint for ever. */
+  private async withoutSavepointOnDeletion(target: Target): Promise<void> {
+    const spec = { flinkConfiguration: { [SAVEPOINT_ON_DELETION]: "false" } };
+    await this.clients.kubernetes.patch(customResourceAt(target), { spec }).catch((error: unknown) => {
+      // The operator's webhook refuses any change to a spec that it finds fault with, and lets that be deleted.
+      if (!(error instanceof ApiError)) throw error;
+    });
   }
 
-  async createSuspended({ spec, objects }: Version, launch: Launch, fieldManager: string): Promise<void> {
+  /** What a removal has yet to wait for. */
+  protected leftOf({ observation: { resource, pods } }: Removal): Promise<KubernetesObject[]> {
+    return Promise.resolve(resource ? [resource, ...pods] : pods);
+  }
+
+  forget(target: Target): Promise<void> {
+    return removeSnapshots(this.clients.kubernetes, target);
+  }
+
+  async createSuspended(
+    { spec, objects }: Version,
+    launch: Launch,
+    fieldManager: string,
+    choices?: Record<string, string>,
+  ): Promise<void> {
     const { resource } = withLaunch(spec, objects, { ...launch, id: "none" });
     const suspended = resource && withValueAt(resource, ["spec", "job", "state"], "suspended");
     if (!suspended) return;
     // No object has this version, so the apply can only create. What another run has created meanwhile stays as it is.
     const onlyIfAbsent = withValueAt(suspended, ["metadata", "resourceVersion"], "1");
-    await this.clients.kubernetes.apply(onlyIfAbsent, { fieldManager }).catch((error: unknown) => {
+    const { kubernetes } = this.clients;
+    const created = await kubernetes.apply(onlyIfAbsent, { fieldManager }).catch((error: unknown) => {
       if (!hasStatus(error, 409)) throw error;
     });
+    if (created && choices) await restoreAutoscaler(kubernetes, launch.target, created, choices);
   }
 }

@@ -1,4 +1,5 @@
 // A session job under the operator: a FlinkSessionJob.
+import type { KubernetesObject } from "@kubernetes/client-node";
 import { hasStatus } from "../clients/errors";
 import { hasEnded } from "../clients/flinkTypes";
 import type { EndOfWait, LaunchStatus } from "../machine/observed";
@@ -9,8 +10,8 @@ import type { Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
 import type { Observation } from "../status/observation";
 import type { ObserveOptions, Version } from "./driver";
-import { FlinkDeploymentDriver } from "./flinkDeploymentDriver";
-import { customResourceAt, untilRemoved } from "./objects";
+import { FlinkDeploymentDriver, type Removal } from "./flinkDeploymentDriver";
+import { customResourceAt } from "./objects";
 import { SubmissionDriver } from "./submissionDriver";
 import { Submitter } from "./submitter";
 
@@ -22,6 +23,8 @@ const FINALIZER = "flinksessionjobs.flink.apache.org/finalizer";
 const withoutResource = (launch: Launch): Launch => ({ ...launch, target: { ...launch.target, managedBy: "pulumi" } });
 
 export class FlinkSessionJobDriver extends FlinkDeploymentDriver {
+  protected override readonly questionWhileRemoving = {};
+
   override observe(launch: Launch, options: ObserveOptions = {}): Promise<LaunchStatus> {
     if (!options.isRemoved) return super.observe(launch, options);
     return new SubmissionDriver(this.clients).observe(withoutResource(launch), options);
@@ -54,12 +57,9 @@ export class FlinkSessionJobDriver extends FlinkDeploymentDriver {
     await submitter.rehearse(launch, rehearsal).finally(() => submitter.close());
   }
 
-  protected override untilResourceIsGone(target: Target): Promise<void> {
-    const deletedAt = this.clients.now();
-    return untilRemoved(this.clients, target, {}, async (observation) => {
-      if (observation.now - deletedAt > CLEANUP_MS) await this.releaseEndedJob(target, observation);
-      return observation.resource ? [observation.resource] : [];
-    });
+  protected override async leftOf({ target, observation, heldMs }: Removal): Promise<KubernetesObject[]> {
+    if (heldMs > CLEANUP_MS) await this.releaseEndedJob(target, observation);
+    return observation.resource ? [observation.resource] : [];
   }
 
   /** Operator 1.7 tries for ever to cancel a job that has finished or failed, and holds its resource meanwhile. */

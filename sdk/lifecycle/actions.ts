@@ -122,7 +122,9 @@ export async function perform(
       await drivers.of(action.target).clearHaData(action.target);
       return { haDataClearedAt: [...observed.haDataClearedAt, action.target] };
     case "createSuspended":
-      await drivers.of(action.launch.target).createSuspended?.(versionIn(context), action.launch, action.fieldManager);
+      await drivers
+        .of(action.launch.target)
+        .createSuspended?.(versionIn(context), action.launch, action.fieldManager, action.choices);
       return { isCreatedSuspended: true };
     case "submit":
       return { submissions: [...observed.submissions, await submit(context, action.launch)] };

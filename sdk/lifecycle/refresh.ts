@@ -1,5 +1,6 @@
 // What a refresh finds. It changes nothing, and never waits.
 import { goalOf } from "../machine/goal";
+import { traitsOf } from "../machine/traits";
 import { isActive } from "../record/ownership";
 import { liveOf } from "../record/progress";
 import type { Target } from "../spec/types";
@@ -22,6 +23,13 @@ async function conditionOf(clients: Clients, target: Target): Promise<Condition 
 export async function hasDrift(clients: Clients, claimed: Target[]): Promise<boolean> {
   const conditions = await Promise.all(claimed.map((target) => conditionOf(clients, target)));
   return conditions.some((condition) => condition && isDown(condition.phase));
+}
+
+/** The same refresh then drops it from Pulumi's state. */
+export async function isCustomResourceGone(clients: Clients, target: Target): Promise<boolean> {
+  return (
+    Boolean(traitsOf({ target }).hasCustomResource) && !(await contextOf(clients).drivers.of(target).exists(target))
+  );
 }
 
 export async function refreshedPhase(clients: Clients, target: Target, last: Phase): Promise<Phase> {

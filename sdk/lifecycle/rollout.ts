@@ -42,6 +42,8 @@ export interface Rollout extends Rendered {
   claimed: Target[];
   /** Whether Pulumi, told to retain them, will not delete the ConfigMap and the Secret when it replaces them. */
   retainsConfigMap?: boolean;
+  /** Whether a refresh since the last rollout has found its custom resource gone. */
+  isResourceGone?: boolean;
   before?: RolledOut;
 }
 
@@ -139,7 +141,7 @@ async function makeWayForApply(
 
 /** Checks the new version and stops the old. Returns the launch whose objects are to be applied. */
 export async function rollOut(clients: Clients, rollout: Rollout): Promise<RolledOut> {
-  const { owner, spec, transformed, secret, before } = rollout;
+  const { owner, spec, transformed, secret, isResourceGone, before } = rollout;
   const objects = objectsOf(rollout);
   const inherited = await inheritedConfiguration(clients, spec);
   const desired = unlessRetained(desiredFor(spec, objects, inherited), rollout);
@@ -155,12 +157,13 @@ export async function rollOut(clients: Clients, rollout: Rollout): Promise<Rolle
   const previous = await previousRecords(context, rollout);
   const isLost = last !== undefined && !isActive(own.record) && previous.length === 0;
   const changed = before && restartingFields(before.spec, spec);
-  const request = { for: "rollout", owner, desired, last, isLost, changed } as const;
+  const request = { for: "rollout", owner, desired, last, isLost, isResourceGone, changed } as const;
   const { record } = await reconcile(context, own, request, previous)
     .finally(() => closeContext(context))
     .catch((failure: unknown) => failRollout(context, own, previous, request, failure));
   const live = liveOf(record);
   if (!live) throw new TypeError("The rollout has ended without a launch.");
+  for (const { target } of previous) await context.drivers.of(target).forget?.(target);
 
   if (before)
     await makeWayForApply(clients, rollout, version, [

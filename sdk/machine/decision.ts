@@ -36,7 +36,7 @@ type Change =
   | { do: "cancel"; launch: Launch; job: RunningJob }
   | { do: "remove"; launch: Launch; haData: HaData }
   | { do: "clearHaData"; target: Target }
-  | { do: "createSuspended"; launch: Launch; fieldManager: string }
+  | { do: "createSuspended"; launch: Launch; fieldManager: string; choices?: Record<string, string> }
   | { do: "submit"; launch: Launch }
   /** Runs the same loop on other records. */
   | { do: "changeOthers"; others: (TargetRecord & { request: Request })[] };

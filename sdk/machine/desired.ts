@@ -2,7 +2,8 @@
 import { NO_STATE, type Launch, type Restore } from "../record/launch";
 import { restartRevisionOf, revisionOf } from "../render";
 import type { Objects } from "../render/objects";
-import { KEYS, lookUp, stateLocationsIn, type StateLocations } from "../spec/configuration";
+import { isAutoscaled } from "../spec/autoscaler";
+import { haClusterIdOf, KEYS, lookUp, stateLocationsIn, type StateLocations } from "../spec/configuration";
 import {
   allowsNonRestoredState,
   effectiveUpgradeMode,
@@ -41,6 +42,10 @@ export interface Desired {
   locations: StateLocations;
   /** What the next launch adds to Flink's configuration. */
   configuration?: Configuration;
+  /** For an application that needs a cluster id of its own for each launch: what that begins with. */
+  haClusterId?: string;
+  /** Present if the operator's autoscaler is on. */
+  autoscaler?: { resetNonce?: number };
   savepointFormat?: SavepointFormat;
   /** Whether its configuration asks for periodic checkpoints. Its code may do so too. */
   hasCheckpointInterval?: boolean;
@@ -113,6 +118,8 @@ export function desiredOf(spec: Spec, revision: string, inherited: Configuration
     isModeImplied: job !== undefined && job.upgradeMode === undefined,
     locations: locationsOf(spec, inherited, configuration),
     configuration,
+    haClusterId: haClusterIdOf(spec),
+    autoscaler: isAutoscaled(spec, inherited) ? { resetNonce: job?.autoscalerResetNonce } : undefined,
     savepointFormat: savepointFormatOf(spec, inherited),
     hasCheckpointInterval:
       lookUp({ ...inherited, ...ownConfiguration(spec), ...configuration }, KEYS.checkpointInterval) !== undefined,
@@ -144,8 +151,10 @@ export function newLaunch(desired: Desired, id: string, start: Pick<Launch, "job
   const { hasCustomResource, hostsJobs, driver } = traitsOf(desired);
   // Without high availability, a restarted JobManager would run its job again from the state that it was launched with.
   const mayRestartJobManager = driver === "deployment" && desired.locations.highAvailability !== undefined;
+  const launchId = id.slice(0, LAUNCH_ID_LENGTH);
+  const { haClusterId, configuration } = desired;
   return {
-    id: id.slice(0, LAUNCH_ID_LENGTH),
+    id: launchId,
     target: desired.target,
     revision: desired.revision,
     restartRevision: desired.restartRevision,
@@ -155,7 +164,7 @@ export function newLaunch(desired: Desired, id: string, start: Pick<Launch, "job
     isSuspended: desired.isSuspended || undefined,
     upgradeMode: desired.upgradeMode,
     locations: desired.locations,
-    configuration: desired.configuration,
+    configuration: haClusterId ? { ...configuration, [KEYS.haClusterId]: `${haClusterId}-${launchId}` } : configuration,
     hasLivenessProbe: mayRestartJobManager || undefined,
     savepointFormat: desired.savepointFormat,
     allowNonRestoredState: desired.allowNonRestoredState,

@@ -1,4 +1,5 @@
 // What one run has learnt about a record's job. Unlike the record, this is lost when the run is killed.
+import type { Launch } from "../record/launch";
 import type { Live, RolloutRecord } from "../record/record";
 import type { Search } from "../render/searchPod";
 import type { StateLocations } from "../spec/configuration";
@@ -27,6 +28,7 @@ export interface OperatorStatus {
   error?: string;
   /** Pulumi's, on the custom resource. */
   fieldManager?: string;
+  autoscaler?: Launch["autoscaler"];
 }
 
 /** How a launch is doing at one moment. A read that fails gives none of these, but an error. */

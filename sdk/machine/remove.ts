@@ -1,6 +1,7 @@
 // Removes what is left of a job that has stopped, so that nothing can bring it back.
 import { pathOf } from "../record/launch";
 import type { RolloutRecord } from "../record/record";
+import { digest } from "../spec/digest";
 import { CONTINUE, observe, type Decision } from "./decision";
 import type { Desired } from "./desired";
 import { stateInHaData } from "./newestState";
@@ -27,16 +28,17 @@ export function remove(record: RolloutRecord, { isRemoved, status }: Observed): 
   return { record: withState(record, newest), action: CONTINUE };
 }
 
-/** The old custom resource would refuse new state, so a new one is made, under the field manager that this one has. */
-function noteFieldManager(record: RolloutRecord, { isRemoved, status }: Observed): Decision | undefined {
+/** The old custom resource would refuse new state, so a new one is made, with the field manager and the parallelism that this one has. */
+function noteCustomResource(record: RolloutRecord, { isRemoved, status }: Observed): Decision | undefined {
   const { progress } = record;
   if (progress.step !== "stopped" || !progress.was || progress.wasDeleted || isRemoved) return undefined;
   const { launch } = progress.was;
   if (!traitsOf(launch).hasCustomResource) return undefined;
   if (!status) return observe(record, launch);
-  const fieldManager = status.operator?.fieldManager;
-  if (!fieldManager || fieldManager === launch.fieldManager) return undefined;
-  return { record: withLive(record, withLaunchFields(progress.was, { fieldManager })), action: CONTINUE };
+  const { fieldManager = launch.fieldManager, autoscaler = launch.autoscaler } = status.operator ?? {};
+  const isNoted = autoscaler === launch.autoscaler || digest(autoscaler) === digest(launch.autoscaler);
+  if (fieldManager === launch.fieldManager && isNoted) return undefined;
+  return { record: withLive(record, withLaunchFields(progress.was, { fieldManager, autoscaler })), action: CONTINUE };
 }
 
 /** Makes way for the desired version. Absent once the record's job has stopped and is gone. */
@@ -51,5 +53,5 @@ export function stopAndRemove(record: RolloutRecord, desired: Desired, observed:
     timeoutMs: desired.timeoutMs,
     format: desired.savepointFormat,
   };
-  return stop(record, options, observed) ?? noteFieldManager(record, observed) ?? remove(record, observed);
+  return stop(record, options, observed) ?? noteCustomResource(record, observed) ?? remove(record, observed);
 }

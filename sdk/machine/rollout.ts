@@ -3,6 +3,7 @@ import type { Launch } from "../record/launch";
 import { adoptionOf, isActive } from "../record/ownership";
 import { isLiveStep, launchOf, liveOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
+import { withoutChosenParallelism } from "./autoscaler";
 import { check } from "./check";
 import { CONTINUE, fail, observe, type Decision } from "./decision";
 import { inPlaceFields, newLaunch } from "./desired";
@@ -68,7 +69,10 @@ function withoutStop(record: RolloutRecord, request: RolloutRequest, observed: O
   if (reason === "version" || reason === "restartNonce")
     return upgradeByOperator(record, progress, request.desired, status, observed);
   if (reason) return undefined;
-  const kept = withLaunchFields(withEndNoted(progress, status), inPlaceFields(request.desired));
+  const kept = withLaunchFields(
+    withoutChosenParallelism(withEndNoted(progress, status)),
+    inPlaceFields(request.desired),
+  );
   return { record: activated(withLive(record, kept)), action: { do: "awaitApply" } };
 }
 

@@ -4,6 +4,7 @@ import { launchOf, liveOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { isSameTarget, type Target } from "../spec/types";
 import { isSamePath, jobIdFor } from "../storage/layout";
+import { choicesToKeep, withChosenParallelism } from "./autoscaler";
 import { fail, info, observe, warn, type Decision, type Message } from "./decision";
 import { newLaunch, type Desired } from "./desired";
 import { decisionOf, doubtedRestoresOf, findState } from "./findState";
@@ -103,13 +104,14 @@ export function start(record: RolloutRecord, request: RolloutRequest, observed: 
   if ("action" in files) return { record, action: files.action };
 
   const origin = isResumed ? chosen : withoutHaData(chosen);
+  const choices = choicesToKeep(launchOf(record), desired);
   const launch = {
-    ...launchFrom(found.record, desired, origin, observed.newId, files.lacksFile),
+    ...withChosenParallelism(launchFrom(found.record, desired, origin, observed.newId, files.lacksFile), choices),
     rollsBackTo: rollsBackTo(found.record, desired, observed),
   };
-  const fieldManager = traitsOf(desired).hasCustomResource && launchOf(record)?.fieldManager;
+  const fieldManager = traitsOf(desired).hasCustomResource && !request.isResourceGone && launchOf(record)?.fieldManager;
   if (fieldManager && !observed.isCreatedSuspended)
-    return { record, action: { do: "createSuspended", launch, fieldManager } };
+    return { record, action: { do: "createSuspended", launch, fieldManager, choices } };
 
   const listed = activated(withState(found.record, origin));
   const messages = [...found.messages, ...announcement(found.record, desired, origin), ...files.messages];

@@ -117,6 +117,7 @@ function askToCancel(stop: Stop, job: RunningJob): Decision {
     jobId: job.jobId,
     hasOwnState: live.launch.hasOwnState || hasNewerState(status, live.launch.origin) || undefined,
     fieldManager: status.operator?.fieldManager ?? live.launch.fieldManager,
+    autoscaler: status.operator?.autoscaler ?? live.launch.autoscaler,
   });
   const cancelling: RolloutRecord = { ...record, progress: { step: "cancelling", was } };
   const removal = removeBeforeCancelling(cancelling, observed);

@@ -65,5 +65,5 @@ export function released(record: RolloutRecord): RolloutRecord {
   const unowned: RolloutRecord = { ...record, ownership: { status: "released" } };
   const live = isLiveStep(progress) ? progress : progress.was;
   // The next owner's stack has a field manager of its own.
-  return live ? withLive(unowned, withLaunchFields(live, { fieldManager: undefined })) : unowned;
+  return live ? withLive(unowned, withLaunchFields(live, { fieldManager: undefined, autoscaler: undefined })) : unowned;
 }

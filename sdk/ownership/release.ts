@@ -55,7 +55,10 @@ export async function releaseNames(
       held.set(keyOf(target), { target, record });
     }
   }
-  for (const { target } of held.values()) await removeOwnSecrets(clients, target);
+  for (const { target } of held.values()) {
+    await removeOwnSecrets(clients, target);
+    await context.drivers.of(target).forget?.(target);
+  }
   const active = [...held.values()].find(({ record }) => isActive(record))?.record;
   for (const one of held.values())
     await reconcile(context, one, { for: "release", movingFrom: isActive(one.record) ? undefined : active });

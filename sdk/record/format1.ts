@@ -88,6 +88,7 @@ export function launchInFormat1(live: Live): Launch1 {
     origin,
     operatorUpgrade,
     fieldManager,
+    autoscaler,
     restore,
     isSameSubmission,
     rollsBackTo,

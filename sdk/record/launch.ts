@@ -118,6 +118,8 @@ export const LAUNCH = z.object({
     .optional(),
   /** Pulumi's field manager on its custom resource. It is noted before that is removed, to make the next one under. */
   fieldManager: text,
+  /** What the operator's autoscaler has chosen for it. That too is noted before its custom resource is removed. */
+  autoscaler: z.object({ choices: z.record(z.string(), z.string()), resetNonce: z.number().optional() }).optional(),
 });
 
 export type Launch = z.infer<typeof LAUNCH>;

@@ -1,6 +1,13 @@
 // A launch is one start of a job. What it starts from is known only once the previous one has stopped, so it is
 // applied to objects that are already rendered, and to as few of their fields as possible.
-import { configurationOf, hasHighAvailability, stateLocationsIn, type StateLocations } from "../spec/configuration";
+import { isAutoscaled } from "../spec/autoscaler";
+import {
+  configurationOf,
+  haClusterIdOf,
+  hasHighAvailability,
+  stateLocationsIn,
+  type StateLocations,
+} from "../spec/configuration";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import { effectiveUpgradeMode, SAVEPOINT_FORMAT_KEY, stateDefaultsOf } from "../spec/stateDefaults";
 import { unlessEmpty, valueAt, withValueAt, type Path } from "../spec/tree";
@@ -151,7 +158,8 @@ export function launchEdits(spec: Spec, objects: Objects): LaunchEdit[] {
     ...(isJob(spec) ? jobEdits(spec, objects) : []),
     ...(isCluster(spec) ? livenessEdits(spec, objects) : []),
   ];
-  const mayAddKeys = !isCluster(spec) || unlessEmpty(stateDefaultsOf(spec)) !== undefined;
+  const mayAddKeys =
+    !isCluster(spec) || Boolean(unlessEmpty(stateDefaultsOf(spec)) ?? haClusterIdOf(spec)) || isAutoscaled(spec);
   if (isCluster(spec) && (mayAddKeys || spec.kind === "application"))
     edits.push(argumentsEdit(spec, objects, "jobManager"));
   if (isCluster(spec) && mayAddKeys) edits.push(argumentsEdit(spec, objects, "taskManager"));

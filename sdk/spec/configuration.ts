@@ -10,6 +10,7 @@ export const KEYS = {
   checkpointRetention: "execution.checkpointing.externalized-checkpoint-retention",
   haType: "high-availability.type",
   haDirectory: "high-availability.storageDir",
+  haClusterId: "high-availability.cluster-id",
   slots: "taskmanager.numberOfTaskSlots",
   mergeByName: "kubernetes.operator.pod-template.merge-arrays-by-name",
 } as const;
@@ -99,6 +100,17 @@ export function hasHighAvailability(configuration: Configuration): boolean {
 
 export function hasKubernetesHa(configuration: Configuration): boolean {
   return /kubernetes/i.test(lookUp(configuration, KEYS.haType) ?? "");
+}
+
+/**
+ * A JobManager starts every job in its HA data beside its own, and only Kubernetes' can be cleared from here. So with
+ * any other, such as ZooKeeper's, each launch of an application gets a cluster id that begins with this.
+ */
+export function haClusterIdOf(spec: Spec): string | undefined {
+  if (spec.kind !== "application" || spec.managedBy !== "pulumi") return undefined;
+  const configuration = configurationOf(spec);
+  if (!hasHighAvailability(configuration) || hasKubernetesHa(configuration)) return undefined;
+  return configuration[KEYS.haClusterId] ?? spec.name;
 }
 
 export function stateLocationsIn(configuration: Configuration): StateLocations {

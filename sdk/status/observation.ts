@@ -8,7 +8,11 @@ import type { Secrets } from "./quote";
 export interface OperatorResource {
   kind?: string;
   metadata?: V1ObjectMeta;
-  spec?: { deploymentName?: string; job?: { state?: string }; flinkConfiguration?: Record<string, unknown> };
+  spec?: {
+    deploymentName?: string;
+    job?: { state?: string; autoscalerResetNonce?: number };
+    flinkConfiguration?: Record<string, unknown>;
+  };
   status?: {
     error?: string;
     observedGeneration?: number;

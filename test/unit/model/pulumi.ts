@@ -147,14 +147,14 @@ export class Stack {
       const place = targetOf(spec);
       const candidate = adopt ? { spec, objects: render(spec) } : undefined;
 
-      const { claimed, trouble, adopted } = await register("claim", {
+      const { claimed, trouble, isResourceGone, adopted } = await register("claim", {
         ...common,
         place,
         candidate,
         isRetained: retainOnDelete,
       });
       const isAdopted = (!component.job && adopted?.keepsLaunch) || undefined;
-      const { launch } = await register("rollout", { ...common, spec, claimed, trouble, isAdopted });
+      const { launch } = await register("rollout", { ...common, spec, claimed, trouble, isResourceGone, isAdopted });
       await this.apply(run, component, spec, launch);
       if (spec.kind !== "sessionCluster" && component.objects.size > 0)
         await register("finalizer", { ...common, place, wait: spec.wait });

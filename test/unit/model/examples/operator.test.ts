@@ -1,5 +1,5 @@
 // What the operator does by itself, and what the library must keep it from doing.
-import { deleteSavepoint, destroy, lose, play, up, wait } from "../play";
+import { deleteSavepoint, destroy, lose, play, refresh, up, wait } from "../play";
 
 describe("the operator, which restarts a job that was cancelled behind its back,", () => {
   const managedBy = "operator";
@@ -55,3 +55,24 @@ test("the operator is not left to upgrade a job whose only state is the savepoin
   const { starts } = await play(setup, up(), destroy, up(), deleteSavepoint, upgrade, lose, wait, wait);
   expect(starts.at(-1)).toMatch(/better .*savepoint-/);
 });
+
+describe.each(["application", "sessionJob"] as const)(
+  "a run is killed after it has deleted the resource of an %s",
+  (kind) => {
+    const killed = [up(), up("restore-empty", { killAt: "delete Flink" }), wait];
+    const createdByRollout = async (...commands) => {
+      const { result, log } = await play({ kind, managedBy: "operator" }, ...commands);
+      expect(result).toBe("green");
+      return log.slice(log.lastIndexOf('{"do":"up"')).includes("create orders suspended");
+    };
+
+    test("the next rollout creates it, as Pulumi will update it", async () => {
+      expect(await createdByRollout(...killed, up())).toBe(true);
+    });
+
+    test("after a refresh that is left to Pulumi, which refuses to create an object that exists", async () => {
+      expect(await createdByRollout(...killed, refresh, up())).toBe(false);
+      expect(await createdByRollout(...killed, refresh, up(), up("restore-empty"))).toBe(true);
+    });
+  },
+);
