@@ -12,20 +12,16 @@ export const CANNOT_BE_ADOPTED = /from another pulumi-flink resource|^Adopting .
 /** These refusals protect another stack's job, so they are right for as long as that is there. */
 export const SPARES_NEIGHBOUR = /would end jobs that are not this stack's|still runs jobs/;
 
-/** `wasRunning` is what a wait without the proof can promise of a version that fails only at its checkpoints. */
-export function runsAsWritten(
-  universe: Universe,
-  { version, isSuspended, name, clusterName }: Program,
-  wasRunning = false,
-): boolean {
-  const mayHaveFailedSince = wasRunning && version === "failsCheckpoints" && !universe.setup.proves;
+export function runsAsWritten(universe: Universe, { version, isSuspended, name, clusterName }: Program): boolean {
   const active = universe.jobs("main");
   if (isSuspended) return active.length === 0;
   if (universe.setup.isBatch) return active.every(({ graph }) => graph.version === version);
   const { jobs } = universe.cluster(universe.setup.kind === "application" ? name : clusterName);
+  // Without the proof, a wait can pass before this version's first checkpoint, and the `up` may go on beyond that.
+  const states = version === "failsCheckpoints" && !universe.setup.proves ? ["RUNNING", "RESTARTING"] : ["RUNNING"];
   return active.some(
     ({ state, isBroken, graph }) =>
-      (state === "RUNNING" || mayHaveFailedSince) && !isBroken && graph.version === version && jobs?.has(graph.jobId),
+      states.includes(state) && !isBroken && graph.version === version && jobs?.has(graph.jobId),
   );
 }
 

@@ -25,7 +25,7 @@ export class Judge {
     private readonly accidents: Accidents,
   ) {}
 
-  greenUp({ hasWaited, wasRunning }: Stack, faults: Faults): void {
+  greenUp({ hasWaited }: Stack, faults: Faults): void {
     const { author, accidents, universe } = this;
     const [{ program }, oracle] = [author, universe.oracles.main];
     const hasSeenItRun = hasWaited && !program.isSuspended;
@@ -44,7 +44,7 @@ export class Judge {
     accidents.isAtRest = !accidents.isHarmed;
     const awaitsRestore = author.hasNewestRestore && !program.isSuspended && oracle.awaitedRestore;
     if (awaitsRestore) universe.violated("up was green, and its restore had not acted");
-    if (!runsAsWritten(universe, program, wasRunning)) universe.violated("up was green, and this version did not run");
+    if (!runsAsWritten(universe, program)) universe.violated("up was green, and this version did not run");
   }
 
   /**
@@ -59,10 +59,10 @@ export class Judge {
   }
 
   /** A cancelled run goes on after the second has ended, and a rival's job is destroyed, so only a neighbour's run is judged. */
-  greenRace({ hasWaited, wasRunning }: Stack, race: Race): void {
+  greenRace({ hasWaited }: Stack, race: Race): void {
     const { program } = this.author;
     const mustRun = race.with === "neighbour" && hasWaited && !program.waitsForNothing;
-    if (mustRun && !runsAsWritten(this.universe, program, wasRunning))
+    if (mustRun && !runsAsWritten(this.universe, program))
       this.universe.violated("up was green, and this version did not run");
   }
 

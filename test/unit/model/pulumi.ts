@@ -65,8 +65,6 @@ export class Stack {
   private components = new Map<string, Component>();
   /** Whether the last `up` waited for the job. One that finds nothing changed does not. */
   hasWaited = false;
-  /** Whether a job was running when that wait ended. A neighbour's wait may take time after it. */
-  wasRunning = false;
 
   constructor(readonly name: string) {}
 
@@ -171,7 +169,6 @@ export class Stack {
         retention: retentionOf(spec),
       });
       if (name === "job") this.hasWaited = component.job !== before && spec.wait?.for !== "nothing";
-      if (name === "job") this.wasRunning = run.universe.jobs("main").some(({ state }) => state === "RUNNING");
       if (name === "cluster") cluster = launch.id;
     }
     for (const [name, spec] of program.toReversed())
