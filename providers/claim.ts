@@ -114,12 +114,16 @@ export const claimProvider = (operate: Operate): ClaimProvider => ({
         const isResourceGone = (await isCustomResourceGone(clients, props.place)) || undefined;
         return { id, props: { ...props, trouble: new Date(clients.now()).toISOString(), isResourceGone } };
       },
-      { isImpatient: true },
+      { isImpatient: true, isStored: true },
     ),
 
   delete: (id, props) =>
-    operate(props, async (clients) => {
-      if (await isGivenUp(clients, props.connection, props.place)) return;
-      await releaseNames(clients, props.claimed, props.owner, id);
-    }),
+    operate(
+      props,
+      async (clients) => {
+        if (await isGivenUp(clients, props.connection, props.place)) return;
+        await releaseNames(clients, props.claimed, props.owner, id);
+      },
+      { isStored: true },
+    ),
 });

@@ -31,18 +31,22 @@ export const finalizerProvider = (operate: Operate): FinalizerProvider => ({
   update: (_id, _olds, news) => Promise.resolve({ outs: news }),
 
   delete: (id, props) =>
-    operate(props, async (clients) => {
-      const { place: target, owner, connection, onDelete } = props;
-      if (await isGivenUp(clients, connection, target)) return;
-      const { timeoutMs } = waitOptionsOf(props);
-      await deleteJob(clients, {
-        target,
-        owner,
-        child: "finalizer",
-        resourceId: id,
-        remembered: {},
-        onDelete,
-        timeoutMs,
-      });
-    }),
+    operate(
+      props,
+      async (clients) => {
+        const { place: target, owner, connection, onDelete } = props;
+        if (await isGivenUp(clients, connection, target)) return;
+        const { timeoutMs } = waitOptionsOf(props);
+        await deleteJob(clients, {
+          target,
+          owner,
+          child: "finalizer",
+          resourceId: id,
+          remembered: {},
+          onDelete,
+          timeoutMs,
+        });
+      },
+      { isStored: true },
+    ),
 });

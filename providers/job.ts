@@ -136,8 +136,8 @@ export const jobProvider = (operate: Operate): JobProvider => ({
     operate(
       props,
       async (clients) => ({ id, props: { ...props, phase: await refreshedPhase(clients, props.place, props.phase) } }),
-      { isImpatient: true },
+      { isImpatient: true, isStored: true },
     ),
 
-  delete: (id, props) => operate(props, (clients) => remove(clients, id, props)),
+  delete: (id, props) => operate(props, (clients) => remove(clients, id, props), { isStored: true }),
 });

@@ -2,6 +2,7 @@
 import type { Connection } from "../sdk/clients/connection";
 import { hasStatus, messageOf } from "../sdk/clients/errors";
 import { kubernetesFor } from "../sdk/clients/kubernetes";
+import { withValidCredentials } from "../sdk/clients/storedCredentials";
 import { reporterFor } from "../sdk/pulumi/engine";
 import { whileEngineLives } from "../sdk/pulumi/engineWatch";
 import { errorForEngine, PartialFailure } from "../sdk/pulumi/providerErrors";
@@ -28,6 +29,8 @@ export interface CommonProps {
 export interface OperationOptions {
   /** For previews and refreshes, which change nothing, and do not wait for a cluster that is away. */
   isImpatient?: boolean;
+  /** For deletes and refreshes, whose connection is from Pulumi's state and not from the program. */
+  isStored?: boolean;
 }
 
 /** Runs one of a provider's methods with the clients that it needs. */
@@ -64,7 +67,13 @@ const recordReads = new RecordReads();
 export const operateOnCluster: Operate = async (props, work, options = {}) => {
   const clean = redactorOf(Array.isArray(props.secrets) ? props.secrets : [], SHORTEST_PIECE);
   const report = reporterFor(props.owner, clean);
-  const kubernetes = kubernetesFor(holdsUnknown(props.connection) ? {} : props.connection);
+  const given = holdsUnknown(props.connection) ? {} : props.connection;
+  const connection = options.isStored
+    ? await withValidCredentials(given, (text) => report.info(text)).catch((error: unknown) => {
+        throw errorForEngine(messageOf(error));
+      })
+    : given;
+  const kubernetes = kubernetesFor(connection);
   if (!options.isImpatient) recordReads.stopSharing();
   const clients = new ClusterClients(
     options.isImpatient ? recordReads.viewOf(kubernetes.impatient()) : kubernetes,

@@ -64,8 +64,13 @@ export interface ProcessArgs {
 export interface StorageArgs {
   /** A URI that every pod can write to, such as `s3://bucket/flink`. Flink's plugin for that scheme is turned on. */
   directory?: Input<string>;
-  /** A PersistentVolumeClaim that all the pods can mount at once. It is mounted at `/flink-data`. */
+  /** A PersistentVolumeClaim that all the pods mount, at `/flink-data`. */
   claimName?: Input<string>;
+  /**
+   * The claim's access mode. With `"ReadWriteOnce"`, all the pods that mount the claim are placed on one node.
+   * @default "ReadWriteMany"
+   */
+  accessMode?: "ReadWriteOnce" | "ReadWriteMany";
   /**
    * The time between checkpoints.
    * @default "1 min"
@@ -195,6 +200,12 @@ export interface ClusterArgs extends CommonArgs {
    * @default the plugin that `storage.directory` needs
    */
   plugins?: Input<Input<string>[]>;
+  /**
+   * What the pods must meet to be admitted: the `restricted` Pod Security level, or OpenShift's `restricted-v2`, which
+   * chooses their user and group itself. Containers that you add in `podTemplate` need a security context of their own.
+   * @default "restricted" without the operator, and none under it
+   */
+  podSecurity?: "restricted" | "openshift";
   /**
    * Exposes Prometheus metrics from every Flink container.
    * @default none

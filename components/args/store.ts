@@ -26,7 +26,7 @@ export interface FlinkArtifactStoreArgs {
   annotations?: TextMap;
   /**
    * An image with `sh`, and nginx 1.20 or later with its WebDAV module.
-   * @default "nginxinc/nginx-unprivileged:1.28-alpine"
+   * @default "nginxinc/nginx-unprivileged:1.30-alpine"
    */
   image?: Input<string>;
   /**
@@ -44,6 +44,11 @@ export interface FlinkArtifactStoreArgs {
    * @default none, so a claim is created
    */
   claimName?: Input<string>;
+  /**
+   * Set `"openshift"` on OpenShift, which chooses the pod's user and group itself.
+   * @default "restricted"
+   */
+  podSecurity?: "restricted" | "openshift";
   /**
    * A template that is merged over the store's pod. Lists are merged by name, and the container is called `nginx`.
    * @default none

@@ -19,7 +19,6 @@ const claim = new k8s.core.v1.PersistentVolumeClaim("flink-state", {
   spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
 });
 
-const labels = { "flink-kafka/volume": "state" };
 const resources = { requests: { cpu: "200m", memory: "1Gi" }, limits: { cpu: "2", memory: "1Gi" } };
 
 const cluster = {
@@ -27,7 +26,7 @@ const cluster = {
   image: config.get("image") ?? "flink:2.2.1",
   artifactStore: new FlinkArtifactStore("artifacts", { namespace, image: config.get("storeImage"), size: "1Gi" }),
   // Readers see the output only once a checkpoint has committed it, so this interval is also their delay.
-  storage: { claimName: claim.metadata.name, checkpointInterval: "5 s" },
+  storage: { claimName: claim.metadata.name, accessMode: "ReadWriteOnce", checkpointInterval: "5 s" },
   flinkConfiguration: {
     "state.backend.type": "rocksdb",
     "execution.checkpointing.incremental": true,
@@ -37,21 +36,7 @@ const cluster = {
   },
   jobManager: { resources },
   taskManager: { resources },
-  // A ReadWriteOnce volume attaches to one node only. With `storage: { directory: "s3://..." }`, none of this is needed.
-  podTemplate: {
-    metadata: { labels },
-    spec: {
-      securityContext: { fsGroup: 9999 },
-      affinity: {
-        podAffinity: {
-          requiredDuringSchedulingIgnoredDuringExecution: [
-            { labelSelector: { matchLabels: labels }, topologyKey: "kubernetes.io/hostname" },
-          ],
-        },
-      },
-    },
-  },
-};
+} as const;
 
 const parallelism = config.getNumber("parallelism") ?? 1;
 

@@ -18,7 +18,6 @@ const claim = new k8s.core.v1.PersistentVolumeClaim("state", {
   spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } },
 });
 
-const labels = { "flink-quickstart/volume": "state" };
 // Flink needs little CPU here, except while it starts.
 const resources = { requests: { cpu: "200m", memory: "1Gi" }, limits: { cpu: "2", memory: "1Gi" } };
 
@@ -26,26 +25,12 @@ const application = new FlinkApplication("quickstart", {
   namespace: metadata.name,
   image,
   job: { jarURI: `local://${jar}`, parallelism: 1 },
-  storage: { claimName: claim.metadata.name },
+  // With a bucket, write `storage: { directory: "s3://..." }` instead.
+  storage: { claimName: claim.metadata.name, accessMode: "ReadWriteOnce" },
   // The most that the job can be scaled to. It cannot change once there is state.
   flinkConfiguration: { "pipeline.max-parallelism": 128 },
   jobManager: { resources },
   taskManager: { resources },
-  // A ReadWriteOnce volume must be made writable for Flink's user, and attaches to one node only.
-  // With a bucket, `storage: { directory: "s3://..." }`, none of this is needed.
-  podTemplate: {
-    metadata: { labels },
-    spec: {
-      securityContext: { fsGroup: 9999 },
-      affinity: {
-        podAffinity: {
-          requiredDuringSchedulingIgnoredDuringExecution: [
-            { labelSelector: { matchLabels: labels }, topologyKey: "kubernetes.io/hostname" },
-          ],
-        },
-      },
-    },
-  },
 });
 
 export const { namespace, jobId, phase, restUrl } = application;

@@ -10,6 +10,7 @@ import { isCluster, targetOf, ROLES, type ClusterSpec, type Role, type Spec } fr
 import { waitOptionsOf } from "../spec/wait";
 import { DAMAGED_FILE } from "../status/checkFaults";
 import { fixForRefusedJar } from "../status/judgeOperator";
+import { fixForRefusedPod } from "../status/judgePods";
 import { runPod } from "../status/podRun";
 import { observeReliably } from "../status/wait";
 import { quote } from "../status/quote";
@@ -29,6 +30,7 @@ function rejection(what: string, { message }: ApiError): Failure {
   const next = isAccount
     ? "Create that account, or leave serviceAccount out to have one made."
     : (fixForRefusedJar(message) ??
+      fixForRefusedPod(message) ??
       "Change the setting that Kubernetes objects to, or have the quota or policy changed.");
   return checkFailure({
     summary: `Kubernetes would reject ${what}.`,

@@ -4,7 +4,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve, sep } from "node:path";
 import { parse as parseYaml } from "yaml";
-import { valueAt } from "../spec/tree";
+import { CredentialPlugin, type ClusterEntry, type Exec } from "./credentialPlugin";
+import {
+  impersonationHeadersOf,
+  sendWithEveryRequest,
+  type Impersonating,
+  type RepeatedHeaders,
+} from "./impersonation";
+import { proxyFor } from "./proxy";
 
 /** The settings of a Kubernetes provider. Stored in Pulumi's state, as a secret. */
 export interface Connection {
@@ -32,9 +39,12 @@ function pathsIn(kubeconfig: string | undefined): string[] {
   return paths.map((path) => path.replace(/^~(?=$|[\\/])/, homedir()));
 }
 
+/** Whether it is a kubeconfig's text, and not paths. */
+export const isInline = (kubeconfig = ""): boolean => /\n|^\s*\{/.test(kubeconfig);
+
 /** The kubeconfigs that exist, each with the directory that its own paths start from. */
 function sourcesOf(kubeconfig: string | undefined): { text: string; directory: string }[] {
-  if (kubeconfig && /\n|^\s*\{/.test(kubeconfig)) return [{ text: kubeconfig, directory: process.cwd() }];
+  if (kubeconfig && isInline(kubeconfig)) return [{ text: kubeconfig, directory: process.cwd() }];
   const paths = pathsIn(kubeconfig).filter(existsSync);
   return paths.map((path) => ({ text: readFileSync(path, "utf8"), directory: dirname(resolve(path)) }));
 }
@@ -51,31 +61,46 @@ function merge(config: KubeConfig, files: KubeConfig[]): void {
   });
 }
 
-/** Adds what kubectl does for a user and the client library does not. Paths are relative to `directory`. */
-function completeUser(user: User, written: unknown, directory: string): User {
-  const tokenFile = valueAt(written, ["user", "tokenFile"]);
-  const exec = user.exec as { apiVersion?: string; command?: string; env?: object[] | null } | undefined;
-  const request = { apiVersion: exec?.apiVersion, kind: "ExecCredential", spec: { interactive: false } };
-  const tokenPath = typeof tokenFile === "string" ? resolve(directory, tokenFile) : "";
+/** What kubectl reads of a user and the client library does not. */
+interface UserEntry extends User {
+  exec?: Exec;
+  headers?: RepeatedHeaders;
+}
+
+interface Written {
+  users?: { name?: string; user?: (Impersonating & { tokenFile?: unknown }) | null }[] | null;
+  clusters?: { name?: string; cluster?: { extensions?: { name?: string; extension?: unknown }[] | null } }[] | null;
+}
+
+/** Paths are relative to `directory`. */
+function completeUser(user: UserEntry, { users }: Written, directory: string): UserEntry {
+  const { exec } = user;
+  const written = users?.find(({ name }) => name === user.name)?.user ?? {};
+  const tokenPath = typeof written.tokenFile === "string" ? resolve(directory, written.tokenFile) : "";
   return {
     ...user,
     token: (existsSync(tokenPath) ? readFileSync(tokenPath, "utf8") : user.token)?.trim(),
-    exec: exec && {
-      ...exec,
-      command: exec.command?.includes(sep) ? resolve(directory, exec.command) : exec.command,
-      env: [...(exec.env ?? []), { name: "KUBERNETES_EXEC_INFO", value: JSON.stringify(request) }],
-    },
+    exec: exec && { ...exec, command: exec.command?.includes(sep) ? resolve(directory, exec.command) : exec.command },
+    headers: impersonationHeadersOf(written),
+  };
+}
+
+function completeCluster(cluster: Cluster, { clusters }: Written): ClusterEntry {
+  const extensions = clusters?.find(({ name }) => name === cluster.name)?.cluster?.extensions;
+  return {
+    ...cluster,
+    execConfig: extensions?.find(({ name }) => name === "client.authentication.k8s.io/exec")?.extension,
   };
 }
 
 function parse({ KubeConfig }: KubernetesLibrary, text: string, directory: string): KubeConfig {
   const config = new KubeConfig();
-  const written = parseYaml(text, { logLevel: "error" }) as { users?: { name?: string }[] | null } | null;
+  const written = parseYaml(text, { logLevel: "error" }) as Written | null;
   // kubectl takes an empty file for an empty configuration.
   config.loadFromString(written ? text : "{}", { onInvalidEntry: "filter" });
   config.makePathsAbsolute(directory);
-  const asWritten = (user: User): unknown => written?.users?.find(({ name }) => name === user.name);
-  config.users = config.users.map((user) => completeUser(user, asWritten(user), directory));
+  config.users = config.users.map((user) => completeUser(user, written ?? {}, directory));
+  config.clusters = config.clusters.map((cluster) => completeCluster(cluster, written ?? {}));
   return config;
 }
 
@@ -128,6 +153,28 @@ export async function loadKubeConfig(connection: Connection): Promise<KubeConfig
   if (!cluster) throw new KubeconfigError(`The kubeconfig has no cluster "${config.contexts[0]?.cluster}".`);
   allowAnonymous(config, cluster);
   return config;
+}
+
+/** Has the client library send requests as kubectl would: through the environment's proxy, and with all of the user's entry. */
+export function prepareForRequests(config: KubeConfig): void {
+  const cluster = config.getCurrentCluster();
+  const user: UserEntry | null = config.getCurrentUser();
+  if (!cluster || !user) return;
+  config.clusters = [{ ...cluster, proxyUrl: cluster.proxyUrl ?? proxyFor(new URL(cluster.server)) }];
+  config.users = [{ ...user, exec: undefined }];
+  if (user.exec) config.addAuthenticator(new CredentialPlugin(user.exec, cluster));
+  sendWithEveryRequest(config, user.headers ?? {});
+}
+
+/** The contexts of the user's own kubeconfig that lead to this server; only the current one if that does. */
+export async function contextsFor(server: string): Promise<string[]> {
+  const library = await kubernetesLibrary();
+  if (sourcesOf(undefined).length === 0) return [];
+  const config = load(library, undefined);
+  const names = config.contexts
+    .filter(({ cluster }) => config.getCluster(cluster)?.server === server)
+    .map(({ name }) => name);
+  return names.includes(config.currentContext) ? [config.currentContext] : names;
 }
 
 interface WrittenContexts {

@@ -19,7 +19,8 @@ import type {
 } from "./flinkTypes";
 import type { Kubernetes } from "./kubernetes";
 import { FlinkMetrics } from "./flinkMetrics";
-import { requestFromPod, type HttpRequest, type PodPort } from "./tunnel";
+import { requestFromPod } from "./routes";
+import type { HttpRequest, PodPort } from "./tunnel";
 
 /** Flink's own refusal. The message is often a Java stack trace, and may quote a secret: see `secretsBehind`. */
 export class FlinkError extends Error {

@@ -7,6 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { valueAt } from "../spec/tree";
 import { messageOf } from "./errors";
 import type { Kubernetes } from "./kubernetes";
+import { proxyFor } from "./proxy";
 import { requestFromApiServer } from "./tunnel";
 
 const DOWNLOAD_TIMEOUT_MS = 60_000;
@@ -52,7 +53,11 @@ async function openUrl(kubernetes: Kubernetes, url: URL): Promise<{ status: numb
   }
   const credentials =
     url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString("base64");
+  // Node's own fetch knows no proxies. This one is loaded on first use, as it is large.
+  const { fetch, ProxyAgent } = await import("undici");
+  const proxy = proxyFor(url);
   const response = await fetch(url.origin + url.pathname + url.search, {
+    dispatcher: proxy ? new ProxyAgent({ uri: proxy, proxyTunnel: false }) : undefined,
     headers: credentials ? { authorization: `Basic ${credentials}` } : {},
   });
   return { status: response.status, body: Readable.from(response.body ?? []) };

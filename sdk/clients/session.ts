@@ -10,6 +10,7 @@ import {
   KubeconfigError,
   kubernetesLibrary,
   loadKubeConfig,
+  prepareForRequests,
   type Connection,
   type KubernetesLibrary,
 } from "./connection";
@@ -94,6 +95,7 @@ export class Sessions {
     const [library, config] = await Promise.all([kubernetesLibrary(), loadKubeConfig(this.connection)]);
     // A `kubectl config use-context` in another terminal must not move this run to another cluster.
     this.connection = { ...this.connection, context: config.currentContext };
+    prepareForRequests(config);
     await fetchCredentials(config);
     return (this.opened = { library, config, objects: objectApi(library, config), readAgents: new ReadAgents() });
   }

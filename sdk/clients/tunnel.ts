@@ -4,12 +4,13 @@ import * as https from "node:https";
 import { Duplex, PassThrough, type Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import * as tls from "node:tls";
 import { valueAt } from "../spec/tree";
-import { ApiError, hasStatus, messageOf, parseJson } from "./errors";
+import { ApiError, messageOf, parseJson } from "./errors";
 import { withTimeout, type Session } from "./session";
 
 /** What a request needs of the Kubernetes client. */
-interface ApiServer {
+export interface ApiServer {
   /** The same for all clients of one cluster. */
   patient: object;
   session(): Promise<Session>;
@@ -43,7 +44,10 @@ export interface HttpResponse {
   body: string;
 }
 
-type Route = (kubernetes: ApiServer, target: PodPort, request: HttpRequest) => Promise<HttpResponse>;
+export type Route = (kubernetes: ApiServer, target: PodPort, request: HttpRequest) => Promise<HttpResponse>;
+
+/** What Flink answers plain HTTP with when it has TLS. */
+export const MOVED_TO_TLS = 301;
 
 function send(outgoing: http.ClientRequest, { body, timeoutMs }: HttpRequest): Promise<http.IncomingMessage> {
   return new Promise((resolve, reject) => {
@@ -75,7 +79,8 @@ export async function requestFromApiServer(kubernetes: ApiServer, request: HttpR
 export async function read(incoming: http.IncomingMessage, { onData, onSuccess }: HttpRequest): Promise<HttpResponse> {
   const status = incoming.statusCode ?? 0;
   try {
-    if (onSuccess && status < 400) return await onSuccess(incoming).then(() => ({ status, body: "" }));
+    if (onSuccess && status < 400 && status !== MOVED_TO_TLS)
+      return await onSuccess(incoming).then(() => ({ status, body: "" }));
     if (onData) for await (const piece of incoming) onData(piece as Buffer);
     return { status, body: onData ? "" : await text(incoming) };
   } catch (error) {
@@ -83,7 +88,7 @@ export async function read(incoming: http.IncomingMessage, { onData, onSuccess }
   }
 }
 
-const proxy =
+export const proxy =
   (scheme: "http" | "https"): Route =>
   async (kubernetes, { namespace, pod, port }, request) => {
     const path = `/api/v1/namespaces/${namespace}/pods/${scheme}:${pod}:${port}/proxy${request.path}`;
@@ -104,7 +109,13 @@ interface WebSocket {
   close(): void;
 }
 
-export const portForward: Route = async (kubernetes, { namespace, pod, port }, request) => {
+/** With `secure`, the connection has TLS. */
+export async function portForward(
+  kubernetes: ApiServer,
+  { namespace, pod, port }: PodPort,
+  request: HttpRequest,
+  secure?: tls.ConnectionOptions,
+): Promise<HttpResponse> {
   const { config, library } = await kubernetes.session();
   const [toPod, fromPod, errors] = [new PassThrough(), new PassThrough(), new PassThrough()];
   const opened: unknown = await withTimeout(
@@ -125,42 +136,10 @@ export const portForward: Route = async (kubernetes, { namespace, pod, port }, r
   });
   try {
     const { method, path, headers, signal } = request;
-    const createConnection = (): Duplex => Duplex.from({ writable: toPod, readable: fromPod });
+    const plain = Duplex.from({ writable: toPod, readable: fromPod });
+    const createConnection = (): Duplex => (secure ? tls.connect({ ...secure, socket: plain }) : plain);
     return await read(await send(http.request({ method, path, headers, signal, createConnection }), request), request);
   } finally {
     socket?.close();
   }
-};
-
-const ROUTES = [proxy("http"), portForward, proxy("https")];
-
-/** The route that last worked for each cluster. */
-const lastRoute = new WeakMap<object, Route>();
-
-const VERBS: Record<string, string> = { GET: "get", POST: "create", PATCH: "patch", DELETE: "delete" };
-
-export async function requestFromPod(
-  kubernetes: ApiServer,
-  target: PodPort,
-  request: HttpRequest,
-): Promise<HttpResponse> {
-  const failures = new Map<Route, unknown>();
-  for (const route of new Set([lastRoute.get(kubernetes.patient) ?? [], ROUTES].flat())) {
-    try {
-      const response = await route(kubernetes, target, request);
-      lastRoute.set(kubernetes.patient, route);
-      return response;
-    } catch (error) {
-      // A write that may have arrived is not sent again: its caller looks at what happened first.
-      if (request.method !== "GET" && !hasStatus(error, 403)) throw error;
-      failures.set(route, error);
-    }
-  }
-  const errors = [...failures.values()];
-  const other = errors.find((error) => !hasStatus(error, 403));
-  if (other) throw new ApiError(0, messageOf(other));
-  throw new ApiError(
-    403,
-    `This user may not reach Flink's REST API. In namespace ${target.namespace}, grant "${VERBS[request.method]}" on pods/proxy, or "get" and "create" on pods/portforward.`,
-  );
 }

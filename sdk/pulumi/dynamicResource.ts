@@ -1,6 +1,7 @@
 // What `pulumi.dynamic.Resource` registers, but with the provider's text given instead of serialized from a closure.
 import * as pulumi from "@pulumi/pulumi";
 import { cheaply } from "./cheaply";
+import { dynamicProviderFor } from "./dynamicProvider";
 
 export interface DynamicKind {
   module: string;
@@ -18,5 +19,6 @@ export function dynamicResource(
   options: pulumi.CustomResourceOptions,
 ): pulumi.CustomResource {
   const token = `pulumi-nodejs:dynamic/${module}:${type}`;
-  return cheaply(() => new DynamicResource(token, name, { ...props, __provider: provider }, options));
+  const withProvider = { provider: dynamicProviderFor(options.parent), ...options };
+  return cheaply(() => new DynamicResource(token, name, { ...props, __provider: provider }, withProvider));
 }

@@ -20,6 +20,7 @@ import { operatorVersionName } from "../spec/versions";
 import { serviceAccountNameOf } from "./account";
 import { metadata, OPERATOR_API_VERSION, PATCH_FORCE, type CustomResource } from "./objects";
 import { withAdditions, withMainContainer } from "./podAdditions";
+import { isRestricted, restrictedContextOf } from "./podSecurity";
 import { programOf } from "./program";
 
 /** The operator restarts a job when any key changes, also one that Flink does not know. */
@@ -92,7 +93,10 @@ function tidy(template: V1PodTemplateSpec | undefined): object | undefined {
 function podsOf(spec: ClusterSpec): Record<string, unknown> {
   const groups = ROLES.map((role) => {
     const merged = podTemplateOf(spec, role);
-    return { role, merged, extended: withOtherResources(spec, role, withAdditions(spec, role, merged)) };
+    const secured = isRestricted(spec)
+      ? withMainContainer(merged, (main) => ({ ...main, securityContext: restrictedContextOf(spec, merged) }))
+      : merged;
+    return { role, merged, extended: withOtherResources(spec, role, withAdditions(spec, role, secured)) };
   });
   // The operator merges lists by position, which would mix additions into the user's entries. So they are merged here.
   const isExtended = groups.some(({ merged, extended }) => merged !== extended);

@@ -1,7 +1,7 @@
 // What this library's own arguments add to the user's pod template, under both managers.
 import type { V1Container, V1EnvVar, V1PodSpec, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { STORAGE_MOUNT_PATH } from "../spec/configuration";
-import { pluginsFor } from "../spec/fileSystems";
+import { hasOtherS3Plugin, pluginsFor } from "../spec/fileSystems";
 import { METRICS_PORT_NAME, prometheusOf } from "../spec/metrics";
 import { imageOf, MAIN_CONTAINER, mainContainerOf } from "../spec/podTemplates";
 import { unlessEmpty } from "../spec/tree";
@@ -10,10 +10,10 @@ import type { Additions, Helper } from "./additions";
 import { withWorkerPool } from "./beam";
 import { fileAdditions } from "./jobFiles";
 import { CONFIG_DIRECTORY, CONFIG_VOLUME, literal } from "./objects";
+import { contextForClaim } from "./podSecurity";
 import { programOf } from "./program";
 import { resourcesOf } from "./resources";
-
-export const FLINK_USER = 9999;
+import { onNodeOfClaim } from "./sameNode";
 
 const joined = <T>(a: T[] = [], b: T[] = []): T[] | undefined => unlessEmpty([...a, ...b]);
 
@@ -97,11 +97,11 @@ function fetchedUris(spec: ClusterSpec, template: V1PodTemplateSpec): string[] {
   return [...downloads.map(({ uri }) => uri), ...(jarURI && spec.managedBy === "pulumi" ? [jarURI] : [])];
 }
 
-function pluginAdditions(spec: ClusterSpec, template: V1PodTemplateSpec, helper: Helper): Additions[] {
+function pluginAdditions(spec: ClusterSpec, role: Role, template: V1PodTemplateSpec, helper: Helper): Additions[] {
   const listed = [...new Set(spec.plugins)];
   const schemes = [spec.storage?.directory ?? "", ...fetchedUris(spec, template)].map((uri) => uri.split(":")[0] ?? "");
   const isServed = (scheme: string): boolean =>
-    scheme === "s3" && (listed.includes("s3-fs-hadoop") || schemes.includes("s3a"));
+    scheme === "s3" && (hasOtherS3Plugin(spec, role) || schemes.includes("s3a"));
   const needed = schemes.flatMap((scheme) => (isServed(scheme) ? [] : pluginsFor(scheme).slice(0, 1)));
   const implied = [...new Set(needed)].filter((plugin) => !listed.includes(plugin));
   if (listed.length + implied.length === 0) return [];
@@ -121,7 +121,7 @@ function pluginAdditions(spec: ClusterSpec, template: V1PodTemplateSpec, helper:
   ];
 }
 
-const SECRETS_CONTAINER = "flink-secrets";
+export const SECRETS_CONTAINER = "flink-secrets";
 
 function secretAdditions(spec: ClusterSpec, helper: Helper): Additions[] {
   const secrets = Object.entries(spec.flinkConfiguration ?? {}).filter(([, setting]) => typeof setting !== "string");
@@ -193,7 +193,7 @@ export function withAdditions(spec: ClusterSpec, role: Role, template: V1PodTemp
   const all = [
     envAdditions(spec),
     storageAdditions(spec),
-    pluginAdditions(spec, template, helper),
+    pluginAdditions(spec, role, template, helper),
     secretAdditions(spec, helper),
   ];
   let added = withMetricsPort(spec, all.flat().reduce(add, template));
@@ -202,10 +202,6 @@ export function withAdditions(spec: ClusterSpec, role: Role, template: V1PodTemp
     if (role === "taskManager") added = withWorkerPool(spec, added);
   }
 
-  const security = template.spec?.securityContext;
-  if (!spec.storage?.claimName || security?.fsGroup !== undefined) return added;
-  // A new volume belongs to root.
-  return withPodSpec(added, {
-    securityContext: { fsGroup: FLINK_USER, fsGroupChangePolicy: "OnRootMismatch", ...security },
-  });
+  const securityContext = contextForClaim(spec, template);
+  return onNodeOfClaim(spec, securityContext ? withPodSpec(added, { securityContext }) : added);
 }

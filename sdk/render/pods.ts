@@ -1,31 +1,15 @@
 // The pods of a cluster, before they are told what to run.
-import type { V1EnvVar, V1PodTemplateSpec, V1SecurityContext, V1Toleration } from "@kubernetes/client-node";
+import type { V1EnvVar, V1PodTemplateSpec, V1Toleration } from "@kubernetes/client-node";
 import { configurationOf } from "../spec/configuration";
-import { imageOf, mainContainerOf, podTemplateOf } from "../spec/podTemplates";
+import { imageOf, podTemplateOf } from "../spec/podTemplates";
 import { mapSetting, parseList, parseMap, withPrefix } from "../spec/structuredValues";
 import { unlessEmpty } from "../spec/tree";
 import type { ClusterSpec, Configuration, Role } from "../spec/types";
 import { serviceAccountNameOf } from "./account";
 import { literal, podSelector } from "./objects";
-import { add, FLINK_USER, withAdditions, withMainContainer, withPodSpec } from "./podAdditions";
+import { add, withAdditions, withMainContainer, withPodSpec } from "./podAdditions";
+import { isRestricted, restrictedContextOf } from "./podSecurity";
 import { resourcesOf } from "./resources";
-
-/** What the `restricted` Pod Security level asks for, as far as the user's template has not said otherwise. */
-function restricted(template: V1PodTemplateSpec): V1SecurityContext | undefined {
-  const own = mainContainerOf(template)?.securityContext;
-  const pod = template.spec?.securityContext;
-  const { runAsUser, runAsNonRoot, seccompProfile } = { ...pod, ...own };
-  if (runAsUser === 0 || runAsNonRoot === false || own?.privileged || own?.capabilities?.add) return own;
-  return {
-    // Official images through 2.1 start as root, and would then change to this user themselves.
-    ...(runAsUser === undefined && runAsNonRoot === undefined && { runAsUser: FLINK_USER }),
-    runAsNonRoot: true,
-    allowPrivilegeEscalation: false,
-    capabilities: { drop: ["ALL"] },
-    ...(!seccompProfile && { seccompProfile: { type: "RuntimeDefault" } }),
-    ...own,
-  };
-}
 
 /** For a map that becomes a list, so that reordering keys in the program restarts nothing. */
 function sortedEntries(configuration: Configuration): [string, string][] {
@@ -83,7 +67,7 @@ export function basePod(spec: ClusterSpec, role: Role): V1PodTemplateSpec {
       requests: { ...main.resources?.requests, ...resources.requests },
       limits: { ...main.resources?.limits, ...resources.limits },
     },
-    securityContext: spec.managedBy === "pulumi" ? restricted(given) : main.securityContext,
+    securityContext: isRestricted(spec) ? restrictedContextOf(spec, given) : main.securityContext,
   }));
   return withPodSpec(withAdditions(spec, role, withMain), { serviceAccountName: serviceAccountNameOf(spec, role) });
 }

@@ -1,6 +1,7 @@
 import type { V1Pod, V1PodSpec, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { withoutUndefined } from "../spec/tree";
 import { POD_TYPES } from "./objects";
+import { CLAIM_LABEL } from "./sameNode";
 
 /** A pod that runs once, with the template's account and nodes, and takes no part in its placement among the others. */
 export function shortLivedPod(
@@ -9,6 +10,8 @@ export function shortLivedPod(
   fields: V1PodSpec,
 ): V1Pod {
   const { affinity, topologySpreadConstraints, readinessGates, ...pod } = spec ?? {};
+  // It may run on another node than the claim is on, and must not draw other pods there.
+  const { [CLAIM_LABEL]: claim, ...labels } = metadata?.labels ?? {};
   return withoutUndefined({
     apiVersion: "v1",
     kind: "Pod",
@@ -16,7 +19,7 @@ export function shortLivedPod(
       name,
       namespace,
       // The user's labels stay, for admission and network policies; Flink's selectors must not match.
-      labels: { ...metadata?.labels, app: name, type: POD_TYPES.check, component: "check" },
+      labels: { ...labels, app: name, type: POD_TYPES.check, component: "check" },
       annotations: metadata?.annotations,
     },
     spec: {

@@ -8,6 +8,7 @@ import { mergeByName } from "../spec/podTemplates";
 import type { StoreSpec } from "../spec/store";
 import { withoutUndefined } from "../spec/tree";
 import { literal, metadata, PATCH_FORCE, POD_TYPES, SKIP_AWAIT } from "./objects";
+import { choosesIds } from "./podSecurity";
 
 export interface StoreObjects {
   claim?: V1PersistentVolumeClaim;
@@ -16,7 +17,7 @@ export interface StoreObjects {
 }
 
 export const STORE_WRITE_PORT = 8090;
-const IMAGE = "nginxinc/nginx-unprivileged:1.28-alpine";
+const IMAGE = "nginxinc/nginx-unprivileged:1.30-alpine";
 const NGINX_USER = 101;
 
 // nginx keeps a request's body in incoming/, and renames it only once it is whole.
@@ -66,7 +67,9 @@ function podOf(spec: StoreSpec): V1PodTemplateSpec {
     spec: {
       automountServiceAccountToken: false,
       securityContext: {
-        ...{ runAsNonRoot: true, runAsUser: NGINX_USER, fsGroup: NGINX_USER, fsGroupChangePolicy: "OnRootMismatch" },
+        runAsNonRoot: true,
+        ...(choosesIds(spec) && { runAsUser: NGINX_USER, fsGroup: NGINX_USER }),
+        fsGroupChangePolicy: "OnRootMismatch",
         seccompProfile: { type: "RuntimeDefault" },
       },
       containers: [

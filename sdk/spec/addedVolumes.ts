@@ -1,7 +1,7 @@
 // The volumes that Flink, the operator and this library add to a pod, beside those of the user's template.
 import { configurationOf, STORAGE_MOUNT_PATH } from "./configuration";
 import { isHttp, isJarFetchedForFlink, localFilesOf } from "./files";
-import { pluginsFor, schemeOf } from "./fileSystems";
+import { hasOtherS3Plugin, pluginsFor, schemeOf } from "./fileSystems";
 import { mapSetting } from "./structuredValues";
 import type { ApplicationSpec, ClusterSpec, Role } from "./types";
 
@@ -26,9 +26,13 @@ function volumesOfJob(spec: ApplicationSpec): AddedVolume[] {
   ];
 }
 
-function pluginsOf({ plugins = [], storage }: ClusterSpec): string[] {
+function pluginsOf(spec: ClusterSpec, role: Role): string[] {
+  const { plugins = [], storage } = spec;
   const serving = pluginsFor(schemeOf(storage?.directory ?? "") ?? "");
-  return plugins.some((plugin) => serving.includes(plugin)) ? plugins : [...plugins, ...serving.slice(0, 1)];
+  const isServed =
+    plugins.some((plugin) => serving.includes(plugin)) ||
+    (schemeOf(storage?.directory ?? "") === "s3" && hasOtherS3Plugin(spec, role));
+  return isServed ? plugins : [...plugins, ...serving.slice(0, 1)];
 }
 
 /** Those that are there for certain. */
@@ -51,7 +55,7 @@ export function addedVolumesOf(spec: ClusterSpec, role: Role): AddedVolume[] {
       },
     spec.storage?.claimName && { name: "flink-data", mountPath: STORAGE_MOUNT_PATH, holds: "storage.claimName" },
     ...(spec.kind === "application" && role === "jobManager" ? volumesOfJob(spec) : []),
-    ...pluginsOf(spec).map((plugin) => ({
+    ...pluginsOf(spec, role).map((plugin) => ({
       name: "flink-plugins",
       mountPath: `/opt/flink/plugins/${plugin}`,
       holds: `The plugin "${plugin}"`,

@@ -86,6 +86,7 @@ const EFFECTS: Effects<Spec | Parsed<Kind>> = {
   env: "restart",
   secrets: "restart",
   plugins: "restart",
+  podSecurity: "restart",
   extraSpec: "restart",
   podTemplate: POD_TEMPLATE,
   jobManager: {

@@ -1,4 +1,6 @@
 // The file systems that come with Flink's image, each as a plugin that has to be turned on.
+import { mainContainerOf, podTemplateOf } from "./podTemplates";
+import type { ClusterSpec, Role } from "./types";
 
 /** For each scheme, the plugins that serve it. The first is the one that is added unasked. */
 const PLUGINS = new Map([
@@ -16,3 +18,16 @@ export const schemeOf = (uri: string): string | undefined => /^([a-z][a-z\d+.-]*
 
 /** The image's entry point turns on the jars that this variable names. */
 export const PLUGINS_VARIABLE = "ENABLE_BUILT_IN_PLUGINS";
+
+/** Whether the program has chosen another plugin than Presto's for s3://. Of two, Flink takes either. */
+export function hasOtherS3Plugin(spec: ClusterSpec, role: Role): boolean {
+  const { env, flinkConfiguration, plugins } = spec;
+  const inTemplate = mainContainerOf(podTemplateOf(spec, role))?.env;
+  const choices = [
+    plugins,
+    env?.[PLUGINS_VARIABLE],
+    Array.isArray(inTemplate) && inTemplate.find((variable) => variable?.name === PLUGINS_VARIABLE)?.value,
+    flinkConfiguration?.[`containerized.${role === "jobManager" ? "master" : "taskmanager"}.env.${PLUGINS_VARIABLE}`],
+  ];
+  return /s3-fs-(hadoop|native)/.test(JSON.stringify(choices));
+}

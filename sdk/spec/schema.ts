@@ -124,6 +124,8 @@ const prometheus = z.strictObject({
   podMonitor: z.union([z.boolean(), podMonitor]).optional(),
 });
 
+const podSecurity = z.enum(["restricted", "openshift"]);
+
 const ofClusters = {
   managedBy: managedBy.optional(),
   mode: z.enum(["native", "standalone"]).optional(),
@@ -137,6 +139,7 @@ const ofClusters = {
     .strictObject({
       directory: text.optional(),
       claimName: text.optional(),
+      accessMode: z.enum(["ReadWriteOnce", "ReadWriteMany"]).optional(),
       checkpointInterval: text.optional(),
       highAvailability: z.boolean().optional(),
     })
@@ -145,6 +148,7 @@ const ofClusters = {
   plugins: z.array(text).optional(),
   metrics: z.strictObject({ prometheus: z.union([z.boolean(), prometheus]).optional() }).optional(),
   logConfiguration: textMap.optional(),
+  podSecurity: podSecurity.optional(),
   podTemplate: podTemplate.optional(),
   jobManager: processGroup.optional(),
   taskManager: processGroup.optional(),
@@ -168,6 +172,7 @@ export const STORE_SCHEMA = z.strictObject({
   size: text.optional(),
   storageClassName: text.optional(),
   claimName: text.optional(),
+  podSecurity: podSecurity.optional(),
   podTemplate: podTemplate.optional(),
 });
 

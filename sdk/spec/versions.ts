@@ -16,6 +16,8 @@ export interface VersionTraits {
   readonly readsIsoDurations: boolean;
   /** Whether a native application may have its main class on the class path instead of in a jar. */
   readonly runsWithoutJar: boolean;
+  /** Whether a standalone JobManager takes `--host`, which operators through 1.15 pass it with high availability. */
+  readonly takesHostArgument: boolean;
   /** The format of a savepoint's or checkpoint's metadata that it writes, which is also the newest that it reads. */
   readonly metadataVersion: number;
   /** Flink hides the value of a key that holds one of these, in its log and web UI. */
@@ -30,6 +32,7 @@ const v1_17: VersionTraits = {
   stateBackends: ["hashmap", "rocksdb", "filesystem", "jobmanager"],
   readsIsoDurations: false,
   runsWithoutJar: false,
+  takesHostArgument: true,
   metadataVersion: 4,
   maskedWords: ["password", "secret", "fs.azure.account.key", "apikey", "auth-params", "service-key", "token"].concat(
     "basic-auth",
@@ -50,6 +53,7 @@ const v2_0: VersionTraits = {
   stateBackends: ["hashmap", "rocksdb", "forst"],
   readsIsoDurations: true,
   runsWithoutJar: true,
+  takesHostArgument: false,
   metadataVersion: 5,
 };
 const v2_1: VersionTraits = { ...v2_0, metadataVersion: 6, maskedWords: [...v2_0.maskedWords, "api-key"] };

@@ -120,11 +120,23 @@ function judgeScheduling(pod: V1Pod, observation: Observation): Condition | unde
   });
 }
 
-function judgeMounts(pod: V1Pod, { events }: Observation): Condition | undefined {
-  const event = eventsAbout(events, pod).findLast(({ reason }) => reason !== "Scheduled");
+/** A volume that only a pod on its way out has is detached in time. */
+function isUsedByOtherPod(message: string, { pods }: Observation): boolean {
+  const names = /used by pod\(s\) (.*)/.exec(message)?.[1]?.split(/,? /) ?? [];
+  return pods.some((one) => isLive(one) && names.includes(one.metadata?.name ?? ""));
+}
+
+function judgeMounts(pod: V1Pod, observation: Observation): Condition | undefined {
+  const event = eventsAbout(observation.events, pod).findLast(({ reason }) => reason !== "Scheduled");
   if (pod.status?.phase !== "Pending" || event?.type !== "Warning" || !/Mount|Attach|SandBox/.test(event.reason ?? ""))
     return undefined;
   const message = quote(event.message ?? "", undefined).join();
+  if (message.includes("Multi-Attach") && isUsedByOtherPod(message, observation)) {
+    const next =
+      'If that is the claim in storage, set storage.accessMode: "ReadWriteOnce". Otherwise place the pods on one node.';
+    const summary = `${describe(pod)} needs a volume that is attached to another node.`;
+    return failing({ code: "mount", summary, details: [message], next, graceMs: GRACE_MS.brief });
+  }
   // On a new node, a volume's driver starts at the same time as the pod.
   const awaitsDriver = /registered CSI drivers|csinode/i.test(message);
   if (awaitsDriver || !/not found|non-existent|type check failed/.test(message))
@@ -141,6 +153,12 @@ function judgeMounts(pod: V1Pod, { events }: Observation): Condition | undefined
   });
 }
 
+export function fixForRefusedPod(message: string): string | undefined {
+  const rest = "If that is set already, correct what this message names in podTemplate.";
+  if (message.includes("security context constraint")) return `Set podSecurity: "openshift". ${rest}`;
+  return message.includes('violates PodSecurity "restricted') ? `Set podSecurity: "restricted". ${rest}` : undefined;
+}
+
 function refusedPods({ deployments }: Observation): Condition[] {
   const conditions = deployments.flatMap(({ status }) => status?.conditions ?? []);
   return conditions
@@ -150,7 +168,8 @@ function refusedPods({ deployments }: Observation): Condition[] {
         code: "pod-refused",
         summary: "Kubernetes refuses to create a pod.",
         details: quote(message, undefined),
-        next: "Change podTemplate or resource to fit, or have the quota or policy changed.",
+        next:
+          fixForRefusedPod(message) ?? "Change podTemplate or resource to fit, or have the quota or policy changed.",
         graceMs: GRACE_MS.brief,
       }),
     );

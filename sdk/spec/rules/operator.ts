@@ -2,9 +2,11 @@
 import { hasHighAvailability } from "../configuration";
 import { needsStore, storeUrl } from "../files";
 import { holdsUnknown } from "../marks";
+import { stateDefaultsOf } from "../stateDefaults";
 import { parseList } from "../structuredValues";
 import { isCluster, isJob, type Configuration, type Spec } from "../types";
 import { parseJavaNumber } from "../units";
+import { traitsOf } from "../versions";
 import {
   atKey,
   effectiveConfiguration,
@@ -99,6 +101,26 @@ export const operatorRules: Rule[] = [
           fix: "Remove one of the two keys.",
         }),
       ];
+    },
+  },
+  {
+    id: "operator-can-start-standalone-ha",
+    severity: "warning",
+    reason: "Operators through 1.15 cannot start Flink 2 in standalone mode with high availability (FLINK-38795).",
+    fix: "Use native mode, or an operator later than 1.15.",
+    reads: WHOLE_CONFIGURATION,
+    check: (spec, context) => {
+      if (!isCluster(spec) || spec.managedBy !== "operator" || spec.mode !== "standalone") return [];
+      const added =
+        context.isManifest || (isJob(spec) && spec.job.upgradeMode === "stateless") ? {} : stateDefaultsOf(spec);
+      const isHighlyAvailable = hasHighAvailability({ ...added, ...effectiveConfiguration(spec, context) });
+      return when(isHighlyAvailable && !traitsOf(spec.flinkVersion).takesHostArgument, {
+        path: ["mode"],
+        value: spec.mode,
+        problem:
+          "With high availability, operators through 1.15 give the JobManager an argument that Flink 2 no longer takes.",
+        fix: 'Use "native", or an operator later than 1.15.',
+      });
     },
   },
   {

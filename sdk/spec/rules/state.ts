@@ -75,8 +75,14 @@ export const stateRules: Rule[] = [
     reads: ["storage"],
     check: (spec) => {
       if (!isCluster(spec) || !spec.storage) return [];
-      const { directory, claimName } = spec.storage;
+      const { directory, claimName, accessMode } = spec.storage;
       return [
+        ...when(accessMode !== undefined && claimName === undefined, {
+          path: ["storage", "accessMode"],
+          value: accessMode,
+          problem: "Only a claim has an access mode.",
+          fix: "Remove it.",
+        }),
         ...when((directory === undefined) === (claimName === undefined), {
           path: ["storage"],
           problem: "It needs exactly one of directory and claimName.",

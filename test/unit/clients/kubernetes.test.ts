@@ -65,6 +65,53 @@ describe("credentials", () => {
     expect(JSON.parse(readFileSync(calls, "utf8"))).toMatchObject({ apiVersion: "client.authentication.k8s.io/v1" });
   });
 
+  test("a credential without an expiry is kept until the server refuses it", async () => {
+    const calls = scratch.write("calls", "");
+    const kubernetes = connect(
+      withPlugin(`printf x >> '${calls}'; echo '{"status": {"token": "'$(cat '${calls}')'"}}'`),
+    );
+    for (const token of ["x", "x", "xx", "xx"]) {
+      api().token = token;
+      await kubernetes.get(POD);
+    }
+    expect(readFileSync(calls, "utf8")).toBe("xx");
+  });
+
+  test("a plugin that asks for it is told about the cluster", async () => {
+    const info = scratch.write("info", "");
+    const config = JSON.parse(
+      withPlugin(`echo "$KUBERNETES_EXEC_INFO" > '${info}'; echo '{"status": {"token": "t"}}'`),
+    );
+    config.users[0].user.exec.provideClusterInfo = true;
+    config.clusters[0].cluster.extensions = [
+      { name: "client.authentication.k8s.io/exec", extension: { audience: "a" } },
+    ];
+    await connect(JSON.stringify(config)).get(POD);
+    expect(JSON.parse(readFileSync(info, "utf8")).spec.cluster).toEqual({
+      server: api().url,
+      "insecure-skip-tls-verify": true,
+      config: { audience: "a" },
+    });
+  });
+
+  test("impersonation is sent with every kind of request, each group by itself", async () => {
+    const user = { as: "ci", "as-uid": "7", "as-groups": ["a", "b"], "as-user-extra": { "example.com/team": ["x"] } };
+    const kubernetes = connect(api().kubeconfig(user));
+    api().listeners.set("orders-jobmanager", jobManagerWith([job()]));
+    api().forbidden.add("get pods/proxy");
+    await kubernetes.list({ type: TYPES.pod, namespace: "jobs" });
+    await new Flink(kubernetes, { namespace: "jobs", pod: "orders-jobmanager", port: 8081 }).jobs();
+    expect(api().requests).toEqual(["list pods", "get pods/proxy", "get pods/portforward"]);
+    for (const headers of api().headers) {
+      expect(headers).toMatchObject({
+        "impersonate-user": ["ci"],
+        "impersonate-uid": ["7"],
+        "impersonate-group": ["a", "b"],
+        "impersonate-extra-example.com%2fteam": ["x"],
+      });
+    }
+  });
+
   test("a plugin that fails is quoted, and the server's address is known all the same", async () => {
     const kubernetes = connect(withPlugin("echo 'The SSO session has expired' >&2; exit 1"));
     await expect(kubernetes.get(POD)).rejects.toThrow('"tester" gets no credentials: The SSO session has expired');
@@ -119,6 +166,19 @@ describe("Flink's REST API", () => {
     expect(await client.jobs()).toEqual([job()]);
     expect(await client.jobs()).toEqual([job()]);
     expect(api().requests).toEqual(["get pods/proxy", "get pods/portforward", "get pods/portforward"]);
+  });
+
+  test("is reached with TLS once Flink has redirected, which is remembered for that pod alone", async () => {
+    api().secured.add("orders-jobmanager");
+    api().listeners.set("plain", jobManagerWith([]));
+    const kubernetes = connect();
+    const jobsOf = (pod) => new Flink(kubernetes, { namespace: "jobs", pod, port: 8081 }).jobs();
+    expect([await jobsOf("orders-jobmanager"), await jobsOf("plain"), await jobsOf("orders-jobmanager")]).toEqual([
+      [job()],
+      [],
+      [job()],
+    ]);
+    expect(api().count("get pods/proxy")).toBe(4);
   });
 
   test("where both are forbidden, the error names the verbs to grant", async () => {

@@ -164,3 +164,14 @@ test("a rollout group has at most maxConcurrent jobs under way", async () => {
   expect(most).toBe(2);
   expect(kinds.filter((kind) => kind === "Job")).toHaveLength(5);
 });
+
+test("a stack without default providers gets one explicit provider for all dynamic children", async () => {
+  pulumi.runtime.setAllConfig({ "pulumi:disable-default-providers": '["*"]' });
+  const { resources } = await run(() => ["a", "b"].map((name) => new FlinkApplication(name, APPLICATION))).finally(() =>
+    pulumi.runtime.setAllConfig({}),
+  );
+  const providers = new Set(
+    resources.filter(({ type }) => type.startsWith("pulumi-nodejs:")).map(({ provider }) => provider),
+  );
+  expect([...providers]).toEqual([expect.stringContaining("pulumi:providers:pulumi-nodejs::pulumi-flink")]);
+});

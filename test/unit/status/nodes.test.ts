@@ -95,3 +95,24 @@ describe("a failed image pull", () => {
     (cause) => expect(replay(seen(failed(cause, AGAIN)))).toMatchObject({ code: "image-pull", seconds: 5 }),
   );
 });
+
+describe("a volume that is attached to another node", () => {
+  const pending = pod("orders", "taskmanager", { phase: "Pending" });
+  const attached = (ending) => {
+    const warning = event(
+      pending,
+      "FailedAttachVolume",
+      `Multi-Attach error for volume "pvc-1" Volume is already ${ending}`,
+    );
+    return seen({ flink: undefined, pods: [STARTING, pending], events: [warning] });
+  };
+
+  test("fails soon if one of the job's own pods has it", () => {
+    const { seconds, text } = replay(attached(`used by pod(s) other, ${STARTING.metadata.name}`));
+    expect([seconds, text]).toEqual([5, expect.stringContaining('storage.accessMode: "ReadWriteOnce"')]);
+  });
+
+  test("is waited for if only a pod that has gone had it", () => {
+    passesAfter(120, () => attached("exclusively attached to one node and can't be attached to another"));
+  });
+});

@@ -51,9 +51,13 @@ export class FakeApiServer {
   /** The only token that is accepted. Without one, anybody is. */
   token?: string;
   lastAuthorization?: string;
+  /** Of each request, with every line of a repeated header. */
+  headers: NodeJS.Dict<string[]>[] = [];
   hasOperator = true;
   /** What listens in each pod, by its name. */
   listeners = new Map<string, http.RequestListener>();
+  /** The pods whose port has TLS, which only the proxy is able to speak here. */
+  secured = new Set<string>();
   /** Each pod's log, or what answers the requests for it. */
   logs = new Map<string, string | http.RequestListener>();
   watches = new Set<{ scope; response }>();
@@ -132,6 +136,7 @@ export class FakeApiServer {
   private refusal(request, { verb, resource, namespace }) {
     const asked = `${verb} ${resource}`;
     this.requests.push(asked);
+    this.headers.push(request.headersDistinct);
     this.lastAuthorization = request.headers.authorization;
     if (this.token && this.lastAuthorization !== `Bearer ${this.token}`) return failure(401, "Unauthorized");
     if (this.forbidden.has(asked)) {
@@ -150,6 +155,8 @@ export class FakeApiServer {
     if (refusal) return answer(response, refusal.code, refusal);
     if (scope.sub === "proxy") {
       const listener = this.listeners.get(scope.name.split(":")[1]);
+      if (this.secured.has(scope.name.split(":")[1]) && scope.name.startsWith("http:"))
+        return void response.writeHead(301).end();
       if (!listener) return answer(response, 503, failure(503, "error trying to reach service: connection refused"));
       return listener(Object.assign(request, { url: scope.rest }), response);
     }

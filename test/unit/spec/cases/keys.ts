@@ -1,4 +1,4 @@
-import { application as app, keys, on, OPERATOR, sessionJob } from "../arguments";
+import { application as app, keys, on, OPERATOR, sessionJob, STORAGE } from "../arguments";
 import { autoscaled, HA, official, secret, type Cases } from "./common";
 
 export const KEY_CASES: Record<string, Cases> = {
@@ -197,6 +197,18 @@ export const KEY_CASES: Record<string, Cases> = {
       [app(keys({ "kubernetes.hostnetwork.enabled": true })), "podTemplate"],
     ],
     passes: [app(keys({ "execution.shutdown-on-application-finish": false }))],
+  },
+  "operator-can-start-standalone-ha": {
+    fails: [
+      [app({ ...OPERATOR, ...STORAGE, mode: "standalone" }), "no longer takes"],
+      [app({ ...OPERATOR, ...keys({ "state.checkpoints.dir": "s3://b/c" }), mode: "standalone" }), "no longer takes"],
+    ],
+    passes: [
+      app({ ...OPERATOR, ...STORAGE }),
+      app({ ...STORAGE, mode: "standalone" }),
+      app({ ...OPERATOR, ...STORAGE, ...on("1.20"), mode: "standalone" }),
+      app({ ...OPERATOR, mode: "standalone" }),
+    ],
   },
   "operator-features-have-their-needs": {
     fails: [
