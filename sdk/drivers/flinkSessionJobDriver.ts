@@ -8,7 +8,7 @@ import type { Launch } from "../record/launch";
 import type { Live } from "../record/record";
 import type { Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
-import type { Observation } from "../status/observation";
+import { eventsAbout, type Observation } from "../status/observation";
 import type { ObserveOptions, Version } from "./driver";
 import { FlinkDeploymentDriver, type Removal } from "./flinkDeploymentDriver";
 import { customResourceAt } from "./objects";
@@ -21,6 +21,12 @@ const FINALIZER = "flinksessionjobs.flink.apache.org/finalizer";
 
 /** Once its resource is gone, the job is known by its id alone, like one that never had any. */
 const withoutResource = (launch: Launch): Launch => ({ ...launch, target: { ...launch.target, managedBy: "pulumi" } });
+
+function isJobOver({ resource, flink, events }: Observation): boolean {
+  if (!flink || !resource) return false;
+  // Until the operator has begun to clean up, it may still be submitting the job.
+  return flink.job ? hasEnded(flink.job) : eventsAbout(events, resource).some(({ reason }) => reason === "Cleanup");
+}
 
 export class FlinkSessionJobDriver extends FlinkDeploymentDriver {
   protected override readonly questionWhileRemoving = {};
@@ -62,11 +68,12 @@ export class FlinkSessionJobDriver extends FlinkDeploymentDriver {
     return observation.resource ? [observation.resource] : [];
   }
 
-  /** Operator 1.7 tries for ever to cancel a job that has finished or failed, and holds its resource meanwhile. */
-  private async releaseEndedJob(target: Target, { resource, flink }: Observation): Promise<void> {
+  /** Operator 1.7 tries for ever to cancel a job that has ended or that Flink has forgotten, and holds its resource meanwhile. */
+  private async releaseEndedJob(target: Target, observation: Observation): Promise<void> {
+    const { resource } = observation;
     const { finalizers = [], resourceVersion, deletionTimestamp } = resource?.metadata ?? {};
     const isHeld = deletionTimestamp !== undefined && finalizers.includes(FINALIZER);
-    if (!isHeld || !flink?.job || !hasEnded(flink.job)) return;
+    if (!isHeld || !isJobOver(observation)) return;
     const name = customResourceAt(target);
     const metadata = { ...name.metadata, resourceVersion, finalizers: finalizers.filter((one) => one !== FINALIZER) };
     await this.clients.kubernetes.patch(name, { metadata }).catch((error: unknown) => {
