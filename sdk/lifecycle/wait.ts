@@ -34,8 +34,10 @@ function phaseWithoutWait({ step, launch }: Live): Phase {
 function summaryOf({ record, observed: { endOfWait: end } }: Reconciled): Waited {
   const live = liveOf(record);
   if (!live) throw new TypeError("The wait has ended without a launch.");
-  const { origin, isSuspended, isResumed, jobId } = live.launch;
+  const { origin, isSuspended, isResumed, jobId, operatorUpgrade } = live.launch;
   const phase = end?.outcome.phase ?? phaseWithoutWait(live);
+  // Only a wait learns what the operator has started it from. Until then the origin is an earlier launch's.
+  if (operatorUpgrade && live.step === "unwatched") return { phase };
   const lastSavepoint = origin.kind === "savepoint" ? origin.path : undefined;
   if (isSuspended) return { phase, lastSavepoint };
   const restoredFrom = isResumed ? end?.status.flink?.checkpoints?.restored?.external_path : pathOf(origin);

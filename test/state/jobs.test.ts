@@ -124,7 +124,10 @@ describe.each<[string, (overrides: Overrides, cluster?: Overrides) => string]>([
       await eventually("main() to throw", async () =>
         [...(await box.kube.logs(JOB_MANAGERS)).values()].join().includes("asked to fail"),
       );
-      expect(ok(await up()).outputs.restoredFrom).toBe(outputs.restoredFrom);
+      const { restoredFrom } = ok(await up()).outputs;
+      expect(restoredFrom).toContain("/savepoint-");
+      // Without a wait, nobody has seen the operator take it.
+      expect(outputs.restoredFrom ?? "").toBe(operator ? "" : restoredFrom);
       await box.counter.expectContinued(before);
     });
     return;
