@@ -2,13 +2,15 @@
 import { hasDrift, isCustomResourceGone } from "../sdk/lifecycle/refresh";
 import { adoptedOf, restAddressOf, type Adopted } from "../sdk/ownership/adoption";
 import { claimName, type Claim } from "../sdk/ownership/claim";
-import { isGivenUp, refuseClusterChange } from "../sdk/ownership/clusterChange";
+import { HAS_REPLACED_PROVIDER, isGivenUp, judgeClusterChange, REPLACES_OBJECTS } from "../sdk/ownership/clusterChange";
 import type { LiveObjects } from "../sdk/ownership/liveObjects";
 import { isClaimDue, previewClaim, type HeldClaim } from "../sdk/ownership/previewClaim";
 import { releaseNames } from "../sdk/ownership/release";
+import { PartialFailure } from "../sdk/pulumi/providerErrors";
 import { sharesRecord } from "../sdk/record/names";
 import type { Target } from "../sdk/spec/types";
 import type { Clients } from "../sdk/status/clients";
+import { checkFailure } from "../sdk/status/failure";
 import type { Checking, Methods, ReadingAndDeleting } from "./methods";
 import type { CommonProps, Operate } from "./operation";
 
@@ -19,9 +21,11 @@ export interface ClaimInputs extends CommonProps, Pick<Claim, "candidate" | "isR
   restAddress?: string;
   /** Added by `check` for a new resource. A component that an older library created gains no child. */
   hasFinalizer?: boolean;
+  /** Whether Pulumi's state has the explicit provider with these settings already. In a preview it may not. */
+  isProviderStored?: boolean;
 }
 
-export interface ClaimOutputs extends Omit<ClaimInputs, "candidate" | "newJob"> {
+export interface ClaimOutputs extends Omit<ClaimInputs, "candidate" | "newJob" | "isProviderStored"> {
   /** This name, and previous ones that a move has not yet left. */
   claimed: Target[];
   /** Which Kubernetes cluster the record is in. */
@@ -53,7 +57,7 @@ function importsOf(
 
 async function claim(clients: Clients, id: string, news: ClaimInputs, olds?: ClaimOutputs): Promise<ClaimOutputs> {
   const { claimed, adopted, recordUid } = await claimName(clients, claimOf(news), id, olds);
-  const { candidate, newJob, ...kept } = news;
+  const { candidate, newJob, isProviderStored, ...kept } = news;
   const home = { server: await clients.kubernetes.server(), recordUid };
   return {
     ...kept,
@@ -63,6 +67,14 @@ async function claim(clients: Clients, id: string, news: ClaimInputs, olds?: Cla
     trouble: olds?.trouble ?? "",
     isResourceGone: olds?.isResourceGone,
   };
+}
+
+async function refuseClusterChange(clients: Clients, id: string, olds: ClaimOutputs, news: ClaimInputs): Promise<void> {
+  const { connection, isProviderStored } = news;
+  if (!(await judgeClusterChange(clients, heldClaimOf(id, olds), connection))) return;
+  if (!isProviderStored) throw checkFailure(REPLACES_OBJECTS);
+  // Pulumi compares the next run's settings with these, and so must the Claim.
+  throw new PartialFailure(checkFailure(HAS_REPLACED_PROVIDER).message, id, { ...olds, connection });
 }
 
 type ClaimProvider = Checking<ClaimInputs> & Methods<ClaimInputs, ClaimOutputs> & ReadingAndDeleting<ClaimOutputs>;
@@ -89,7 +101,13 @@ export const claimProvider = (operate: Operate): ClaimProvider => ({
     operate(
       news,
       async (clients) => ({
-        changes: await isClaimDue(clients, claimOf(news), news.connection, heldClaimOf(id, olds)),
+        changes: await isClaimDue(
+          clients,
+          claimOf(news),
+          news.connection,
+          heldClaimOf(id, olds),
+          news.isProviderStored,
+        ),
       }),
       { isImpatient: true },
     ),
@@ -102,7 +120,7 @@ export const claimProvider = (operate: Operate): ClaimProvider => ({
 
   update: (id, olds, news) =>
     operate(news, async (clients) => {
-      await refuseClusterChange(clients, heldClaimOf(id, olds), news.connection);
+      await refuseClusterChange(clients, id, olds, news);
       return { outs: await claim(clients, id, news, olds) };
     }),
 

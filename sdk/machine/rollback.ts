@@ -128,6 +128,8 @@ export function notRolledBack(fault: Explanation, why: string): Explanation {
 /** `own` is what the stable version has failed with. */
 export function failedToo(fault: Explanation, own: Explanation, record: RolloutRecord): Explanation {
   const state = stateOf(record);
-  const next = isOfNewVersion(state, record) ? choices(state, record.stable) : own.next;
+  // No version can carry on from a checkpoint that is not there.
+  const hasChoices = isOfNewVersion(state, record) && faultOf(liveOf(record)) !== "state-not-found";
+  const next = hasChoices ? choices(state, record.stable) : own.next;
   return notRolledBack(fault, `The previous version failed too. ${formatFault({ ...own, next })}`);
 }

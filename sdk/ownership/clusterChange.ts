@@ -40,23 +40,38 @@ async function isStillReached(clients: Clients, { connection, target, server }: 
   );
 }
 
-export async function refuseClusterChange(clients: Clients, claimed: ClaimedAt, connection: Connection): Promise<void> {
+const SAME_CLUSTER =
+  "The provider's new settings lead to the same cluster, but Pulumi takes it for another, and would delete the job's objects.";
+
+/** For a preview, and for the default provider, which Pulumi replaces only after the Claim. */
+export const REPLACES_OBJECTS = {
+  summary: SAME_CLUSTER,
+  next: "Go back to the old settings, give the provider a clusterIdentifier of your choice, and run pulumi up; if those settings no longer work, add --target with the provider's URN. Then change the settings, and keep that identifier.",
+};
+
+/** Pulumi replaces a provider's objects only in the run that replaces the provider, as it would again for the old settings. */
+export const HAS_REPLACED_PROVIDER = {
+  summary: SAME_CLUSTER,
+  next: "Keep the new settings, and run pulumi up again. Pulumi has stored them now, and then leaves the objects as they are.",
+};
+
+/** Returns whether Pulumi would replace the job's objects although the cluster is the same. Throws if it is another. */
+export async function judgeClusterChange(
+  clients: Clients,
+  claimed: ClaimedAt,
+  connection: Connection,
+): Promise<boolean> {
   const server = await clients.kubernetes.server();
   const isReplaced = await replacesObjects(claimed.connection, connection);
-  if (server === claimed.server && !isReplaced) return;
+  if (server === claimed.server && !isReplaced) return false;
   const records = new RecordStore(clients.kubernetes);
   await records.read(claimed.target);
   if (records.uidOf(claimed.target) === claimed.recordUid) {
     // With the old address gone, the identifier can only have been stored by an update of the provider alone.
-    if (!isReplaced || (connection.clusterIdentifier && !(await isStillReached(clients, claimed)))) return;
-    throw checkFailure({
-      summary:
-        "The provider's new settings lead to the same cluster, but Pulumi takes it for another, and would delete the job's objects.",
-      next: "Go back to the old settings, give the provider a clusterIdentifier of your choice, and run pulumi up; if those settings no longer work, add --target with the provider's URN. Then change the settings, and keep that identifier.",
-    });
+    return isReplaced && (!connection.clusterIdentifier || (await isStillReached(clients, claimed)));
   }
   const isReached = await isStillReached(clients, claimed);
-  if (!isReached && (server === claimed.server || deletesUnreachable(connection))) return;
+  if (!isReached && (server === claimed.server || deletesUnreachable(connection))) return false;
   const move =
     "To move it, go back to the old provider and remove the resource, which prints its final savepoint. Then add it with the new provider.";
   const lost =

@@ -8,10 +8,10 @@ import { digest } from "../spec/digest";
 import { holdsUnknown } from "../spec/marks";
 import { isSameTarget } from "../spec/types";
 import type { Clients } from "../status/clients";
-import { Failure } from "../status/failure";
+import { checkFailure, Failure } from "../status/failure";
 import { announceAdoption } from "./adoption";
 import { objectsToAdopt, refuseTakenName, type Claim } from "./claim";
-import { refuseClusterChange, type ClaimedAt } from "./clusterChange";
+import { judgeClusterChange, REPLACES_OBJECTS, type ClaimedAt } from "./clusterChange";
 import type { LiveObjects } from "./liveObjects";
 import { refuseOtherOwner, refuseUnfinishedAdoption } from "./refusals";
 
@@ -58,10 +58,13 @@ export async function isClaimDue(
   claim: Claim,
   connection: Connection,
   held: HeldClaim,
+  isProviderStored = false,
 ): Promise<boolean> {
   const { target, owner, isRetained } = claim;
   const read = await ifReachable(clients, !holdsUnknown(connection), async () => {
-    await refuseClusterChange(clients, held, connection);
+    // Only an update can note that it has refused the stored settings.
+    if ((await judgeClusterChange(clients, held, connection)) && !isProviderStored)
+      throw checkFailure(REPLACES_OBJECTS);
     return holdsUnknown(target) ? undefined : new RecordStore(clients.kubernetes).read(target);
   });
   const record = read?.value;

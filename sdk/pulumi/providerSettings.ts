@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { defaultNamespace, KubeconfigError, type Connection } from "../clients/connection";
 import { holdsUnknown, UNKNOWN } from "../spec/marks";
 import { valueAt, withoutUndefined } from "../spec/tree";
+import { knownValueOf } from "./inputs";
 import { internalsOf } from "./outputInternals";
 
 export interface ProviderSettings {
@@ -39,6 +40,11 @@ export async function providerSettingsOf(component: pulumi.Resource): Promise<Pr
   const connection = withoutUndefined({ kubeconfig, context, cluster, clusterIdentifier, deleteUnreachable });
   const replacesConfigMaps = (mutable ?? process.env.PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE) !== "true";
   return { provider, connection, namespace, rendersYaml: directory !== undefined, replacesConfigMaps };
+}
+
+/** Whether Pulumi's state has the provider as it is now, which is not so in a preview of its replacement. Absent if it is not explicit. */
+export async function isStoredWithKubeconfig({ provider, connection }: ProviderSettings): Promise<boolean | undefined> {
+  return provider && connection.kubeconfig ? Boolean(await knownValueOf(provider.id)) : undefined;
 }
 
 /** Where a Kubernetes resource without a namespace would go. */

@@ -84,7 +84,7 @@ test("a new address is refused until the cluster has an identifier", async () =>
   expect(await box.kube.podUids()).toEqual(pods);
 });
 
-test("so is a new certificate authority", async () => {
+test("without a preview, a new certificate authority is refused once, and so is the way back", async () => {
   const { stack, kube } = await sandbox("provider");
   const config = JSON.parse(await kube.kubectl("config", "view", "--raw", "-o", "json"));
   const first = JSON.stringify(config);
@@ -100,9 +100,13 @@ test("so is a new certificate authority", async () => {
   };
   ok(await up({ kubeconfig: first }));
   const pods = await kube.podUids();
-  failed(await up({ kubeconfig: second }), "give the provider a clusterIdentifier");
-  for (const kubeconfig of [first, second]) ok(await up({ kubeconfig, clusterIdentifier: "lab" }));
-  expect(await kube.podUids()).toEqual(pods);
+  const objects = await kube.objects();
+  for (const kubeconfig of [second, first, second]) failed(await up({ kubeconfig }), "Keep the new settings");
+  expect(JSON.stringify(await stack.exportState())).not.toContain(config.users[0].user.token);
+  ok(await stack.preview());
+  ok(await stack.up());
+  expect(ok(await stack.up()).changes).toEqual({});
+  expect([await kube.podUids(), await kube.objects()]).toEqual([pods, objects]);
 });
 
 test("the revert of a killed upgrade is not green while the API server answers 503", async () => {

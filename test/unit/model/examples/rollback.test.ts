@@ -80,3 +80,18 @@ describe.each(SHAPES)("$kind under $managedBy", (shape) => {
     expect(starts.at(-1)).toContain("failsCheckpoints starts");
   });
 });
+
+test("if the checkpoint in the HA data is only the restored savepoint, a failed rollback names the restore that helps", async () => {
+  const setup = {
+    managedBy: "operator",
+    upgradeMode: "last-state",
+    rollsBack: true,
+    ticksPerCheckpoint: 20,
+    ticksPerOperatorPass: 2,
+  } as const;
+  const failedReads = { of: "flink", after: 10, count: 1000, status: 503 } as const;
+  const { result } = await play(setup, up(), up({ name: "stock" }), up({ version: "crashLoops" }, { failedReads }));
+  expect(result).toMatch(
+    /previous version failed too[^]*If the last job never took a checkpoint, add restore.*savepoint-/,
+  );
+});
