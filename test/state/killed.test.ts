@@ -31,12 +31,12 @@ test("destroy after a killed first up takes a savepoint", async () => {
   expect(await box.kube.runningJobs("counter")).toEqual(jobs);
 });
 
-test("so it does after a first up in which the cluster refused the ingress", async () => {
-  const { stack, kube, counter } = await sandbox("killed");
-  const spec = { hard: { "count/ingresses.networking.k8s.io": "0" } };
-  await kube.apply({ apiVersion: "v1", kind: "ResourceQuota", metadata: { name: "no-ingress" }, spec });
-  stack.write(application({ ingress: { template: "/ui" } }));
-  failed(await stack.up(), "no-ingress");
+test("so it does after a first up that failed at the ingress", async () => {
+  const { stack, counter } = await sandbox("killed");
+  // A fault that the check before the start cannot see.
+  const code = 'transform: { ingress: (_, options) => { options.import = namespace + "/absent"; } }';
+  stack.write(application({ ingress: { template: "/ui" }, code }));
+  failed(await stack.up(), "absent");
   await counter.read();
   expect(ok(await stack.destroy()).output).toContain("Final savepoint: ");
 });
