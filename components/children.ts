@@ -20,7 +20,7 @@ import type { ResolvedArguments } from "./resolvedArguments";
 import { declaredJobs } from "./declared";
 import { registerDynamic } from "./dynamicChildren";
 import { knownValueOf, outputOf } from "../sdk/pulumi/inputs";
-import { isStoredWithKubeconfig } from "../sdk/pulumi/providerSettings";
+import { storedProviderOf } from "../sdk/pulumi/providerSettings";
 import { untilRegistered, urnOf } from "../sdk/pulumi/registration";
 import type { Children } from "./expansion";
 import { generationIn, objectInputs, registerObjects, workloadsIn } from "./kubernetesChildren";
@@ -119,11 +119,11 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   const newJob = isJob(spec)
     ? { program, declared: await declaredJobs(), restores: restores.map(({ id }) => id) }
     : undefined;
-  const isProviderStored = await isStoredWithKubeconfig(settings);
+  const provider = await storedProviderOf(settings);
   const claim = registerDynamic(
     "Claim",
     name,
-    { ...common, place: target, candidate, newJob, isProviderStored, isRetained: retainOnDelete || undefined },
+    { ...common, ...provider, place: target, candidate, newJob, isRetained: retainOnDelete || undefined },
     after(...resources, settings.provider, cluster?.job),
   );
   const [imported, staysInPlace] = await Promise.all([

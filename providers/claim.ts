@@ -7,6 +7,7 @@ import type { LiveObjects } from "../sdk/ownership/liveObjects";
 import { isClaimDue, previewClaim, type HeldClaim } from "../sdk/ownership/previewClaim";
 import { releaseNames } from "../sdk/ownership/release";
 import { PartialFailure } from "../sdk/pulumi/providerErrors";
+import type { StoredProvider } from "../sdk/pulumi/providerSettings";
 import { sharesRecord } from "../sdk/record/names";
 import type { Target } from "../sdk/spec/types";
 import type { Clients } from "../sdk/status/clients";
@@ -14,18 +15,16 @@ import { checkFailure } from "../sdk/status/failure";
 import type { Checking, Methods, ReadingAndDeleting } from "./methods";
 import type { CommonProps, Operate } from "./operation";
 
-export interface ClaimInputs extends CommonProps, Pick<Claim, "candidate" | "isRetained" | "newJob"> {
+export interface ClaimInputs extends CommonProps, StoredProvider, Pick<Claim, "candidate" | "isRetained" | "newJob"> {
   place: Target;
   /** These two are added by `check`, as a preview takes the inputs for the outputs. */
   adopted?: Adopted;
   restAddress?: string;
   /** Added by `check` for a new resource. A component that an older library created gains no child. */
   hasFinalizer?: boolean;
-  /** Whether Pulumi's state has the explicit provider with these settings already. In a preview it may not. */
-  isProviderStored?: boolean;
 }
 
-export interface ClaimOutputs extends Omit<ClaimInputs, "candidate" | "newJob" | "isProviderStored"> {
+export interface ClaimOutputs extends Omit<ClaimInputs, "candidate" | "newJob" | keyof StoredProvider> {
   /** This name, and previous ones that a move has not yet left. */
   claimed: Target[];
   /** Which Kubernetes cluster the record is in. */
@@ -57,7 +56,7 @@ function importsOf(
 
 async function claim(clients: Clients, id: string, news: ClaimInputs, olds?: ClaimOutputs): Promise<ClaimOutputs> {
   const { claimed, adopted, recordUid } = await claimName(clients, claimOf(news), id, olds);
-  const { candidate, newJob, isProviderStored, ...kept } = news;
+  const { candidate, newJob, provider, isProviderStored, ...kept } = news;
   const home = { server: await clients.kubernetes.server(), recordUid };
   return {
     ...kept,
@@ -91,8 +90,10 @@ export const claimProvider = (operate: Operate): ClaimProvider => ({
         // It grows with the program, so it is stored only if it still has to be checked when the resource is created.
         const newJob = isNew && !isChecked ? news.newJob : undefined;
         const hasFinalizer = isNew || olds.hasFinalizer;
-        const isChanged = imports.adopted ?? imports.restAddress ?? news.newJob ?? hasFinalizer;
-        return isChanged ? { inputs: { ...news, ...imports, newJob, hasFinalizer } } : {};
+        // Pulumi compares another provider with the one that the objects have, in every run until they have moved.
+        const isProviderStored = news.isProviderStored && olds.provider === news.provider;
+        const isChanged = imports.adopted ?? imports.restAddress ?? news.newJob ?? hasFinalizer ?? news.provider;
+        return isChanged ? { inputs: { ...news, ...imports, newJob, hasFinalizer, isProviderStored } } : {};
       },
       { isImpatient: true },
     ),

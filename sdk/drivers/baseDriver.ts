@@ -95,7 +95,8 @@ export abstract class BaseDriver implements Driver {
     const goal = { ...goalOf(live, options.for), since: clients.now() };
     // The wait must still have the time to pass.
     const deadline = (): number => clients.now() + options.timeoutMs - options.stableForMs * 2;
-    const prover = options.proves && live.step !== "ready" ? new Prover(clients, deadline()) : undefined;
+    const needsProof = live.step !== "ready" || live.launch.isUnproven;
+    const prover = options.proves && needsProof ? new Prover(clients, deadline()) : undefined;
     let running: Running | undefined;
     const result = await waitUntil(clients, {
       ...options,

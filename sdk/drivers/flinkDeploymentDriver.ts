@@ -75,7 +75,9 @@ export class FlinkDeploymentDriver extends BaseDriver {
       if (!isSavepointOff) await this.withoutSavepointOnDeletion(target);
       isSavepointOff = true;
     };
-    if (resource?.spec?.flinkConfiguration?.[SAVEPOINT_ON_DELETION]) await turnSavepointOff();
+    // An application still runs here only if Flink cannot be asked, and then the operator's savepoint is the only one.
+    const mayTakeSavepoint = target.kind === "application" && resource?.status?.jobStatus?.state === "RUNNING";
+    if (resource?.spec?.flinkConfiguration?.[SAVEPOINT_ON_DELETION] && !mayTakeSavepoint) await turnSavepointOff();
     await this.clients.kubernetes.delete(customResourceAt(target));
     const deletedAt = this.clients.now();
     await untilRemoved(this.clients, target, this.questionWhileRemoving, async (observation) => {

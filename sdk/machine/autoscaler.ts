@@ -5,6 +5,7 @@ import type { Live } from "../record/record";
 import { PARALLELISM_OVERRIDES } from "../spec/autoscaler";
 import { unlessEmpty } from "../spec/tree";
 import type { Desired } from "./desired";
+import type { LaunchStatus } from "./observed";
 
 /** What the removed resource's autoscaler had chosen, unless the desired version turns it off or resets it. */
 export function choicesToKeep(old: Launch | undefined, { autoscaler }: Desired): Record<string, string> | undefined {
@@ -20,8 +21,10 @@ export function withChosenParallelism(launch: Launch, choices: Record<string, st
     : launch;
 }
 
-/** Once the job has run, the autoscaler supplies the same, and must be able to take it back. */
-export function withoutChosenParallelism(live: Live): Live {
+/** Once the job has run and the autoscaler holds its choices, it supplies the same, and must be able to take it back. */
+export function withoutChosenParallelism(live: Live, { operator }: LaunchStatus): Live {
   const { [PARALLELISM_OVERRIDES]: overrides, ...rest } = live.launch.configuration ?? {};
-  return overrides && hasRun(live) ? { ...live, launch: { ...live.launch, configuration: unlessEmpty(rest) } } : live;
+  return overrides && hasRun(live) && operator?.autoscaler
+    ? { ...live, launch: { ...live.launch, configuration: unlessEmpty(rest) } }
+    : live;
 }

@@ -25,7 +25,7 @@ export function recoveredRecord(owner: Owner, live: Live, restores: Restore[]): 
   const recovered: RolloutRecord = {
     ...EMPTY_RECORD,
     ownership: { status: "active", owner },
-    progress: asHavingRun(withLaunchFields(live, { origin, restore: undefined })),
+    progress: asHavingRun(withLaunchFields(live, { origin, restore: undefined, isUnproven: true })),
     searchFor: isSuspended ? "newer-state" : undefined,
     hasEverRun: true,
     mayLackRestores: true,

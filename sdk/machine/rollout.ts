@@ -70,7 +70,7 @@ function withoutStop(record: RolloutRecord, request: RolloutRequest, observed: O
     return upgradeByOperator(record, progress, request.desired, status, observed);
   if (reason) return undefined;
   const kept = withLaunchFields(
-    withoutChosenParallelism(withEndNoted(progress, status)),
+    withoutChosenParallelism(withEndNoted(progress, status), status),
     inPlaceFields(request.desired),
   );
   return { record: activated(withLive(record, kept)), action: { do: "awaitApply" } };

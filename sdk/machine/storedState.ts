@@ -72,10 +72,10 @@ function knownPaths(record: RolloutRecord): string[] {
   );
 }
 
-/** Where high availability keeps the graph of a submitted job, if that folder is the job's alone. */
-function graphsOf({ target, locations: { highAvailability } }: Desired): string | undefined {
+/** Where high availability keeps the graph of a submitted job, if that folder is the job's alone. A launch's id may follow. */
+function graphsOf({ target, haClusterId = target.name, locations: { highAvailability } }: Desired): string | undefined {
   const isOwn = target.kind === "application" && highAvailability?.includes(`/${target.namespace}`);
-  return isOwn ? `${highAvailability}/${target.name}` : undefined;
+  return isOwn ? `${highAvailability}/${haClusterId}` : undefined;
 }
 
 export function whereaboutsToSearch(record: RolloutRecord, request: StateRequest): Whereabouts[] {

@@ -40,7 +40,8 @@ function unwatched(live: Live): Live {
 
 function stepAfter(live: Live, { outcome }: EndOfWait): Live {
   const { launch } = live;
-  if (outcome.status === "passed") return { step: outcome.phase === "finished" ? "finished" : "ready", launch };
+  if (outcome.status === "passed")
+    return { step: outcome.phase === "finished" ? "finished" : "ready", launch: { ...launch, isUnproven: undefined } };
   // A restore whose job cannot write a checkpoint has not acted, and can still be taken back.
   const mayCountAsRun = outcome.fault.code === TIMEOUT || !launch.restore;
   const failedWhileRunning = outcome.phase === "running" && !hasRun(live) && mayCountAsRun;

@@ -1,10 +1,12 @@
 // The settings of a component's Kubernetes provider, whether that is explicit, inherited or the default.
 import * as pulumi from "@pulumi/pulumi";
 import { defaultNamespace, KubeconfigError, type Connection } from "../clients/connection";
+import { digest } from "../spec/digest";
 import { holdsUnknown, UNKNOWN } from "../spec/marks";
 import { valueAt, withoutUndefined } from "../spec/tree";
 import { knownValueOf } from "./inputs";
 import { internalsOf } from "./outputInternals";
+import { urnOf } from "./registration";
 
 export interface ProviderSettings {
   /** Absent for the default provider. */
@@ -42,9 +44,17 @@ export async function providerSettingsOf(component: pulumi.Resource): Promise<Pr
   return { provider, connection, namespace, rendersYaml: directory !== undefined, replacesConfigMaps };
 }
 
-/** Whether Pulumi's state has the provider as it is now, which is not so in a preview of its replacement. Absent if it is not explicit. */
-export async function isStoredWithKubeconfig({ provider, connection }: ProviderSettings): Promise<boolean | undefined> {
-  return provider && connection.kubeconfig ? Boolean(await knownValueOf(provider.id)) : undefined;
+export interface StoredProvider {
+  /** A digest of an explicit provider's URN. */
+  provider?: string;
+  /** Whether Pulumi's state has that provider with its present settings, which is not so in a preview of its replacement. */
+  isProviderStored?: boolean;
+}
+
+/** Empty unless the provider is explicit and has a kubeconfig. */
+export async function storedProviderOf({ provider, connection }: ProviderSettings): Promise<StoredProvider> {
+  if (!provider || !connection.kubeconfig) return {};
+  return { provider: digest(await urnOf(provider)), isProviderStored: Boolean(await knownValueOf(provider.id)) };
 }
 
 /** Where a Kubernetes resource without a namespace would go. */

@@ -89,6 +89,7 @@ export function launchInFormat1(live: Live): Launch1 {
     operatorUpgrade,
     fieldManager,
     autoscaler,
+    isUnproven,
     restore,
     isSameSubmission,
     rollsBackTo,

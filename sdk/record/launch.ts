@@ -89,6 +89,8 @@ export const LAUNCH = z.object({
   unusedRestores: z.array(RESTORE).optional(),
   /** Whether it is known to have newer state than its origin, even if no wait has passed. */
   hasOwnState: flag,
+  /** Whether its record was made again, so that it counts as having run although no wait is known to have passed. */
+  isUnproven: flag,
 
   /** The revision of the stable version, which is kept in a Secret. Present until a wait has passed. */
   rollsBackTo: text,

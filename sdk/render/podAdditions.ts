@@ -100,8 +100,10 @@ function fetchedUris(spec: ClusterSpec, template: V1PodTemplateSpec): string[] {
 function pluginAdditions(spec: ClusterSpec, role: Role, template: V1PodTemplateSpec, helper: Helper): Additions[] {
   const listed = [...new Set(spec.plugins)];
   const schemes = [spec.storage?.directory ?? "", ...fetchedUris(spec, template)].map((uri) => uri.split(":")[0] ?? "");
+  const downloads = spec.kind === "application" ? (programOf(spec).downloads ?? []) : [];
+  const fetchesFromS3 = downloads.some(({ uri }) => uri.startsWith("s3:"));
   const isServed = (scheme: string): boolean =>
-    scheme === "s3" && (hasOtherS3Plugin(spec, role) || schemes.includes("s3a"));
+    scheme === "s3" && (hasOtherS3Plugin(spec, role, fetchesFromS3) || schemes.includes("s3a"));
   const needed = schemes.flatMap((scheme) => (isServed(scheme) ? [] : pluginsFor(scheme).slice(0, 1)));
   const implied = [...new Set(needed)].filter((plugin) => !listed.includes(plugin));
   if (listed.length + implied.length === 0) return [];

@@ -89,8 +89,12 @@ const MAIN = `java.io.PrintStream result = new java.io.PrintStream("/dev/termina
         file.getFileSystem().create(file, FileSystem.WriteMode.OVERWRITE).close();
       } else if (args[i].equals("graphs")) {
         long time = 0;
-        for (FileStatus entry : list(new Path(args[++i])))
-          if (entry.getPath().getName().startsWith("submitted")) time = Math.max(time, entry.getModificationTime());
+        Path graphs = new Path(args[++i]);
+        String ofAnyLaunch = java.util.regex.Pattern.quote(graphs.getName()) + "(-[0-9a-f]{12})?";
+        for (FileStatus folder : list(graphs.getParent()))
+          if (folder.getPath().getName().matches(ofAnyLaunch))
+            for (FileStatus entry : list(folder.getPath()))
+              if (entry.getPath().getName().startsWith("submitted")) time = Math.max(time, entry.getModificationTime());
         lines.append("submitted " + time + "\\n");
       } else {
         try {

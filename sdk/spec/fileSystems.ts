@@ -19,15 +19,19 @@ export const schemeOf = (uri: string): string | undefined => /^([a-z][a-z\d+.-]*
 /** The image's entry point turns on the jars that this variable names. */
 export const PLUGINS_VARIABLE = "ENABLE_BUILT_IN_PLUGINS";
 
-/** Whether the program has chosen another plugin than Presto's for s3://. Of two, Flink takes either. */
-export function hasOtherS3Plugin(spec: ClusterSpec, role: Role): boolean {
+/**
+ * Whether the program has chosen another plugin than Presto's for s3://. Of two, Flink takes either. A choice in Flink's
+ * own keys does not reach an init container, so it does not count if one has to read from S3.
+ */
+export function hasOtherS3Plugin(spec: ClusterSpec, role: Role, isReadByInitContainer = false): boolean {
   const { env, flinkConfiguration, plugins } = spec;
   const inTemplate = mainContainerOf(podTemplateOf(spec, role))?.env;
   const choices = [
     plugins,
     env?.[PLUGINS_VARIABLE],
     Array.isArray(inTemplate) && inTemplate.find((variable) => variable?.name === PLUGINS_VARIABLE)?.value,
-    flinkConfiguration?.[`containerized.${role === "jobManager" ? "master" : "taskmanager"}.env.${PLUGINS_VARIABLE}`],
+    !isReadByInitContainer &&
+      flinkConfiguration?.[`containerized.${role === "jobManager" ? "master" : "taskmanager"}.env.${PLUGINS_VARIABLE}`],
   ];
   return /s3-fs-(hadoop|native)/.test(JSON.stringify(choices));
 }

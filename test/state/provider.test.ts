@@ -106,6 +106,10 @@ test("without a preview, a new certificate authority is refused once, and so is 
   ok(await stack.preview());
   ok(await stack.up());
   expect(ok(await stack.up()).changes).toEqual({});
+
+  // With another provider resource, no later run would leave the objects alone.
+  stack.write(program({ kubeconfig: first }).replace('"own"', '"other"'));
+  for (let run = 0; run < 2; run++) failed(await stack.up(), "give the provider a clusterIdentifier");
   expect([await kube.podUids(), await kube.objects()]).toEqual([pods, objects]);
 });
 

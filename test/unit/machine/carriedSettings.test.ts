@@ -59,7 +59,8 @@ describe("the autoscaler's choices", () => {
   test("are in the new resource until its job has run", () => {
     const { launch, objects } = launched(scaled, undefined, (one) => withChosenParallelism(one, choices));
     expect(objects.resource.spec.flinkConfiguration[KEY]).toBe("abc:4");
-    const after = (step) => withoutChosenParallelism({ step, launch }).launch.configuration?.[KEY];
-    expect([after("starting"), after("ready")]).toEqual(["abc:4", undefined]);
+    const after = (step, operator = { autoscaler: { choices } }) =>
+      withoutChosenParallelism({ step, launch }, { operator }).launch.configuration?.[KEY];
+    expect([after("starting"), after("ready", {}), after("ready")]).toEqual(["abc:4", "abc:4", undefined]);
   });
 });

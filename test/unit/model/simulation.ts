@@ -13,6 +13,7 @@ import {
   judgePreview,
   NAME_IN_USE,
   OPERATOR_WOULD_REJECT,
+  SPARES_NEIGHBOUR,
 } from "./expectations";
 import { Judge } from "./judge";
 import { applyByHand } from "./kubernetes";
@@ -35,6 +36,8 @@ export class Simulation {
   private options: Options = {};
   private isAdoptingJob = false;
   private readonly neighbours = new Stack("neighbours");
+  /** Those that have won a session cluster, and may not delete it while jobs that a destroy left behind run there. */
+  private readonly heldRivals: Stack[] = [];
   private neighbourVersion?: "good" | "better" | "destroyed";
 
   constructor(
@@ -136,7 +139,8 @@ export class Simulation {
     if (other !== "rival") return other === "itself" ? ofSecond : ofFirst;
     if (ofFirst === "green" && ofSecond === "green") this.universe.violated("two stacks own one job");
     this.author.keepNames();
-    await this.perform(this.newRun(), (clients) => rival.destroy(clients));
+    const destroyed = await this.perform(this.newRun(), (clients) => rival.destroy(clients));
+    if (SPARES_NEIGHBOUR.test(destroyed)) this.heldRivals.push(rival);
     this.author.sawDestroy();
     return ofFirst;
   }
@@ -297,6 +301,10 @@ export class Simulation {
     universe.settle();
     if (this.neighbourVersion) await this.perform(this.newRun(), (clients) => this.neighbours.destroy(clients));
     this.neighbourVersion = "destroyed";
+    for (const rival of this.heldRivals.splice(0)) {
+      this.accidents.stopByHand(author.program.name);
+      await this.perform(this.newRun(), (clients) => rival.destroy(clients));
+    }
     await this.refresh();
     if ((await this.upAsAdvised(author.goodProgram())) === "green") return;
     if ((await this.upAsAdvised("restore-latest")) === "green") return;

@@ -70,6 +70,14 @@ test.each([
     false,
   ],
   ["Flink's keys", { flinkConfiguration: { "containerized.master.env.ENABLE_BUILT_IN_PLUGINS": HADOOP } }, false],
+  [
+    "only Flink's keys, which an init container does not see,",
+    {
+      flinkConfiguration: { "containerized.master.env.ENABLE_BUILT_IN_PLUGINS": HADOOP },
+      job: { dependencies: ["s3://b/a.jar"] },
+    },
+    true,
+  ],
   ["nothing", { env: { ENABLE_BUILT_IN_PLUGINS: "flink-gs-fs-hadoop-2.2.1.jar" } }, true],
 ])("if %s turns Hadoop's S3 plugin on, whether Presto's is added", (_, args, isAdded) => {
   expect(JSON.stringify(render(application({ ...STORAGE, ...args }).spec).jobManager).includes("s3-fs-presto?")).toBe(

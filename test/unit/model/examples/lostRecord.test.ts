@@ -78,3 +78,9 @@ test("a restore that has acted under a previous name does not act again once the
   expect(result).toContain("whether the program's restore has been applied before.");
   expect(starts).toHaveLength(3);
 });
+
+test("a version that has failed its proof is not green because its record is lost", async () => {
+  const setup = { proves: true, ticksPerCheckpoint: 20 };
+  const { result } = await play(setup, up(), up({ version: "failsCheckpoints" }), deleteRecord, up());
+  expect(result).toContain("The sink cannot flush.");
+});
