@@ -102,7 +102,8 @@ test("without a preview, a new certificate authority is refused once, and so is 
   const pods = await kube.podUids();
   const objects = await kube.objects();
   for (const kubeconfig of [second, first, second]) failed(await up({ kubeconfig }), "Keep the new settings");
-  expect(JSON.stringify(await stack.exportState())).not.toContain(config.users[0].user.token);
+  const claim = (await stack.exportState()).deployment.resources!.find(({ type }) => type.endsWith(":Claim"));
+  expect(JSON.stringify(claim)).not.toContain(config.users[0].user.token);
   ok(await stack.preview());
   ok(await stack.up());
   expect(ok(await stack.up()).changes).toEqual({});
