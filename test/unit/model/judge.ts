@@ -5,6 +5,7 @@ import type { Accidents } from "./accidents";
 import type { Author } from "./author";
 import type { Race, Result } from "./commands";
 import { isSessionClusterDown, mustSurvive, runsAsWritten, SPARES_NEIGHBOUR } from "./expectations";
+import { EMPTY } from "./oracle";
 import type { Program } from "./program";
 import type { Stack } from "./pulumi";
 import { isFaultless, losesJobManager, type Faults } from "./run";
@@ -97,9 +98,11 @@ export class Judge {
     const isUnmarked = setup.isAppliedByHand && !/\/final-|\/default\.\w+\//.test(newest);
     const { name, clusterName } = this.author.program;
     const folders = setup.kind === "application" ? `/default/${name}/` : `/default/${clusterName}/`;
-    const isHere = newest.includes(folders) && (setup.kind === "application" || isMarkedAs(name, newest));
-    const isElsewhere = this.author.hasRenamed && !isHere;
-    if (isElsewhere || (isUnmarked && setup.kind === "sessionJob")) oracles.main.mayStartEmpty();
+    const isHere = (path: string) => path.includes(folders) && (setup.kind === "application" || isMarkedAs(name, path));
+    const isElsewhere = this.author.hasRenamed && !isHere(newest);
+    const newestHere = oracles.main.history.findLast(({ path }) => isHere(path) && storage.has(path));
+    if (isElsewhere && newestHere) oracles.main.mayStartFrom(newestHere.path);
+    if (isElsewhere || (isUnmarked && setup.kind === "sessionJob")) oracles.main.mayStartFrom(EMPTY);
     oracles.main.acceptWhatIsLeft(storage);
   }
 }

@@ -35,8 +35,8 @@ export class Oracle {
     this.awaitedRestore = from;
   }
 
-  mayStartEmpty(): void {
-    this.restores.push(EMPTY);
+  mayStartFrom(path: string): void {
+    this.restores.push(path);
   }
 
   /** A restore to "latest" asks for the newest state that is still there. */
