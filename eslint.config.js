@@ -28,7 +28,7 @@ const layers = [
 const pureLayers = ["sdk/preview", "sdk/machine", "sdk/render", "sdk/spec"];
 
 const PULUMI_INTERNALS = {
-  regex: "^@pulumi/(pulumi|policy|kubernetes)/|/pulumi/outputInternals$",
+  regex: "^@pulumi/(pulumi|policy|kubernetes)/(?!types/input$)|/pulumi/outputInternals$",
   message: "Only sdk/pulumi may touch Pulumi's internals. See docs/pulumi-internals.md.",
 };
 const PULUMI_PACKAGES = { regex: "^@pulumi/", message: "In sdk, only sdk/pulumi may import Pulumi's packages." };

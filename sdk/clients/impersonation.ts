@@ -1,5 +1,6 @@
 // Impersonation beyond the user's name, which is all of it that the client library sends.
 import type { KubeConfig } from "@kubernetes/client-node";
+import type { RequestOptions } from "node:https";
 
 /** A user's entry, as a kubeconfig has it. */
 export interface Impersonating {
@@ -25,7 +26,7 @@ export function sendWithEveryRequest(config: KubeConfig, headers: RepeatedHeader
   const lines = Object.entries(headers).flatMap(([name, values]) => values.map((value) => [name, value]));
   if (lines.length === 0) return;
   const applyToOptions = config.applyToHTTPSOptions.bind(config);
-  config.applyToHTTPSOptions = async (options) => {
+  config.applyToHTTPSOptions = async (options: RequestOptions) => {
     await applyToOptions(options);
     options.headers = { ...options.headers, ...headers };
   };
