@@ -2,8 +2,7 @@
 import type { V1ConfigMap, V1Pod, V1Secret } from "@kubernetes/client-node";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { parse as parseYaml } from "yaml";
-import { CONFIG_VOLUME } from "../render/objects";
-import { SECRETS_CONTAINER } from "../render/podAdditions";
+import { CONFIG_VOLUME, SECRETS_CONTAINER } from "../render/objects";
 import { mainContainerOf } from "../spec/podTemplates";
 import { mapLeaves } from "../spec/tree";
 import type { Configuration } from "../spec/types";

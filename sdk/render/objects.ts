@@ -45,6 +45,7 @@ export const PREREQUISITES: readonly Part[] = ["serviceAccount"];
 
 export const OPERATOR_API_VERSION = "flink.apache.org/v1beta1";
 export const LAUNCH_ANNOTATION = "pulumi-flink/launch";
+export const SECRETS_CONTAINER = "flink-secrets";
 export const CONFIG_VOLUME = "flink-config-volume";
 export const CONFIG_DIRECTORY = "/opt/flink/conf";
 

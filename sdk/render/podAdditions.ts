@@ -9,7 +9,7 @@ import type { ClusterSpec, Role, Setting } from "../spec/types";
 import type { Additions, Helper } from "./additions";
 import { withWorkerPool } from "./beam";
 import { fileAdditions } from "./jobFiles";
-import { CONFIG_DIRECTORY, CONFIG_VOLUME, literal } from "./objects";
+import { CONFIG_DIRECTORY, CONFIG_VOLUME, literal, SECRETS_CONTAINER } from "./objects";
 import { contextForClaim } from "./podSecurity";
 import { programOf } from "./program";
 import { resourcesOf } from "./resources";
@@ -122,8 +122,6 @@ function pluginAdditions(spec: ClusterSpec, role: Role, template: V1PodTemplateS
     },
   ];
 }
-
-export const SECRETS_CONTAINER = "flink-secrets";
 
 function secretAdditions(spec: ClusterSpec, helper: Helper): Additions[] {
   const secrets = Object.entries(spec.flinkConfiguration ?? {}).filter(([, setting]) => typeof setting !== "string");

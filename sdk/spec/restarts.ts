@@ -26,15 +26,27 @@ function isOverriddenStorage([field]: Path, before: Spec, after: Spec): boolean 
   const [old, next] = [before.storage, after.storage].map((storage) => ({
     configuration: configurationOf({ ...after, storage }),
     claimName: storage?.claimName,
+    isOnOneNode: storage?.accessMode === "ReadWriteOnce",
     // It decides which plugin the pods get.
     scheme: storage?.directory?.split(":")[0],
   }));
   return digest(old) === digest(next);
 }
 
+/** Without the operator, the pods are restricted anyway. */
+function isDefaultPodSecurity([field]: Path, before: Spec, after: Spec): boolean {
+  const isDefault = (spec: Spec): boolean => isCluster(spec) && (spec.podSecurity ?? "restricted") === "restricted";
+  return field === "podSecurity" && after.managedBy === "pulumi" && isDefault(before) && isDefault(after);
+}
+
 /** Whether a field that restarts other jobs has no say in this one. */
 function isWithoutEffect(path: Path, before: Spec, after: Spec): boolean {
-  return isIgnoredKey(path, before, after) || isUnusedStore(path, after) || isOverriddenStorage(path, before, after);
+  return (
+    isIgnoredKey(path, before, after) ||
+    isUnusedStore(path, after) ||
+    isOverriddenStorage(path, before, after) ||
+    isDefaultPodSecurity(path, before, after)
+  );
 }
 
 /** Flink then takes whatever TaskManagers there are, and the operator only changes their number. */

@@ -29,7 +29,7 @@ test("a name is not taken for free when the operator's resources may not be read
   fs.writeFileSync(kubeconfig, await deployerKubeconfig(box));
   await box.stack.setConfig({ "kubernetes:kubeconfig": kubeconfig, "kubernetes:context": "deployer" });
   box.stack.write(application());
-  failed(await box.stack.up(), "Whether a FlinkDeployment already runs", "cannot get resource");
+  failed(await box.stack.up(), "may not check whether a FlinkDeployment already runs", "cannot get resource");
   expect(await box.kube.objects()).toEqual([]);
 });
 

@@ -125,6 +125,10 @@ export const FIELD_CHANGES: FieldChange[] = [
   change("storage.directory", "s3://state/a", "s3://state/b"),
   change("storage.directory", "s3://state/a", "gs://state/a"),
   change("storage.claimName", "one", "other", { storage: undefined }),
+  change("storage.accessMode", "ReadWriteOnce", "ReadWriteMany", {
+    storage: { directory: undefined, claimName: "one" },
+  }),
+  change("podSecurity", "restricted", "openshift"),
   change("storage.checkpointInterval", "2 min", "3 min", STORAGE),
   change("storage.highAvailability", false, undefined, STORAGE),
   change("env", { REGION: "a" }, { REGION: "b" }),
