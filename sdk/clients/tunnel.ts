@@ -10,9 +10,7 @@ import { ApiError, messageOf, parseJson } from "./errors";
 import { withTimeout, type Session } from "./session";
 
 /** What a request needs of the Kubernetes client. */
-export interface ApiServer {
-  /** The same for all clients of one cluster. */
-  patient: object;
+interface ApiServer {
   session(): Promise<Session>;
   server(): Promise<string>;
   renewCredentials(): void;

@@ -6,6 +6,7 @@ import { PARALLELISM_OVERRIDES } from "../spec/autoscaler";
 import { unlessEmpty } from "../spec/tree";
 import type { Desired } from "./desired";
 import type { LaunchStatus } from "./observed";
+import { withLaunchFields } from "./transitions";
 
 /** What the removed resource's autoscaler had chosen, unless the desired version turns it off or resets it. */
 export function choicesToKeep(old: Launch | undefined, { autoscaler }: Desired): Record<string, string> | undefined {
@@ -25,6 +26,6 @@ export function withChosenParallelism(launch: Launch, choices: Record<string, st
 export function withoutChosenParallelism(live: Live, { operator }: LaunchStatus): Live {
   const { [PARALLELISM_OVERRIDES]: overrides, ...rest } = live.launch.configuration ?? {};
   return overrides && hasRun(live) && operator?.autoscaler
-    ? { ...live, launch: { ...live.launch, configuration: unlessEmpty(rest) } }
+    ? withLaunchFields(live, { configuration: unlessEmpty(rest) })
     : live;
 }

@@ -61,6 +61,9 @@ function withNewestOfAnyJob(
   return "found" in result ? use(result.found.newest?.path) : failing(searchFault(stateOf(record), result.failure));
 }
 
+const wantsLatest = (record: RolloutRecord, { desired }: StateRequest): boolean =>
+  pendingRestore(record, desired)?.from === "latest";
+
 const goneSavepointWarning = (path: string): Message =>
   warn(
     `The job's last known savepoint is gone from storage: ${path}. The newest state that is left may be older, so the job may repeat output that it has already written.`,
@@ -72,12 +75,11 @@ function withOwnState(record: RolloutRecord, request: StateRequest, stored: Foun
     return withOwnState(settleRestore({ ...record, searchFor: undefined }), request, stored);
 
   const found = withoutLeftBehind(withLostOrigin(stored, request), record.restores.at(-1), whereabouts);
-  const wantsLatest = pendingRestore(record, request.desired)?.from === "latest";
-  const gone = wantsLatest ? goneSavepointOf(record, request, found) : undefined;
+  const gone = wantsLatest(record, request) ? goneSavepointOf(record, request, found) : undefined;
   const warnings = gone ? [goneSavepointWarning(gone)] : [];
   if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: warnings };
   const newer = withNewerState(record, found);
-  const next = wantsLatest ? withConfirmedState(newer, found) : newer;
+  const next = wantsLatest(record, request) ? withConfirmedState(newer, found) : newer;
   const path = next === record || gone ? undefined : pathOf(stateOf(next));
   const messages = path ? [info(`Found newer state in storage: ${path}`)] : warnings;
   return { record: next, messages };
@@ -131,13 +133,13 @@ function mayActAgain(record: RolloutRecord, request: StateRequest, doubtedRestor
 export function findState(record: RolloutRecord, request: StateRequest, observed: Observed): FoundState {
   const { desired, isLost } = request;
   const keepsState = desired.upgradeMode !== "stateless";
-  const wantsLatest = (one: RolloutRecord): boolean => pendingRestore(one, desired)?.from === "latest";
   // A job that is created suspended needs no state yet, and may have no room for a pod.
   const isMoving = !isSameTarget(launchOf(record)?.target ?? desired.target, desired.target);
-  const canWait = desired.isSuspended && isUnrecorded(record) && !wantsLatest(record) && !isLost && !isMoving;
+  const canWait = desired.isSuspended && isUnrecorded(record) && !wantsLatest(record, request) && !isLost && !isMoving;
   if (keepsState && canWait) return { record: { ...record, searchFor: "any-state" }, messages: [] };
 
-  const lacksLatest = wantsLatest(record) && (!pathOf(stateOf(record)) || fallbackOf(stateOf(record)) !== undefined);
+  const lacksLatest =
+    wantsLatest(record, request) && (!pathOf(stateOf(record)) || fallbackOf(stateOf(record)) !== undefined);
   const isDue = keepsState && (record.searchFor || isUnrecorded(record, request) || lacksLatest);
   const searched: FoundState = isDue ? searchStorage(record, request, observed) : { record, messages: [] };
   if (searched.unfinished) return searched;
@@ -146,7 +148,7 @@ export function findState(record: RolloutRecord, request: StateRequest, observed
     return failing(unnotedRestoreFault(stateOf(searched.record)), doubtedRestores);
 
   const settled = settleRestore({ ...searched.record, searchFor: undefined, doubtedRestores: undefined });
-  if (!wantsLatest(settled) || pathOf(lastKnown(stateOf(settled)))) return { ...searched, record: settled };
+  if (!wantsLatest(settled, request) || pathOf(lastKnown(stateOf(settled)))) return { ...searched, record: settled };
   return withNewestOfAnyJob(record, request, observed, (newest) =>
     failing(noLatestFault(stateSearchOf(record, request), newest)),
   );

@@ -36,8 +36,7 @@ function noteCustomResource(record: RolloutRecord, { isRemoved, status }: Observ
   if (!traitsOf(launch).hasCustomResource) return undefined;
   if (!status) return observe(record, launch);
   const { fieldManager = launch.fieldManager, autoscaler = launch.autoscaler } = status.operator ?? {};
-  const isNoted = autoscaler === launch.autoscaler || digest(autoscaler) === digest(launch.autoscaler);
-  if (fieldManager === launch.fieldManager && isNoted) return undefined;
+  if (fieldManager === launch.fieldManager && digest(autoscaler) === digest(launch.autoscaler)) return undefined;
   return { record: withLive(record, withLaunchFields(progress.was, { fieldManager, autoscaler })), action: CONTINUE };
 }
 

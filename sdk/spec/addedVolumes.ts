@@ -28,10 +28,10 @@ function volumesOfJob(spec: ApplicationSpec): AddedVolume[] {
 
 function pluginsOf(spec: ClusterSpec, role: Role): string[] {
   const { plugins = [], storage } = spec;
-  const serving = pluginsFor(schemeOf(storage?.directory ?? "") ?? "");
+  const scheme = schemeOf(storage?.directory ?? "") ?? "";
+  const serving = pluginsFor(scheme);
   const isServed =
-    plugins.some((plugin) => serving.includes(plugin)) ||
-    (schemeOf(storage?.directory ?? "") === "s3" && hasOtherS3Plugin(spec, role));
+    plugins.some((plugin) => serving.includes(plugin)) || (scheme === "s3" && hasOtherS3Plugin(spec, role));
   return isServed ? plugins : [...plugins, ...serving.slice(0, 1)];
 }
 
