@@ -38,6 +38,12 @@ conda_prefix() {
   stamp "$prefix/.stamp" "$*"
 }
 
+# unpack URL DIRECTORY [TAR_ARGUMENT]...
+unpack() {
+  mkdir -p "$2"
+  curl -fsSL --connect-timeout 10 "$1" | tar -xz -C "$2" "${@:3}"
+}
+
 npm_dependencies() {
   [[ -f $checkout/node_modules/.package-lock.json ]] && return
   say "installing npm dependencies"

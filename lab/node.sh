@@ -37,6 +37,7 @@ await() {
 }
 
 make_network() {
+  [[ -d /proc/sys/net/bridge ]] || modprobe br_netfilter
   ip netns add "$NETNS"
   in_node ip link set lo up
   in_node ip link add node0 type bridge

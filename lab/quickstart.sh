@@ -22,10 +22,8 @@ download_pulumi() {
   arch=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
   say "downloading Pulumi $version"
   rm -rf "$folder.tmp"
-  mkdir -p "$folder.tmp"
-  curl -fsSL --connect-timeout 10 -o "$folder.tmp/archive" \
-    "${LAB_PULUMI_RELEASES:-https://get.pulumi.com/releases/sdk}/pulumi-v$version-$system-$arch.tar.gz" &&
-    tar -xzf "$folder.tmp/archive" -C "$folder.tmp" --strip-components 1 && rm "$folder.tmp/archive" && mv "$folder.tmp" "$folder"
+  unpack "${LAB_PULUMI_RELEASES:-https://get.pulumi.com/releases/sdk}/pulumi-v$version-$system-$arch.tar.gz" \
+    "$folder.tmp" --strip-components 1 && mv "$folder.tmp" "$folder"
 }
 
 find_pulumi() {
