@@ -1,6 +1,7 @@
 // Pulumi does not delete a resource whose creation was killed. So if a run is killed in a job's first wait, this child,
 // which is created at once and just before that wait, stops the job before a destroy deletes its objects.
-import { deleteJob, noteFinalizer } from "../sdk/lifecycle/delete";
+import { deleteJob } from "../sdk/lifecycle/delete";
+import { noteFinalizer } from "../sdk/lifecycle/noteFinalizer";
 import { isGivenUp } from "../sdk/ownership/clusterChange";
 import { digest } from "../sdk/spec/digest";
 import type { JobSpec, Target } from "../sdk/spec/types";

@@ -13,7 +13,7 @@ import { quote, type Secrets } from "../status/quote";
 /** A report with the secrets that its texts may hold, or why there is none. */
 export type Rehearsed = { report: RehearsalReport; secrets?: Secrets } | { failure: string[] };
 
-export interface Verdict {
+export interface RehearsalResult {
   refusal?: Explanation;
   warnings: string[];
 }
@@ -24,7 +24,9 @@ const OF_THE_REHEARSAL = /java\.lang\.(OutOfMemoryError|StackOverflowError)|^Mem
 const OF_INPUT_OR_OUTPUT = /\bjava\.(io|net|nio|sql)\.|(Connection\w*|OS|URL|Timeout|Operational|FileNotFound)Error\b/;
 const OF_NEWER_FLINK = /Unrecognized checkpoint version/;
 
-const unrehearsed = (why: string): Verdict => ({ warnings: [`The new version could not be rehearsed. ${why}`] });
+const unrehearsed = (why: string): RehearsalResult => ({
+  warnings: [`The new version could not be rehearsed. ${why}`],
+});
 
 /** The class of the innermost exception. Its message may differ from run to run. */
 function kindOfFailure({ main, trace = "" }: RehearsalReport): string | undefined {
@@ -58,7 +60,7 @@ function fixOf({ kind, saved }: Misfit, { job }: JobSpec): string {
   return `${keep}, or set job.allowNonRestoredState to drop that state.`;
 }
 
-function judgeMisfits(misfits: Misfit[], spec: JobSpec, secrets: Secrets | undefined): Verdict {
+function judgeMisfits(misfits: Misfit[], spec: JobSpec, secrets: Secrets | undefined): RehearsalResult {
   const describe = (misfit: Misfit): string => quote(describeMisfit(misfit), secrets).join();
   const isDropped = ({ kind }: Misfit): boolean => kind === "gone" && allowsNonRestoredState(spec);
   const refused = misfits.filter((one) => !isDropped(one));
@@ -76,7 +78,7 @@ function judgeState(
   spec: JobSpec,
   secrets: Secrets | undefined,
   old?: RehearsalReport,
-): Verdict {
+): RehearsalResult {
   const { unreadableState, misfits = [], flinkVersion } = report;
   if (unreadableState && OF_NEWER_FLINK.test(unreadableState)) {
     const summary = `The job's state was written by a newer Flink, and Flink ${flinkVersion} cannot read it.`;
@@ -119,7 +121,7 @@ function doubtAbout(report: RehearsalReport, spec: JobSpec, old: Rehearsed | und
 }
 
 /** `old` is the rehearsal of the version that runs. What fails in both is taken for a fault of the rehearsal. */
-export function judgeRehearsal(rehearsed: Rehearsed, spec: JobSpec, old?: Rehearsed): Verdict {
+export function judgeRehearsal(rehearsed: Rehearsed, spec: JobSpec, old?: Rehearsed): RehearsalResult {
   if ("failure" in rehearsed) return unrehearsed(rehearsed.failure.join(" "));
   const { report, secrets } = rehearsed;
   if (report.main === "executed")

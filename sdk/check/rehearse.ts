@@ -7,13 +7,13 @@ import type { RehearsalRequest } from "../render/rehearsal";
 import type { ApplicationSpec, SessionJobSpec } from "../spec/types";
 import type { Clients } from "../status/clients";
 import { checkFailure } from "../status/failure";
-import { judgeRehearsal, type Verdict } from "./judgeRehearsal";
+import { judgeRehearsal, type RehearsalResult } from "./judgeRehearsal";
 import { rehearseInPod } from "./rehearseInPod";
 import { rehearseOnCluster } from "./rehearseOnCluster";
 
 const REHEARSING = "rehearsing the new version";
 
-function conclude({ report }: Clients, { refusal, warnings }: Verdict): void {
+function conclude({ report }: Clients, { refusal, warnings }: RehearsalResult): void {
   if (refusal) throw checkFailure(refusal);
   for (const warning of warnings) report.warn(warning);
 }
@@ -26,12 +26,12 @@ export async function rehearseApplication(
 ): Promise<void> {
   clients.report.progress(REHEARSING);
   const rehearsed = await rehearseInPod(clients, spec, objects, { states });
-  const verdict = judgeRehearsal(rehearsed, spec);
-  if ("failure" in rehearsed || running?.spec.kind !== "application") return conclude(clients, verdict);
+  const result = judgeRehearsal(rehearsed, spec);
+  if ("failure" in rehearsed || running?.spec.kind !== "application") return conclude(clients, result);
 
   // Before Flink 2, only the old version knows what the operators that are gone were called.
   const unnamed = (rehearsed.report.misfits ?? []).filter(({ name }) => !name).map(({ id }) => id);
-  if (!verdict.refusal && unnamed.length === 0) return conclude(clients, verdict);
+  if (!result.refusal && unnamed.length === 0) return conclude(clients, result);
   clients.report.progress("rehearsing the version that runs, to compare");
   const old = await rehearseInPod(clients, running.spec, objectsOf(running), {
     states: ownStates,

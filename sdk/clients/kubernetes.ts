@@ -1,5 +1,5 @@
 // The Kubernetes API, with the retries and token renewal that every caller needs.
-import type { KubernetesObject } from "@kubernetes/client-node";
+import type { KubernetesObject, V1DeleteOptions } from "@kubernetes/client-node";
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withoutUndefined, type Path } from "../spec/tree";
@@ -40,6 +40,11 @@ export function pathOf({ type, namespace }: Scope): string {
 
 function pathOfObject({ metadata, ...type }: ObjectName): string {
   return `${pathOf({ type, namespace: metadata.namespace })}/${encodeURIComponent(metadata.name)}`;
+}
+
+export interface Field {
+  path: Path;
+  value: unknown;
 }
 
 export class Kubernetes {
@@ -181,11 +186,14 @@ export class Kubernetes {
     );
   }
 
-  /** Unlike a merge, this drops whatever else each field held. It does nothing if the object is gone. */
-  async setFields(name: ObjectName, fields: { path: Path; value: unknown }[], fieldManager: string): Promise<void> {
+  /** Unlike a merge, this drops whatever else each field held. It does nothing if the object is gone, and fails unless `onlyIf` holds. */
+  async setFields(name: ObjectName, fields: Field[], fieldManager: string, onlyIf: Field[] = []): Promise<void> {
     const pointerTo = (path: Path): string =>
       path.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
-    const operations = fields.map(({ path, value }) => ({ op: "add", path: pointerTo(path), value }));
+    const operations = [
+      ...onlyIf.map(({ path, value }) => ({ op: "test", path: pointerTo(path), value })),
+      ...fields.map(({ path, value }) => ({ op: "add", path: pointerTo(path), value })),
+    ];
     const bytes = Buffer.from(JSON.stringify(operations));
     await this.requestObject({
       method: "PATCH",
@@ -196,8 +204,10 @@ export class Kubernetes {
     });
   }
 
-  async delete(name: ObjectName, gracePeriodSeconds?: number): Promise<void> {
-    await this.unlessAbsent(({ objects }) => objects.delete(name, undefined, undefined, gracePeriodSeconds));
+  async delete(name: ObjectName, options?: V1DeleteOptions): Promise<void> {
+    await this.unlessAbsent(({ objects }) =>
+      objects.delete(name, undefined, undefined, undefined, undefined, undefined, options),
+    );
   }
 
   wholeLog(namespace: string, name: string, container: string): Promise<string> {

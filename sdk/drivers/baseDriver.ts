@@ -25,7 +25,7 @@ import { judge } from "../status/judge";
 import type { Observation } from "../status/observation";
 import { runningAfter, type Running } from "../status/running";
 import { observeReliably, waitUntil, type WaitResult } from "../status/wait";
-import type { Driver, ObserveOptions, Refusal, Version } from "./driver";
+import type { Driver, ObserveOptions, Refusal, Version, RefuseIfChanged } from "./driver";
 import { clearHighAvailability, jobsInHaData, newestHaCheckpoint } from "./highAvailability";
 import { deploymentAt, objectThatRuns } from "./objects";
 import { Prover } from "./prover";
@@ -42,7 +42,7 @@ export abstract class BaseDriver implements Driver {
     observation: Observation,
     remembered: Remembered,
   ): Promise<Identity | undefined>;
-  abstract remove(launch: Launch, haData: HaData): Promise<void>;
+  abstract remove(launch: Launch, haData: HaData, refuseIfChanged: RefuseIfChanged): Promise<void>;
 
   async observe(launch: Launch, { triggerId }: ObserveOptions = {}): Promise<LaunchStatus> {
     const observation = await observeReliably(this.clients, launch.target, { jobId: launch.jobId, triggerId });

@@ -1,6 +1,7 @@
 // What a rollout does differently for an application, a session job and a session cluster under each manager.
 import type { SecretData } from "../check/trialSecret";
 import type { SavepointRequest } from "../clients/flinkTypes";
+import type { PodPort } from "../clients/tunnel";
 import type { HaData, RunningJob } from "../machine/decision";
 import type { EndOfWait, LaunchStatus, SubmitResult } from "../machine/observed";
 import type { Rehearsal } from "../machine/rehearsal";
@@ -37,6 +38,9 @@ export interface ObserveOptions {
 /** The root cause, if Flink refuses a request. What came of one that it took is for the next observation to tell. */
 export type Refusal = string[] | undefined;
 
+/** Throws if another run has written the record. What was read before this passes is not that run's. */
+export type RefuseIfChanged = () => Promise<void>;
+
 export interface Driver {
   /** Paces the loop that calls it. */
   observe(launch: Launch, options?: ObserveOptions): Promise<LaunchStatus>;
@@ -53,13 +57,15 @@ export interface Driver {
   savepoint(job: RunningJob, request: SavepointRequest): Promise<Refusal>;
   cancel(job: RunningJob): Promise<Refusal>;
   /** Returns once nothing is left that could run the launch. */
-  remove(launch: Launch, haData: HaData): Promise<void>;
+  remove(launch: Launch, haData: HaData, refuseIfChanged: RefuseIfChanged): Promise<void>;
   /** For HA data that no launch takes over. */
   clearHaData(target: Target): Promise<void>;
   /** For a job that has no object. Any other is started by applying its objects. */
   submit?(version: Version, launch: Launch): Promise<SubmitResult>;
   /** For a job that is submitted. Returns the id of a copy of the running launch's jar, if a rollback will need one. */
   keepJar?(stable: Spec, next: Spec, launch: Launch): Promise<string | undefined>;
+  /** Deletes that copy, if there is one. */
+  forgetJar?(target: Target, jobManager: PodPort): Promise<void>;
   /** For a custom resource that was removed. Pulumi still has it in its state, and will update it. `choices` are its autoscaler's. */
   createSuspended?(
     version: Version,

@@ -1,6 +1,7 @@
 // An application or session cluster under the operator: a FlinkDeployment.
 import type { KubernetesObject } from "@kubernetes/client-node";
 import { ApiError, hasStatus } from "../clients/errors";
+import type { HaData } from "../machine/decision";
 import type { EndOfWait, LaunchStatus } from "../machine/observed";
 import type { Launch } from "../record/launch";
 import type { Live } from "../record/record";
@@ -15,7 +16,7 @@ import { isDeployedAsApplied, wasEverDeployed } from "../status/operatorStatus";
 import { observeReliably } from "../status/wait";
 import { readAutoscaler, restoreAutoscaler } from "./autoscaler";
 import { BaseDriver } from "./baseDriver";
-import type { ObserveOptions, Version } from "./driver";
+import type { ObserveOptions, Version, RefuseIfChanged } from "./driver";
 import { HaOrigin } from "./haOrigin";
 import { customResourceAt, untilRemoved } from "./objects";
 import { removeSnapshots } from "./snapshots";
@@ -67,9 +68,10 @@ export class FlinkDeploymentDriver extends BaseDriver {
   }
 
   /** Pulumi may not know of the resource, if a killed run applied it. The operator clears the HA data with it. */
-  async remove({ target }: Launch): Promise<void> {
+  async remove({ target }: Launch, _haData: HaData, refuseIfChanged: RefuseIfChanged): Promise<void> {
     this.clients.report.progress("removing the old custom resource");
     const resource = await this.clients.kubernetes.get<OperatorResource>(customResourceAt(target));
+    await refuseIfChanged();
     let isSavepointOff = false;
     const turnSavepointOff = async (): Promise<void> => {
       if (!isSavepointOff) await this.withoutSavepointOnDeletion(target);
@@ -78,7 +80,7 @@ export class FlinkDeploymentDriver extends BaseDriver {
     // An application still runs here only if Flink cannot be asked, and then the operator's savepoint is the only one.
     const mayTakeSavepoint = target.kind === "application" && resource?.status?.jobStatus?.state === "RUNNING";
     if (resource?.spec?.flinkConfiguration?.[SAVEPOINT_ON_DELETION] && !mayTakeSavepoint) await turnSavepointOff();
-    await this.clients.kubernetes.delete(customResourceAt(target));
+    if (resource) await this.deleteUnlessReplaced(target, resource, refuseIfChanged);
     const deletedAt = this.clients.now();
     await untilRemoved(this.clients, target, this.questionWhileRemoving, async (observation) => {
       const heldMs = observation.now - deletedAt;
@@ -86,6 +88,20 @@ export class FlinkDeploymentDriver extends BaseDriver {
       if (observation.resource && heldMs > DELETION_MS) await turnSavepointOff();
       return this.leftOf({ target, observation, heldMs });
     });
+  }
+
+  /** A run that was cancelled may get here late, when the next has made a new resource of that name. */
+  private async deleteUnlessReplaced(
+    target: Target,
+    { metadata }: KubernetesObject,
+    refuseIfChanged: RefuseIfChanged,
+  ): Promise<void> {
+    try {
+      await this.clients.kubernetes.delete(customResourceAt(target), { preconditions: { uid: metadata?.uid } });
+    } catch (error) {
+      if (hasStatus(error, 409)) await refuseIfChanged();
+      throw error;
+    }
   }
 
   /** The state has been seen to already, and the operator would ask a broken job for a savepoint for ever. */

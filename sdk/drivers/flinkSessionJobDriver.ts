@@ -2,6 +2,7 @@
 import type { KubernetesObject } from "@kubernetes/client-node";
 import { hasStatus } from "../clients/errors";
 import { hasEnded } from "../clients/flinkTypes";
+import type { HaData } from "../machine/decision";
 import type { EndOfWait, LaunchStatus } from "../machine/observed";
 import type { Rehearsal } from "../machine/rehearsal";
 import type { Launch } from "../record/launch";
@@ -9,7 +10,7 @@ import type { Live } from "../record/record";
 import type { Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
 import { eventsAbout, type Observation } from "../status/observation";
-import type { ObserveOptions, Version } from "./driver";
+import type { ObserveOptions, Version, RefuseIfChanged } from "./driver";
 import { FlinkDeploymentDriver, type Removal } from "./flinkDeploymentDriver";
 import { customResourceAt } from "./objects";
 import { SubmissionDriver } from "./submissionDriver";
@@ -36,8 +37,8 @@ export class FlinkSessionJobDriver extends FlinkDeploymentDriver {
     return new SubmissionDriver(this.clients).observe(withoutResource(launch), options);
   }
 
-  override async remove(launch: Launch): Promise<void> {
-    await super.remove(launch);
+  override async remove(launch: Launch, haData: HaData, refuseIfChanged: RefuseIfChanged): Promise<void> {
+    await super.remove(launch, haData, refuseIfChanged);
     await this.removeFromHaData(launch);
   }
 

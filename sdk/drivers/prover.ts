@@ -10,7 +10,7 @@ import {
   mayAskAgain,
   needsRecords,
   NOTHING_READ,
-  verdictOn,
+  checkpointOutcomeOf,
   type Proof,
   type ProofCheckpoint,
 } from "../status/proof";
@@ -60,8 +60,8 @@ export class Prover {
     const flink = this.clients.flink(view.jobManager);
     await this.follow(flink, view, observation).catch(unlessFatal);
     const checkpoint = this.proof?.checkpoint;
-    const verdict = typeof checkpoint === "object" ? verdictOn(checkpoint, observation).is : undefined;
-    if (verdict === "failed" || verdict === "unexplained") return;
+    const outcome = typeof checkpoint === "object" ? checkpointOutcomeOf(checkpoint, observation).is : undefined;
+    if (outcome === "failed" || outcome === "unexplained") return;
 
     // A batch job takes no checkpoints.
     const job = view.job?.jobType === "BATCH" ? undefined : view.job;
@@ -70,7 +70,7 @@ export class Prover {
     if (this.proof?.streak !== streak) this.proof = { streak, jobId: job.jid, since: now };
     const asked = this.proof.checkpoint;
     const isDue =
-      !asked || (asked !== "none" && verdict === "void" && mayAskAgain(this.proof, asked, now, this.deadline));
+      !asked || (asked !== "none" && outcome === "void" && mayAskAgain(this.proof, asked, now, this.deadline));
     if (isDue) this.proof = (await this.next(this.proof, flink, view, now).catch(unlessFatal)) ?? this.proof;
   }
 

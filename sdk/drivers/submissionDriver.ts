@@ -1,5 +1,6 @@
 // A session job that Pulumi manages. It has no Kubernetes object, and is submitted through Flink's REST API.
 import { hasEnded } from "../clients/flinkTypes";
+import type { PodPort } from "../clients/tunnel";
 import type { SubmitResult } from "../machine/observed";
 import type { Rehearsal } from "../machine/rehearsal";
 import type { Remembered } from "../machine/request";
@@ -10,7 +11,7 @@ import { jobIdPrefixOf } from "../storage/layout";
 import { BaseDriver } from "./baseDriver";
 import type { Version } from "./driver";
 import { jobsInHaData, newestHaCheckpoint, removeJobFromHaData } from "./highAvailability";
-import { keepStableJar } from "./stableJar";
+import { keepStableJar, stableJarIdOf } from "./stableJar";
 import { Submitter } from "./submitter";
 import type { Identity } from "./unrecordedLaunch";
 
@@ -76,6 +77,12 @@ export class SubmissionDriver extends BaseDriver {
   async keepJar(stable: Spec, next: Spec, { jobId }: Launch): Promise<string | undefined> {
     if (stable.kind !== "sessionJob" || next.kind !== "sessionJob" || !jobId) return undefined;
     return keepStableJar(this.clients, stable, next, jobId);
+  }
+
+  async forgetJar(target: Target, jobManager: PodPort): Promise<void> {
+    const flink = this.clients.flink(jobManager);
+    // There may be no such jar, and one that is left does no harm.
+    await flink.deleteJar(stableJarIdOf(target)).catch(() => undefined);
   }
 
   submit(version: Version, launch: Launch): Promise<SubmitResult> {

@@ -1,5 +1,5 @@
 // What can be told of a launch that neither a record nor Pulumi's state knows. Pure.
-import { NO_STATE, type Launch } from "../record/launch";
+import { NO_STATE, UNKNOWN_REVISION, type Launch } from "../record/launch";
 import type { Live } from "../record/record";
 import { stateLocationsIn } from "../spec/configuration";
 import { valueAt } from "../spec/tree";
@@ -27,7 +27,7 @@ export function unrecordedLaunch(
   const launch: Launch = {
     ...identity,
     target,
-    revision: "",
+    revision: UNKNOWN_REVISION,
     upgradeMode: earlier?.upgradeMode ?? writtenMode ?? assumedMode,
     locations,
     flinkVersion: earlier?.flinkVersion,

@@ -1,6 +1,6 @@
 // Carries out one of the machine's actions through the launch's driver, and returns what that has found.
 import { withTrialSecret } from "../check/trialSecret";
-import type { Refusal, Version } from "../drivers/driver";
+import type { Refusal, Version, RefuseIfChanged } from "../drivers/driver";
 import type { Action, Ending } from "../machine/decision";
 import type { Observed, SubmitResult } from "../machine/observed";
 import { isOfStack } from "../machine/clusterJobs";
@@ -90,6 +90,7 @@ export async function perform(
   context: Context,
   action: Exclude<Action, Ending | { do: "changeOthers" }>,
   observed: Observed,
+  refuseIfChanged: RefuseIfChanged,
 ): Promise<Found> {
   const { drivers } = context;
   switch (action.do) {
@@ -116,7 +117,7 @@ export async function perform(
     case "cancel":
       return noteRefusal(context, await drivers.of(action.launch.target).cancel(action.job), observed);
     case "remove":
-      await drivers.of(action.launch.target).remove(action.launch, action.haData);
+      await drivers.of(action.launch.target).remove(action.launch, action.haData, refuseIfChanged);
       return { isRemoved: true };
     case "clearHaData":
       await drivers.of(action.target).clearHaData(action.target);

@@ -6,7 +6,7 @@ import type { Target } from "../spec/types";
 import type { Clients } from "../status/clients";
 import { contextOf } from "./context";
 import { reconcile } from "./reconcile";
-import { ownRecord, recordOrRecovered } from "./records";
+import { recordOrRecovered } from "./records";
 
 export interface Deletion extends Omit<DeleteRequest, "for"> {
   target: Target;
@@ -26,19 +26,4 @@ export async function deleteJob(clients: Clients, deletion: Deletion): Promise<b
   if (child === "finalizer" && !isLeftToFinalizer(record, target)) return false;
   await reconcile(context, { target, record }, { for: "delete", onDelete, timeoutMs });
   return true;
-}
-
-/** From now on only this Finalizer may stop the job, and not one that it replaces. */
-export async function noteFinalizer(
-  clients: Clients,
-  target: Target,
-  owner: string,
-  resourceId: string,
-): Promise<void> {
-  const context = contextOf(clients);
-  await reconcile(
-    context,
-    { target, record: await ownRecord(context, target, owner) },
-    { for: "finalizer", resourceId },
-  );
 }

@@ -158,13 +158,14 @@ export async function previewRollout(clients: Clients, rollout: PreviewedRollout
   const warning = mayNotFitState(change);
   if (warning) clients.report.warn(warning);
 
+  // An older library did not store what the transforms changed, and a rollback needs that.
+  const lacksTransforms = rollout.transformed !== undefined && before.transformed === undefined;
   const isDue =
     isRolloutDue(record, desired, last, hasDrift) ||
     recorded.isMissing ||
     differsInPlace(before.spec, spec) ||
     isRescaled(before, rollout) ||
-    // An older library did not keep these, and a rollback needs them.
-    (rollout.transformed !== undefined && before.transformed === undefined);
+    lacksTransforms;
   if (isDue) return true;
   // The job's files have to be sent again to a store that has a new volume.
   const storeVolume = read && (await storeVolumeOf(clients, spec));

@@ -36,6 +36,7 @@ export async function reconcile(
   previous: TargetRecord[] = [],
 ): Promise<Reconciled> {
   const { clients, records } = context;
+  const refuseIfChanged = (): Promise<void> => records.refuseIfChanged(target);
   let record = initial;
   let observed: Observed = { now: 0, newId: "", previous, searches: [], submissions: [], haDataClearedAt: [] };
   let isRecordFresh = false;
@@ -57,11 +58,11 @@ export async function reconcile(
 
     // A write fails if another run has got in between. Without a fresh one, that has to be asked.
     isRecordFresh ||= isWritten;
-    if (changesJob(action) && !isRecordFresh) await records.refuseIfChanged(target);
+    if (changesJob(action) && !isRecordFresh) await refuseIfChanged();
     isRecordFresh &&= action.do === "continue";
     const found = await (action.do === "changeOthers"
       ? changeOthers(context, action, observed)
-      : perform(context, action, observed));
+      : perform(context, action, observed, refuseIfChanged));
     observed = { ...afterAction(observed, action), ...noted, ...found };
   }
 }

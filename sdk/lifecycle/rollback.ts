@@ -12,7 +12,7 @@ import type { Explanation } from "../status/condition";
 import { Failure } from "../status/failure";
 import { rootCause } from "../status/javaErrors";
 import { closeContext, withVersion, type Context } from "./context";
-import { overwriteWhatPodsNeed, overwriteWorkloads } from "./overwrite";
+import { overwriteLaunch } from "./overwrite";
 import { reconcile, type Reconciled } from "./reconcile";
 import { readStableVersion, stableVersionAt, type StableVersion } from "./stableVersion";
 
@@ -55,8 +55,8 @@ async function launchStable(
   const launch = launchOf(record);
   if (!launch) throw new TypeError("The rollback has ended without a launch.");
 
-  await overwriteWhatPodsNeed(clients.kubernetes, { spec, objects, secret });
-  await overwriteWorkloads(clients.kubernetes, withLaunch(spec, objects, launch));
+  const wanted = { spec, objects: withLaunch(spec, objects, launch), secret };
+  await overwriteLaunch(clients.kubernetes, wanted, () => base.records.refuseIfChanged(own.target));
   // It has run from its own state before, but never from the new version's.
   const proves = isOfNewVersion(launch.origin, record);
   const options = { ...waitOptionsOf({}), timeoutMs: desired.timeoutMs, proves };

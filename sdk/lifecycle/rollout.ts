@@ -1,9 +1,7 @@
 // The first half of a rollout, which comes before any of the job's objects change.
-import type { V1ConfigMap, V1Secret } from "@kubernetes/client-node";
 import { shipFiles } from "../artifacts/shipping";
 import { storeVolumeOf } from "../artifacts/storeServer";
-import { secretAt, type SecretData } from "../check/trialSecret";
-import { named, TYPES } from "../clients/kubernetes";
+import type { SecretData } from "../check/trialSecret";
 import type { Version } from "../drivers/driver";
 import { inheritedConfiguration } from "../drivers/sessionCluster";
 import { desiredFor, restoresOf, type Desired } from "../machine/desired";
@@ -18,12 +16,11 @@ import { isRejectedByOperator, liveOf } from "../record/progress";
 import type { Live } from "../record/record";
 import { objectsOf, render, restartRevisionOf, revisionOf, type Rendered } from "../render";
 import { restartingFields } from "../spec/changes";
-import { digest } from "../spec/digest";
 import { isCluster, isSameTarget, targetOf, type Target } from "../spec/types";
 import type { Clients } from "../status/clients";
 import { closeContext, contextOf, withVersion, type Context } from "./context";
 import { failRollout } from "./failRollout";
-import { overwriteWhatPodsNeed } from "./overwrite";
+import { overwriteWhatPodsNeed, removeOutdated } from "./overwrite";
 import { reconcile } from "./reconcile";
 import { ownRecord, recordOrRecovered } from "./records";
 
@@ -99,19 +96,6 @@ async function previousRecords(
   return previous;
 }
 
-/** From version 4.29, Pulumi's Kubernetes provider does not create an object whose predecessor is still there. */
-async function removeOutdated({ kubernetes }: Clients, { spec, objects, secret }: Version): Promise<void> {
-  const { metadata, data } = objects.configMap ?? {};
-  const configMap = named(TYPES.configMap, metadata?.namespace ?? "", metadata?.name ?? "");
-  for (const [name, wanted] of [
-    [configMap, data],
-    [secretAt(spec), secret],
-  ] as const) {
-    const live = wanted && (await kubernetes.get<V1ConfigMap | V1Secret>(name));
-    if (live && digest(live.data) !== digest(wanted)) await kubernetes.delete(name);
-  }
-}
-
 /** After a rollback it cannot be told whether Pulumi will replace a retained object, which has to be deleted for it first. */
 export function unlessRetained(
   desired: Desired,
@@ -121,16 +105,22 @@ export function unlessRetained(
   return retainsConfigMap && hasReplacedObjects ? { ...desired, rollsBack: false } : desired;
 }
 
-type Launches = [remembered: Launch, found: Live | undefined, next: Launch];
+interface Launches {
+  /** In Pulumi's state. */
+  remembered: Launch;
+  /** In the record, when the rollout began. */
+  found?: Live;
+  next: Launch;
+}
 
 async function makeWayForApply(
   clients: Clients,
   { retainsConfigMap }: Rollout,
   version: Version,
-  [remembered, found, next]: Launches,
+  { remembered, found, next }: Launches,
 ): Promise<void> {
   if (retainsConfigMap) {
-    if (next.id !== remembered.id) await removeOutdated(clients, version);
+    if (next.id !== remembered.id) await removeOutdated(clients.kubernetes, version);
     return;
   }
   // Pulumi applies only what differs from its own state, which knows nothing of a rollback.
@@ -165,11 +155,9 @@ export async function rollOut(clients: Clients, rollout: Rollout): Promise<Rolle
   if (!live) throw new TypeError("The rollout has ended without a launch.");
   for (const { target } of previous) await context.drivers.of(target).forget?.(target);
 
-  if (before)
-    await makeWayForApply(clients, rollout, version, [
-      before.live.launch,
-      own.record && liveOf(own.record),
-      live.launch,
-    ]);
+  if (before) {
+    const launches = { remembered: before.live.launch, found: liveOf(own.record), next: live.launch };
+    await makeWayForApply(clients, rollout, version, launches);
+  }
   return { spec, transformed, live, storeVolume };
 }

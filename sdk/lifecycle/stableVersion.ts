@@ -6,12 +6,9 @@ import { hasStatus, messageOf } from "../clients/errors";
 import { named, TYPES, type KubernetesApi, type ObjectName } from "../clients/kubernetes";
 import type { PodPort } from "../clients/tunnel";
 import type { Version } from "../drivers/driver";
-import { stableJarIdOf } from "../drivers/stableJar";
-import { traitsOf } from "../machine/traits";
 import type { Launch } from "../record/launch";
 import { objectsOf, revisionOf, type Rendered } from "../render";
 import { modeOf, type Target } from "../spec/types";
-import type { Clients } from "../status/clients";
 import { checkFailure, Failure } from "../status/failure";
 import type { Context } from "./context";
 import { overwriteWhatPodsNeed } from "./overwrite";
@@ -86,17 +83,16 @@ export async function restoreStableSecret(kubernetes: KubernetesApi, { target, r
 }
 
 /** Once the program's version has passed its wait. */
-export async function forgetStable(clients: Clients, target: Target, jobManager: PodPort | undefined): Promise<void> {
+export async function forgetStable(
+  { clients, drivers }: Context,
+  target: Target,
+  jobManager: PodPort | undefined,
+): Promise<void> {
   const kept = await clients.kubernetes.get(stableVersionAt(target)).catch((error: unknown) => {
     // A user who may not read Secrets has kept none.
     if (!hasStatus(error, 403)) throw error;
   });
   if (!kept) return;
-  // There may be no such jar, and one that is left does no harm.
-  if (jobManager && traitsOf({ target }).isSubmitted)
-    await clients
-      .flink(jobManager)
-      .deleteJar(stableJarIdOf(target))
-      .catch(() => undefined);
+  if (jobManager) await drivers.of(target).forgetJar?.(target, jobManager);
   await clients.kubernetes.delete(stableVersionAt(target));
 }

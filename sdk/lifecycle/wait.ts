@@ -56,7 +56,7 @@ export async function waitForLaunch(
   const { record, observed, fault } = ended;
   if (!fault) {
     if (!traitsOf({ target }).hostsJobs)
-      await forgetStable(clients, target, observed.endOfWait?.status.flink?.jobManager);
+      await forgetStable(context, target, observed.endOfWait?.status.flink?.jobManager);
     const isRunning = summaryOf(ended).phase === "running";
     const undisposed = record.retention && isRunning ? await applyRetention(clients, target) : undefined;
     if (undisposed) clients.report.warn(formatFault(undisposed));

@@ -61,6 +61,16 @@ function removePods(
   return { record: asStopped(record), action: { do: "remove", launch, haData } };
 }
 
+/** Once the jobs have been made ready, some may be stopped. So the pods go at once, and the cluster is not observed again. */
+function removePodsAfterJobs(
+  record: RolloutRecord,
+  { desired }: RolloutRequest,
+  observed: Observed,
+): Decision | undefined {
+  const old = liveOf(record);
+  return old && observed.areJobsReady ? removePods(record, old, desired, true) : undefined;
+}
+
 /** Absent once the jobs are ready for the restart, and the pods that Pulumi manages are gone. */
 function restart(
   record: RolloutRecord,
@@ -112,10 +122,11 @@ export function decideClusterRollout(record: RolloutRecord, request: RolloutRequ
   const { status } = observed;
   if (old && old.launch.id === observed.launchId) return { record, action: { do: "awaitApply" } };
   if (observed.isRemoved) return launchCluster(record, request, observed);
-  // Its jobs may be down now, so nothing is looked at again.
-  const removal = old && observed.areJobsReady ? removePods(record, old, request.desired, true) : undefined;
-  const first = removal ?? prepare(record, request, observed) ?? (old && awaitJobManager(record, old, observed));
-  if (first) return first;
+  const unfinished =
+    removePodsAfterJobs(record, request, observed) ??
+    prepare(record, request, observed) ??
+    (old && awaitJobManager(record, old, observed));
+  if (unfinished) return unfinished;
 
   if (old && status && !restartReasonOf(record, request.desired, (live) => isClusterDown(live, status))) {
     const kept = withLaunchFields(old, inPlaceFields(request.desired));

@@ -3,7 +3,7 @@ import type { Launch } from "../record/launch";
 import { faultOf, launchOf, liveOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { digest } from "../spec/digest";
-import type { Target, UpgradeMode } from "../spec/types";
+import { isSameKind, type Target, type UpgradeMode } from "../spec/types";
 import { finalFolderOf } from "../storage/layout";
 import { CONTINUE, done, info, type Decision } from "./decision";
 import type { Observed } from "./observed";
@@ -46,11 +46,11 @@ function finalFolder(record: RolloutRecord, { target, restore }: Launch): string
 }
 
 /** In an ordinary destroy, the Job child has stopped the job before, or has given that up. */
-export function isLeftToFinalizer(record: RolloutRecord, { kind, managedBy }: Target): boolean {
+export function isLeftToFinalizer(record: RolloutRecord, target: Target): boolean {
   const live = liveOf(record);
   // A job that has become one of another kind may have no Finalizer, so Pulumi deletes the old one while the job goes on.
-  const isSameKind = live?.launch.target.kind === kind && live.launch.target.managedBy === managedBy;
-  return isSameKind && record.progress.step !== "stopped" && faultOf(live) !== LEFT_BEHIND;
+  if (!live || !isSameKind(live.launch.target, target)) return false;
+  return record.progress.step !== "stopped" && faultOf(live) !== LEFT_BEHIND;
 }
 
 /** Does nothing more if it has been done before. */

@@ -1,5 +1,5 @@
 // A missing record never means that there is nothing to do. A job that runs without one gets one again from what runs.
-import { NO_STATE, type Launch, type Restore, type State } from "../record/launch";
+import { NO_STATE, UNKNOWN_REVISION, type Launch, type Restore, type State } from "../record/launch";
 import { isActive, isOwnedBy, ownerOf } from "../record/ownership";
 import { isOver, launchOf, stateOf } from "../record/progress";
 import { EMPTY_RECORD, type Live, type Owner, type RolloutRecord } from "../record/record";
@@ -36,7 +36,8 @@ export function recoveredRecord(owner: Owner, live: Live, restores: Restore[]): 
 /** A delete that has made the record again knows less than the stack's last rollout: not what the launch started from. */
 export function withRememberedOrigin(record: RolloutRecord, remembered: Launch | undefined): RolloutRecord {
   const launch = launchOf(record);
-  const path = launch?.revision === "" && launch.id === remembered?.id ? remembered.restoreFrom : undefined;
+  const path =
+    launch?.revision === UNKNOWN_REVISION && launch.id === remembered?.id ? remembered.restoreFrom : undefined;
   const lacksState = record.progress.step === "stopped" && stateOf(record).kind === "none";
   return path && lacksState ? withState(record, { kind: "savepoint", path }) : record;
 }

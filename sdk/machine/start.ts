@@ -76,6 +76,12 @@ function targetsWithHaData(record: RolloutRecord, desired: Desired, { isRemoved 
   return [...(wasKept ? [old] : []), ...(mayBeLeftOver ? [desired.target] : [])];
 }
 
+function nextTargetToClear(record: RolloutRecord, desired: Desired, observed: Observed): Target | undefined {
+  const isCleared = (target: Target): boolean => observed.haDataClearedAt.some((one) => isSameTarget(one, target));
+  return targetsWithHaData(record, desired, observed).find((one) => !isCleared(one));
+}
+
+/** What the search has found is written only with the launch. So each decision before that keeps `record`, and not `found.record`. */
 export function start(record: RolloutRecord, request: RolloutRequest, observed: Observed): Decision {
   const { desired } = request;
   const found = findState(record, request, observed);
@@ -94,10 +100,7 @@ export function start(record: RolloutRecord, request: RolloutRequest, observed: 
   const mayResume = old && chosen.kind === "high-availability" && canResume(old, desired);
   if (mayResume && !observed.status) return observe(record, old);
   const isResumed = mayResume && observed.status?.haCheckpoint !== undefined;
-  const isCleared = (target: Target): boolean => observed.haDataClearedAt.some((one) => isSameTarget(one, target));
-  const target = isResumed
-    ? undefined
-    : targetsWithHaData(found.record, desired, observed).find((one) => !isCleared(one));
+  const target = isResumed ? undefined : nextTargetToClear(found.record, desired, observed);
   if (target) return { record, action: { do: "clearHaData", target } };
 
   const files = writeRestoreFiles(found.record, desired, observed);

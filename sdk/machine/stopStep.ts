@@ -1,6 +1,6 @@
 // The next step in stopping a job, from how the job is doing now. `stop.ts` turns it into a decision.
 import { hasEnded, isFullyRunning, type JobOverview } from "../clients/flinkTypes";
-import { NO_STATE, type Launch, type State } from "../record/launch";
+import { NO_STATE, UNKNOWN_REVISION, type Launch, type State } from "../record/launch";
 import { faultOf, hasRun, ranWell } from "../record/progress";
 import type { Live, Progress } from "../record/record";
 import type { UpgradeMode } from "../spec/types";
@@ -96,7 +96,7 @@ function isWorthWaitingForJobManager({ live, status, mode }: Stopping): boolean 
 
 /** The operator would submit a job again, and a launch whose record was made again may not know of high availability. */
 function hasGoneWithPods(launch: Launch, { isScaledToZero }: LaunchStatus): boolean {
-  const isKnownToLackHa = launch.revision !== "" && !launch.locations.highAvailability;
+  const isKnownToLackHa = launch.revision !== UNKNOWN_REVISION && !launch.locations.highAvailability;
   return Boolean(traitsOf(launch).isSubmitted && isScaledToZero) && isKnownToLackHa;
 }
 

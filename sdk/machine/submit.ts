@@ -1,5 +1,5 @@
 // Submits a session job, so that it runs once however many replies are lost.
-import type { Launch } from "../record/launch";
+import { UNKNOWN_REVISION, type Launch } from "../record/launch";
 import type { Live, RolloutRecord } from "../record/record";
 import type { Fault } from "../status/condition";
 import { CONTINUE, fail, observe, progressLine, type Decision, type Message } from "./decision";
@@ -59,7 +59,7 @@ export function submit(record: RolloutRecord, { launchId, submissions, status }:
   if (status.flink?.job) {
     if (!mayBeOtherSubmission(launch)) return started;
     // What runs under this id may be the earlier submission, of whatever version that was.
-    return startOver({ ...record, progress: { step: "starting", launch: { ...launch, revision: "" } } });
+    return startOver({ ...record, progress: { step: "starting", launch: { ...launch, revision: UNKNOWN_REVISION } } });
   }
   // Flink remembers the id of a job that it no longer lists.
   if (result.status === "duplicate" && status.flink)

@@ -8,15 +8,18 @@ import { configurationOf, stateLocationsIn } from "../spec/configuration";
 import { holdsUnknown } from "../spec/marks";
 import { effectiveUpgradeMode } from "../spec/stateDefaults";
 import { valueAt, type Path } from "../spec/tree";
-import { CLASS_NAMES, isCluster, isJob, targetOf, type Target, type Spec, type UpgradeMode } from "../spec/types";
 import {
-  compareArguments,
-  compareObjects,
-  compareResource,
-  formatDifference,
-  type Comparison,
-  type Difference,
-} from "./adoptionDiff";
+  CLASS_NAMES,
+  isCluster,
+  isJob,
+  isSameKind,
+  targetOf,
+  type Target,
+  type Spec,
+  type UpgradeMode,
+} from "../spec/types";
+import { compareArguments, compareObjects, compareResource, type Comparison, type Difference } from "./adoptionDiff";
+import { formatDifference } from "./formatDifference";
 import { Failure } from "../status/failure";
 import { isAppliedByPulumi, RELEASED_ANNOTATION } from "../clients/fieldOwners";
 import type { Launch } from "../record/launch";
@@ -97,7 +100,7 @@ function refuseStrangers(live: Objects, { from, spec }: Adoption): void {
 }
 
 function refuseOtherKind(was: Target, target: Target): void {
-  if (was.kind === target.kind && was.managedBy === target.managedBy) return;
+  if (isSameKind(was, target)) return;
   const describe = ({ kind, managedBy }: Target): string => `a ${CLASS_NAMES[kind]} with managedBy: "${managedBy}"`;
   throw refusal(
     `"${target.name}" runs as ${describe(was)}, and cannot become ${describe(target)} without a restart.`,

@@ -157,3 +157,6 @@ export function describeState(state: State): string {
   if (state.kind === "high-availability") return "the newest checkpoint in its HA data";
   return pathOf(state) ? `${state.kind} ${pathOf(state)}` : "empty state";
 }
+
+/** For a launch whose version is not known. No version has this revision, so the next rollout launches anew. */
+export const UNKNOWN_REVISION = "";

@@ -83,3 +83,6 @@ export function keyOf({ kind, managedBy, namespace, name, cluster }: Target): st
 export const isSameTarget = (a: Target, b: Target): boolean => keyOf(a) === keyOf(b);
 
 export const modeOf = (spec: Spec): string | undefined => ("mode" in spec ? spec.mode : undefined);
+
+/** Whether both are the same component, under the same manager. */
+export const isSameKind = (a: Target, b: Target): boolean => a.kind === b.kind && a.managedBy === b.managedBy;

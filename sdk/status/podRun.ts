@@ -29,7 +29,7 @@ async function awaitPod(
   } finally {
     await clients.kubernetes
       .impatient()
-      .delete(named(TYPES.pod, namespace, name), 0)
+      .delete(named(TYPES.pod, namespace, name), { gracePeriodSeconds: 0 })
       .catch(() => undefined);
   }
 }

@@ -49,13 +49,13 @@ export const needsRecords = ({ firstAskedAt, since }: Proof, now: number): boole
   firstAskedAt === undefined && now - since < IDLE_MS;
 
 /** "void" is a checkpoint that has come to nothing through no fault of the version. */
-type Verdict = { is: "pending" | "done" | "unexplained" | "void" } | { is: "failed"; stackTrace: string };
+type CheckpointOutcome = { is: "pending" | "done" | "unexplained" | "void" } | { is: "failed"; stackTrace: string };
 
 /** A checkpoint that a task made fail says only that it was aborted, so the job's exception comes first. */
-export function verdictOn(
+export function checkpointOutcomeOf(
   { progress, lastExceptionAt, failedAt }: ProofCheckpoint,
   { flink, now }: Observation,
-): Verdict {
+): CheckpointOutcome {
   if (progress.status === "unknown") return { is: "void" };
   if (progress.status !== "failed") return { is: progress.status === "done" ? "done" : "pending" };
   const thrown = flink?.exceptions.find(({ timestamp }) => timestamp > lastExceptionAt)?.stacktrace;
@@ -90,23 +90,25 @@ export function judgeProof(
 ): JudgedProof {
   const { checkpoint } = proof;
   const { now, secrets } = observation;
-  const verdict =
-    typeof checkpoint === "object" && condition.phase !== "finished" ? verdictOn(checkpoint, observation) : undefined;
-  if (verdict?.is === "failed")
+  const outcome =
+    typeof checkpoint === "object" && condition.phase !== "finished"
+      ? checkpointOutcomeOf(checkpoint, observation)
+      : undefined;
+  if (outcome?.is === "failed")
     return {
       condition: failing(
-        faultFromTrace(verdict.stackTrace, secrets, "The job's first checkpoint failed."),
+        faultFromTrace(outcome.stackTrace, secrets, "The job's first checkpoint failed."),
         "restarting",
       ),
     };
-  if (verdict?.is === "unexplained")
+  if (outcome?.is === "unexplained")
     return { condition: waiting("the first checkpoint was aborted; reading why", "restarting") };
 
   if (condition.status !== "ready" || condition.streak !== proof.streak) return { condition };
   if (!checkpoint && now < deadline) return { condition: waiting("running; waiting for its first records", "running") };
   if (!checkpoint)
     return { condition, warning: "The job runs, but wait.timeout has left no time to see it process records." };
-  if (checkpoint === "none" || verdict?.is === "done") return { condition };
+  if (checkpoint === "none" || outcome?.is === "done") return { condition };
 
   if (!isOverdue(proof, now, deadline))
     return { condition: waiting("running; waiting for a first checkpoint", "running") };

@@ -22,7 +22,7 @@ const judge = (own, { old = undefined, ...args } = {}) =>
   judgeRehearsal({ report: own, secrets }, application(args).spec, old && (old.main ? { report: old } : old));
 const GONE = { kind: "gone", id: "ab12", name: null, saved: 128 };
 
-describe("a verdict", () => {
+describe("the result of a rehearsal", () => {
   test("quotes no secret", () => {
     expect(judge(threw("java.sql.SQLException: bad hunter2-hunter2")).refusal?.details).toContain(
       "SQLException: bad [secret]",

@@ -1,6 +1,7 @@
 // What happens to a job from outside, and what the promises can still ask of the library afterwards.
 import { parseRecord } from "../../../sdk/record/parse";
 import { launchOf } from "../../../sdk/record/progress";
+import type { Program } from "./program";
 import type { Universe } from "./universe";
 
 export class Accidents {
@@ -8,6 +9,7 @@ export class Accidents {
   isHarmed = false;
   hasBeenCancelled = false;
   hasLostRecord = false;
+  /** Whether a savepoint has been lost, and the job has not been seen to run with newer state since. */
   hasLostSavepoint = false;
   /** Whether the last `up` was green and waited, and nothing has happened since. */
   isAtRest = false;
@@ -15,6 +17,11 @@ export class Accidents {
   isUnwatched = false;
 
   constructor(private readonly universe: Universe) {}
+
+  missesSavepoint({ restore }: Program): boolean {
+    const namesLostState = restore?.from.includes("/") && !this.universe.storage.has(restore.from);
+    return this.hasLostSavepoint || Boolean(namesLostState);
+  }
 
   harm(what: string): void {
     this.universe.say(what);

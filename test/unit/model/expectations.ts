@@ -2,6 +2,7 @@
 import { parsePreviewLine } from "../../../sdk/preview/previewLine";
 import type { Result } from "./commands";
 import type { Program } from "./program";
+import type { Run } from "./run";
 import { canRead } from "./storage";
 import type { Universe } from "./universe";
 
@@ -27,14 +28,14 @@ export function runsAsWritten(universe: Universe, { version, isSuspended, name, 
 
 /** Whether a failure of the program must leave the stable one running. */
 export function mustSurvive({ setup }: Universe, stable: Program, program: Program): boolean {
-  const isSamePlace = (["name", "clusterName", "clusterTag"] as const).every((key) => stable[key] === program[key]);
+  const isSameTarget = (["name", "clusterName", "clusterTag"] as const).every((key) => stable[key] === program[key]);
   const restartsCluster = setup.kind === "sessionJob" && stable.flinkVersion !== program.flinkVersion;
   const wasGood = ["good", "better"].includes(stable.version) && !stable.isSuspended && !setup.isBatch;
   const mayLeaveUnreadableState = program.version === "poisons";
   return (
     Boolean(setup.rollsBack) &&
     wasGood &&
-    isSamePlace &&
+    isSameTarget &&
     !restartsCluster &&
     !mayLeaveUnreadableState &&
     !program.waitsForNothing
@@ -72,6 +73,8 @@ export function isRightlyRefused(
     return [...clusters.values()].some(({ deployment, hasPods }) => deployment && !hasPods);
   if (result.startsWith("Flink 2.0 cannot read the state")) return setup.upgradeMode !== "stateless";
   if (result.includes("whether it succeeded is not known")) return setup.isBatch;
+  // A job that was told to start empty has no latest state until it writes some.
+  if (result.startsWith('restore.from is "latest", but') && oracles.main.history.length === 0) return true;
   // What the operator did after a run had ended cannot be told from a loss, unless the job has left newer state.
   if (/^The job is gone|^The operator has lost track|^restore.from is "latest", but/.test(result))
     return before.isUnwatched && setup.managedBy === "operator";
@@ -79,8 +82,10 @@ export function isRightlyRefused(
 }
 
 /** No restart comes without a line in the preview, and no line without its restart. */
-export function judgePreview(universe: Universe, said: string[], isRelaunched: boolean): void {
-  const lines = said.flatMap((text) => parsePreviewLine(text) ?? []);
+export function judgePreview(universe: Universe, said: Run["said"], isRelaunched: boolean): void {
+  const lines = said.flatMap(
+    ({ component, message }) => (component !== "neighbour" && parsePreviewLine(message)) || [],
+  );
   const isAnnounced = lines.some(({ action }) => action !== "restart-cluster" && action !== "adopt");
   if (isRelaunched && !isAnnounced) universe.violated("the job was restarted, and the preview did not say so");
   if (!isRelaunched && isAnnounced) universe.violated("the preview announced a restart that did not come");

@@ -32,6 +32,7 @@ export class Judge {
     const hasSeenItRun = hasWaited && !program.isSuspended;
     const isNeighbourWell = universe.setup.neighbour !== "same-stack" || universe.jobs("neighbour").length > 0;
     if (hasSeenItRun) oracle.hasRun();
+    if (hasSeenItRun && universe.storage.has(oracle.history.at(-1)?.path ?? "")) accidents.hasLostSavepoint = false;
     accidents.isUnwatched = program.waitsForNothing || (accidents.isUnwatched && !hasSeenItRun);
     if (hasSeenItRun && isNeighbourWell && isFaultless(faults)) accidents.isHarmed = false;
     if (program.waitsForNothing) return;

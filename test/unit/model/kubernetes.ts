@@ -1,13 +1,13 @@
 // The Kubernetes API, as one run sees it.
-import type { V1ConfigMap, V1Deployment } from "@kubernetes/client-node";
+import type { V1ConfigMap, V1DeleteOptions, V1Deployment } from "@kubernetes/client-node";
 import { ApiError } from "../../../sdk/clients/errors";
-import type { ObjectName, Scope } from "../../../sdk/clients/kubernetes";
+import type { Field, ObjectName, Scope } from "../../../sdk/clients/kubernetes";
 import { desiredOf } from "../../../sdk/machine/desired";
 import { parseRecord } from "../../../sdk/record/parse";
 import { stateOf } from "../../../sdk/record/progress";
 import { render } from "../../../sdk/render";
 import { withLaunch } from "../../../sdk/render/launch";
-import { withValueAt } from "../../../sdk/spec/tree";
+import { valueAt, withValueAt } from "../../../sdk/spec/tree";
 import type { Deployment } from "./flink";
 import { OperatorsResource, type Manifest } from "./operator";
 import type { Components } from "./program";
@@ -178,18 +178,20 @@ export class ModelKubernetes {
     });
   }
 
-  async setFields({ kind, metadata: { name } }: ObjectName, fields) {
+  async setFields({ kind, metadata: { name } }: ObjectName, fields, _manager, onlyIf: Field[] = []) {
     const { universe } = this;
     const edited = <T>(object: T) => fields.reduce((all, { path, value }) => withValueAt(all, path, value), object);
     if (kind !== "Deployment" && !kind.startsWith("Flink")) return;
     await this.run.step(`overwrite ${kind} ${name}`, () => {
       const [resource, cluster] = [universe.resources.get(name), universe.cluster(name)];
+      const live = kind === "Deployment" ? cluster.deployment?.manifest : resource?.manifest;
+      if (live && onlyIf.some(({ path, value }) => valueAt(live, path) !== value)) throw new ApiError(422, "invalid");
       if (kind !== "Deployment") return resource?.apply(edited(resource.manifest));
       if (cluster.deployment) cluster.deploy(deploymentIn(edited(cluster.deployment.manifest)));
     });
   }
 
-  async delete({ kind, metadata: { name } }: ObjectName) {
+  async delete({ kind, metadata: { name } }: ObjectName, { preconditions }: V1DeleteOptions = {}) {
     const { records, resources, shortLivedPods } = this.universe;
     if (kind === "Pod") return void shortLivedPods.delete(name);
     if (kind === "Secret" && !this.universe.secrets.has(name)) return;
@@ -199,6 +201,8 @@ export class ModelKubernetes {
       else if (jobId) this.universe.cluster(cluster).haCheckpoints.delete(jobId);
       else if (kind === "Secret") this.universe.secrets.delete(name);
       else if (kind === "ConfigMap") records.delete(name);
+      else if (resources.has(name) && preconditions?.uid !== resources.get(name)?.uid)
+        throw new ApiError(409, "conflict");
       else resources.get(name)?.delete();
     });
   }

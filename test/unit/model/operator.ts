@@ -34,6 +34,7 @@ const essence = (spec: Manifest["spec"]): string =>
   JSON.stringify([spec.image, spec.flinkVersion, spec.job?.entryClass, spec.job?.state ?? "running"]);
 
 export class OperatorsResource {
+  readonly uid: string;
   private isDeleting = false;
   private generation = 1;
   private observedGeneration?: number;
@@ -52,7 +53,9 @@ export class OperatorsResource {
   constructor(
     public manifest: Manifest,
     private readonly universe: Universe,
-  ) {}
+  ) {
+    this.uid = String(++universe.resourcesCreated);
+  }
 
   get isSessionJob(): boolean {
     return this.manifest.kind === "FlinkSessionJob";
@@ -270,7 +273,7 @@ export class OperatorsResource {
       spec,
       metadata: {
         ...metadata,
-        uid: metadata.name,
+        uid: this.uid,
         generation: this.generation,
         finalizers: ["flink"],
         deletionTimestamp: this.isDeleting ? new Date(0) : undefined,
@@ -290,8 +293,6 @@ export class OperatorsResource {
   }
 
   events() {
-    return this.wasSuspending
-      ? [{ metadata: {}, reason: "Suspended", involvedObject: { uid: this.manifest.metadata.name } }]
-      : [];
+    return this.wasSuspending ? [{ metadata: {}, reason: "Suspended", involvedObject: { uid: this.uid } }] : [];
   }
 }

@@ -140,6 +140,7 @@ export class Stack {
     for (const [name, spec] of program) {
       const component = this.components.get(name) ?? { objects: new Map() };
       this.components.set(name, component);
+      run.component = name;
       const register = (child: Child, inputs: object) => this.register(run, providers[child], component, child, inputs);
       const common = { format: STATE_FORMAT, owner: `urn:pulumi:${this.name}::shop::flink::${name}`, connection: {} };
       const place = targetOf(spec);

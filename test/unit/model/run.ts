@@ -30,7 +30,9 @@ export class Run {
   isKilled = false;
   /** A run that `pulumi cancel` has given up lets a provider's call go on to its end, but begins no other step. */
   isCancelled = false;
-  readonly said: string[] = [];
+  /** The component that the engine is at. */
+  component?: string;
+  readonly said: { component?: string; message: string }[] = [];
   /** Holds this run at a moment, until another has ended. */
   pause?: { at: number; until: () => Promise<unknown> };
   private moments = 0;
@@ -87,7 +89,7 @@ export class Run {
 
   say(message: string): void {
     if (this.isKilled) return;
-    this.said.push(message);
+    this.said.push({ component: this.component, message });
     this.universe.log.push(`  says: ${message}`);
   }
 }

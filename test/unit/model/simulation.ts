@@ -158,7 +158,8 @@ export class Simulation {
       launchId: this.launchId(),
       stable: accidents.isAtRest ? author.lastGreen : undefined,
     };
-    const isUndisturbed = isFaultless(faults) && !race && !before.isHarmed && !before.hasLostSavepoint;
+    const isUndisturbed =
+      isFaultless(faults) && !race && !before.isHarmed && !accidents.missesSavepoint(author.program);
     const mustSucceed = isUndisturbed && isHealthy(universe, author.program);
 
     const run = this.newRun(faults);
@@ -184,8 +185,7 @@ export class Simulation {
       return result;
     }
     accidents.hasLostRecord = false;
-    // A neighbour in the same stack has lines of its own.
-    const canJudgePreview = before.isAtRest && !accidents.isHarmed && setup.neighbour !== "same-stack";
+    const canJudgePreview = before.isAtRest && !accidents.isHarmed;
     if (canJudgePreview) judgePreview(universe, run.said, before.launchId !== this.launchId());
     this.judge.greenUp(this.stack, run.faults);
     if (before.neighbourRan) this.judge.neighbour(faults);

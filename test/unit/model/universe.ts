@@ -70,6 +70,7 @@ function flinkViewOf({ name, jobs }: FlinkCluster, jobId = "", triggerId?: strin
 
 export class Universe {
   now = 0;
+  resourcesCreated = 0;
   savepointsFail = false;
   afterSavepoint?: () => void;
   readonly log: string[] = [];

@@ -1,9 +1,5 @@
-import {
-  compareArguments,
-  compareObjects,
-  compareResource,
-  formatDifference,
-} from "../../../sdk/ownership/adoptionDiff";
+import { compareArguments, compareObjects, compareResource } from "../../../sdk/ownership/adoptionDiff";
+import { formatDifference } from "../../../sdk/ownership/formatDifference";
 import { render } from "../../../sdk/render";
 import { formatPath, withValueAt, type Path } from "../../../sdk/spec/tree";
 import { application, keys } from "../spec/arguments";
