@@ -134,6 +134,8 @@ export class Author {
     const cluster = this.presentCluster();
     if (!cluster) return { restore: undefined, ...this.lastGreen };
     const [, flinkVersion, clusterTag] = /(\d\.\d+):(.*)/.exec(cluster.deployment!.image)!;
+    // A destroy that failed has left the job on that cluster, whichever the last green program had.
+    this.kept &&= { ...this.kept, clusterName: cluster.name };
     return { restore: undefined, ...this.lastGreen, clusterName: cluster.name, flinkVersion, clusterTag } as Program;
   }
 
