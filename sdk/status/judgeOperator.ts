@@ -92,6 +92,12 @@ function errorFault(resource: OperatorResource, goal: Goal, observation: Observa
   return { ...fault, graceMs: hasFailed ? leastGraceMs : graceMs };
 }
 
+/** The operator silently skips a session job until it calls the cluster ready, which is some passes after Flink answers. */
+function awaitsItsCluster({ clusterResource, flink }: Observation): boolean {
+  const status = clusterResource?.status?.jobManagerDeploymentStatus;
+  return flink !== undefined && (status === "DEPLOYING" || status === "DEPLOYED_NOT_READY");
+}
+
 function judgeUntouched(resource: OperatorResource, observation: Observation, earlier?: Fault): Condition {
   const applied = (resource.metadata?.managedFields ?? []).filter(({ manager }) => manager?.startsWith("pulumi"));
   const appliedAt = Math.max(0, ...applied.map(({ time }) => timeOf(time)));
@@ -112,6 +118,8 @@ function judgeUntouched(resource: OperatorResource, observation: Observation, ea
   if (events.some(({ reason }) => reason === "Suspended"))
     return waiting(["the operator is stopping the old job", ...(details ?? [])].join(". "));
   const isNew = !resource.status && !resource.metadata?.finalizers?.length;
+  if (!isNew && awaitsItsCluster(observation))
+    return waiting("waiting for the operator to find the session cluster ready");
   const summary = isNew
     ? `No Flink operator has picked up this ${resource.kind}.`
     : "The operator has not taken up the new spec.";

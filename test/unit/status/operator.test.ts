@@ -227,6 +227,25 @@ test.each([
   expect(text).toMatch(/artifacts\.allowed-schemes.*artifacts\.disallow-restricted-hosts/);
 });
 
+describe("a new session job, while the operator does not call its running cluster ready", () => {
+  const untouched = (jobManagerDeploymentStatus) => {
+    const clusterResource = customResource({ spec: {}, status: operatorStatus({ jobManagerDeploymentStatus }) });
+    const { resource, ...world } = sessionJob({}, { clusterResource });
+    const metadata = { ...resource.metadata, finalizers: ["flinksessionjobs.flink.apache.org/finalizer"] };
+    return { ...world, resource: { ...resource, metadata, status: undefined } };
+  };
+
+  test.each(["DEPLOYING", "DEPLOYED_NOT_READY"])("is waited for at %s", (status) => {
+    const world = (now) => (now < 45 ? untouched(status) : sessionJob({}));
+    expect(replay(world, operatorGoal({}, SESSION_JOB)).status).toBe("passed");
+  });
+
+  test("fails if the operator still does nothing once it does", () => {
+    const world = (now) => untouched(now < 45 ? "DEPLOYING" : "READY");
+    expect(replay(world, operatorGoal({}, SESSION_JOB))).toMatchObject({ code: "operator-ignores", seconds: 65 });
+  });
+});
+
 describe("while the old job writes a savepoint", () => {
   const writing = flink({ checkpoints: { pendingSavepoint: { num_subtasks: 4, num_acknowledged_subtasks: 1 } } });
   const wait = { timeout: "1 min" };
