@@ -86,7 +86,19 @@ function afterFailedSavepoint(stopping: Stopping, flink: FlinkView, stackTrace: 
 
 const mayBeHealthy = (live: Live): boolean => ranWell(live) && live.step !== "finished";
 
-function isWorthWaitingForJobManager({ live, status, mode }: Stopping): boolean {
+/**
+ * A stop's savepoint commits the job's output, but is not put in the HA data. So a JobManager that is lost just after it
+ * recovers the checkpoint before, and writes that output again. Its pods have to go first, and storage then says which
+ * state is newest. A delete waits all the same, as a job that stays down needs the commit of a final savepoint.
+ */
+function mustNotRecover({ step, live, status, isForced }: Stopping): boolean {
+  const hasLostJobManager = step === "savepointing" && status.jobManager === "starting";
+  return hasLostJobManager && Boolean(traitsOf(live.launch).resumesFromHaData) && !isForced;
+}
+
+function isWorthWaitingForJobManager(stopping: Stopping): boolean {
+  const { live, status, mode } = stopping;
+  if (mustNotRecover(stopping)) return false;
   const isComingUp = status.jobManager === "answers" ? status.haCheckpoint !== undefined : status.jobManager !== "down";
   if (!status.isDeployed || !isComingUp) return false;
   if (traitsOf(live.launch).sharesCluster) return true;

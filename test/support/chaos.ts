@@ -109,8 +109,11 @@ class Chaos {
 
   private judge(mayRepeat: boolean): void {
     const runs = this.runs();
-    for (; this.judged < runs.length; this.judged++) {
-      const [earlier, later] = [runs[this.judged - 1], runs[this.judged]];
+    // Counted before they are judged, so that one bad run fails only its own test.
+    const from = this.judged;
+    this.judged = runs.length;
+    for (let index = from; index < runs.length; index++) {
+      const [earlier, later] = [runs[index - 1], runs[index]];
       expect(later.from).toBeGreaterThan(earlier.to);
       expect(later.first).toBeLessThanOrEqual(earlier.last + 1);
       expect(later.first).toBeGreaterThan(Math.max(1, earlier.last - (mayRepeat ? MOST_REPEATED : 0)));

@@ -141,3 +141,10 @@ test("a job moves off a session cluster that a killed run has left without pods 
   );
   expect([result, starts.at(-1)]).toEqual(["green", expect.stringContaining("/chk-")]);
 });
+
+test("an application whose JobManager is lost during the savepoint does not run again before its upgrade", async () => {
+  const upgrade = up({ version: "better" }, { loseJobManagerAt: "stop with a savepoint" });
+  const { result, starts } = await play({}, up(), wait, upgrade);
+  expect(result).toBe("green");
+  expect(starts.slice(1)).toEqual([expect.stringMatching(/better starts from .*\/chk-/)]);
+});
