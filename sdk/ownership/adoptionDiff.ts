@@ -10,7 +10,6 @@ import {
   isKeyIgnoredByOperator,
   isRestartingNonce,
 } from "../spec/fieldEffects";
-import { lifeOf } from "../spec/options";
 import { flattenConfiguration } from "../spec/structuredValues";
 import { formatPath, isPlainObject, unlessEmpty, valueAt, withoutNulls, type Path } from "../spec/tree";
 import type { Spec } from "../spec/types";
