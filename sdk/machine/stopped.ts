@@ -17,8 +17,10 @@ function liveAtTheEnd({ step, live, status }: Stopping): Live {
   return isForgotten ? { step: "forgotten", launch } : { ...live, launch };
 }
 
-function isStateCertain({ live, status, mode }: Stopping, state: State): boolean {
+function isStateCertain({ step, live, status, mode }: Stopping, state: State): boolean {
   if (mode === "stateless") return true;
+  // The savepoint may have completed, and HA data never points to one.
+  if (step === "savepointing" && state.kind === "high-availability") return false;
   // After the operator's upgrade, the state that a finished job started from may be known only to storage.
   const hasNoStateOfItsOwn = isOver(live) || live.launch.isBatch || hasRunToItsEnd(status);
   return hasNoStateOfItsOwn ? !live.launch.operatorUpgrade : isToldByFlink(status, state);

@@ -144,7 +144,8 @@ test("a job moves off a session cluster that a killed run has left without pods 
 
 test("an application whose JobManager is lost during the savepoint does not run again before its upgrade", async () => {
   const upgrade = up({ version: "better" }, { loseJobManagerAt: "stop with a savepoint" });
-  const { result, starts } = await play({}, up(), wait, upgrade);
+  const { result, starts, log } = await play({}, up(), wait, upgrade);
   expect(result).toBe("green");
+  expect(log).toMatch(/remove the pods of orders[^]*run pod orders-search/);
   expect(starts.slice(1)).toEqual([expect.stringMatching(/better starts from .*\/chk-/)]);
 });
