@@ -62,6 +62,8 @@ export interface Driver {
   clearHaData(target: Target): Promise<void>;
   /** For a job that has no object. Any other is started by applying its objects. */
   submit?(version: Version, launch: Launch): Promise<SubmitResult>;
+  /** For a job that is submitted. Keeps its cluster's next JobManager from recovering it. */
+  removeGraph?(launch: Launch): Promise<void>;
   /** For a job that is submitted. Returns the id of a copy of the running launch's jar, if a rollback will need one. */
   keepJar?(stable: Spec, next: Spec, launch: Launch): Promise<string | undefined>;
   /** Deletes that copy, if there is one. */

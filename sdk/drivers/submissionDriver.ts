@@ -1,7 +1,7 @@
 // A session job that Pulumi manages. It has no Kubernetes object, and is submitted through Flink's REST API.
 import { hasEnded } from "../clients/flinkTypes";
 import type { PodPort } from "../clients/tunnel";
-import type { SubmitResult } from "../machine/observed";
+import type { LaunchStatus, SubmitResult } from "../machine/observed";
 import type { Rehearsal } from "../machine/rehearsal";
 import type { Remembered } from "../machine/request";
 import type { Launch } from "../record/launch";
@@ -23,6 +23,13 @@ export class SubmissionDriver extends BaseDriver {
 
   protected isDeployed({ deployments }: Observation): boolean {
     return ofComponent(deployments, "jobmanager").length > 0;
+  }
+
+  protected override async statusToActOn(launch: Launch, observation: Observation): Promise<LaunchStatus> {
+    const status = await super.statusToActOn(launch, observation);
+    return status.flink?.job
+      ? status
+      : { ...status, haJobs: await jobsInHaData(this.clients.kubernetes, launch.target) };
   }
 
   protected async identify(
@@ -72,6 +79,10 @@ export class SubmissionDriver extends BaseDriver {
       if (flink?.job && !hasEnded(flink.job)) return;
       if (clients.now() >= deadline) return removeJobFromHaData(clients.kubernetes, target, jobId);
     }
+  }
+
+  async removeGraph({ target, jobId }: Launch): Promise<void> {
+    if (jobId) await removeJobFromHaData(this.clients.kubernetes, target, jobId);
   }
 
   async keepJar(stable: Spec, next: Spec, { jobId }: Launch): Promise<string | undefined> {

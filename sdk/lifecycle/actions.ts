@@ -119,6 +119,9 @@ export async function perform(
     case "remove":
       await drivers.of(action.launch.target).remove(action.launch, action.haData, refuseIfChanged);
       return { isRemoved: true };
+    case "removeGraph":
+      await drivers.of(action.launch.target).removeGraph?.(action.launch);
+      return {};
     case "clearHaData":
       await drivers.of(action.target).clearHaData(action.target);
       return { haDataClearedAt: [...observed.haDataClearedAt, action.target] };

@@ -35,6 +35,8 @@ type Change =
   | { do: "savepoint"; launch: Launch; job: RunningJob; request: SavepointRequest }
   | { do: "cancel"; launch: Launch; job: RunningJob }
   | { do: "remove"; launch: Launch; haData: HaData }
+  /** Takes a session job's graph out of the HA data, so that the cluster's next JobManager does not recover it. */
+  | { do: "removeGraph"; launch: Launch }
   | { do: "clearHaData"; target: Target }
   | { do: "createSuspended"; launch: Launch; fieldManager: string; choices?: Record<string, string> }
   | { do: "submit"; launch: Launch }
@@ -57,6 +59,7 @@ const CHANGES: Record<Change["do"], true> = {
   savepoint: true,
   cancel: true,
   remove: true,
+  removeGraph: true,
   clearHaData: true,
   createSuspended: true,
   submit: true,

@@ -56,6 +56,12 @@ export interface LaunchStatus {
   operator?: OperatorStatus;
 }
 
+export const hasGraphInHaData = ({ haJobs, jobId = "" }: LaunchStatus): boolean => haJobs?.includes(jobId) ?? true;
+
+/** Whether a JobManager would recover the job from a checkpoint. The pointers to those can outlast the job's graph. */
+export const isInHaData = (status: LaunchStatus): boolean =>
+  status.haCheckpoint !== undefined && hasGraphInHaData(status);
+
 export interface EndOfWait {
   outcome: WaitResult["outcome"];
   status: LaunchStatus;

@@ -9,7 +9,7 @@ import { savepointsIn } from "../storage/layout";
 import { CONTINUE, fail, info, progressLine, warn, type Decision, type RunningJob } from "./decision";
 import { withLocations } from "./locations";
 import { hasNewerState, newestOf } from "./newestState";
-import type { LaunchStatus, Observed, StopAttempt } from "./observed";
+import { isInHaData, type LaunchStatus, type Observed, type StopAttempt } from "./observed";
 import { settleRestore } from "./restores";
 import { stoppedAt } from "./stopped";
 import { FAILOVER_MS, nextStopStep, type Stopping, type StopStep } from "./stopStep";
@@ -38,6 +38,10 @@ export const LEFT_BEHIND = "left-behind";
 
 /** A request that Flink has refused for this long is not one that came at a bad moment. */
 const REFUSED_MS = 10_000;
+
+const KEPT_FROM_RECOVERING =
+  "The JobManager was lost during the savepoint. Flink could repeat output if it recovered the job, so the job stays " +
+  "down until this run or the next starts it from its newest state.";
 
 const triggerOf = ({ progress }: RolloutRecord): string | undefined =>
   progress.step === "savepointing" ? progress.triggerId : undefined;
@@ -145,6 +149,12 @@ function take(step: StopStep, stop: Stop): Decision {
       return askForSavepoint(stop, step.job);
     case "cancel":
       return askToCancel(stop, step.job);
+    case "remove-graph":
+      return {
+        record,
+        action: { do: "removeGraph", launch: live.launch },
+        messages: [warn(KEPT_FROM_RECOVERING)],
+      };
     case "wait":
       return (
         timeout(stop, step.reason) ?? {
@@ -220,8 +230,9 @@ function goOn(
 }
 
 /** A job that was recorded as stopped can be back: its JobManager has recovered, or the operator has restarted it. */
-function isBack({ flink, haCheckpoint }: LaunchStatus): boolean {
-  return haCheckpoint !== undefined || (flink?.job !== undefined && !hasEnded(flink.job));
+function isBack(status: LaunchStatus): boolean {
+  const job = status.flink?.job;
+  return isInHaData(status) || (job !== undefined && !hasEnded(job));
 }
 
 function begin(record: RolloutRecord, { timeoutMs }: StopOptions, { now, status }: Observed): Decision {

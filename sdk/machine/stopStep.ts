@@ -12,7 +12,7 @@ import type { FlinkView } from "../status/observation";
 import { savepointsIn } from "../storage/layout";
 import type { RunningJob } from "./decision";
 import { hasNewerState, newestOf, stateOfEndedJob, stateOfVanishedJob } from "./newestState";
-import type { LaunchStatus } from "./observed";
+import { hasGraphInHaData, isInHaData, type LaunchStatus } from "./observed";
 import { restoreLine } from "./stateFaults";
 import { stateAt } from "./storedState";
 import { traitsOf } from "./traits";
@@ -35,6 +35,7 @@ export interface Stopping {
 export type StopStep =
   | { do: "wait"; reason: string }
   | { do: "savepoint" | "cancel"; job: RunningJob }
+  | { do: "remove-graph" }
   /** The savepoint failed, and the job is so broken that a checkpoint must do. */
   | { do: "give-up-savepoint"; cause: string[] }
   /** The job cannot be stopped now. A delete leaves it and goes on. */
@@ -88,18 +89,24 @@ const mayBeHealthy = (live: Live): boolean => ranWell(live) && live.step !== "fi
 
 /**
  * A stop's savepoint commits the job's output, but is not put in the HA data. So a JobManager that is lost just after it
- * recovers the checkpoint before, and writes that output again. Its pods have to go first, and storage then says which
- * state is newest. A delete waits all the same, as a job that stays down needs the commit of a final savepoint.
+ * recovers the checkpoint before, and writes that output again. An application's pods or a session job's graph have to go
+ * first, and storage then says which state is newest. A delete waits all the same, as a job that stays down needs the
+ * commit of a final savepoint.
  */
 function mustNotRecover({ step, live, status, isForced }: Stopping): boolean {
   const hasLostJobManager = step === "savepointing" && status.jobManager === "starting";
-  return hasLostJobManager && Boolean(traitsOf(live.launch).resumesFromHaData) && !isForced;
+  return hasLostJobManager && !traitsOf(live.launch).hasCustomResource && !isForced;
+}
+
+/** The next JobManager may have read the graph already, so only its answer tells that the job is gone. */
+function keepFromRecovering({ status }: Stopping): StopStep {
+  return hasGraphInHaData(status) ? { do: "remove-graph" } : wait("waiting for the JobManager");
 }
 
 function isWorthWaitingForJobManager(stopping: Stopping): boolean {
   const { live, status, mode } = stopping;
   if (mustNotRecover(stopping)) return false;
-  const isComingUp = status.jobManager === "answers" ? status.haCheckpoint !== undefined : status.jobManager !== "down";
+  const isComingUp = status.jobManager === "answers" ? isInHaData(status) : status.jobManager !== "down";
   if (!status.isDeployed || !isComingUp) return false;
   if (traitsOf(live.launch).sharesCluster) return true;
   const mayRunOldVersion = live.launch.operatorUpgrade !== undefined && !faultOf(live);
@@ -114,7 +121,7 @@ function hasGoneWithPods(launch: Launch, { isScaledToZero }: LaunchStatus): bool
 
 /** Its cluster's pods are not this job's to remove, and the cluster brings the job back when it recovers. */
 function mayComeBackWithCluster({ live, status }: Stopping): boolean {
-  const isRecoverable = status.isDeployed && (status.jobManager !== "answers" || status.haCheckpoint !== undefined);
+  const isRecoverable = status.isDeployed && (status.jobManager !== "answers" || isInHaData(status));
   const isAtRest = live.step === "finished" || status.operator?.isSuspended || hasGoneWithPods(live.launch, status);
   return Boolean(traitsOf(live.launch).sharesCluster) && isRecoverable && !isAtRest;
 }
@@ -149,6 +156,7 @@ function whileUnseen(stopping: Stopping): StopStep {
   const { step, live, status, waitedMs, isForced } = stopping;
   if (step === "submitting" && status.flink && waitedMs < SUBMISSION_MS)
     return wait("waiting for a submission that may still arrive");
+  if (mustNotRecover(stopping) && traitsOf(live.launch).sharesCluster) return keepFromRecovering(stopping);
   if (waitedMs < FAILOVER_MS && isWorthWaitingForJobManager(stopping)) return wait("waiting for the JobManager");
 
   if (mayComeBackWithCluster(stopping)) {

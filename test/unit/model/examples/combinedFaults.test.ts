@@ -149,3 +149,10 @@ test("an application whose JobManager is lost during the savepoint does not run 
   expect(log).toMatch(/remove the pods of orders[^]*run pod orders-search/);
   expect(starts.slice(1)).toEqual([expect.stringMatching(/better starts from .*\/chk-/)]);
 });
+
+test("a session job whose JobManager is lost during the savepoint does not run again before its upgrade", async () => {
+  const upgrade = up({ version: "better" }, { loseJobManagerAt: "stop with a savepoint" });
+  const { result, starts } = await play({ kind: "sessionJob" }, up(), wait, upgrade);
+  expect(result).toBe("green");
+  expect(starts.slice(1)).toEqual([expect.stringMatching(/better starts from .*\/chk-/)]);
+});
