@@ -207,6 +207,12 @@ export interface ClusterArgs extends CommonArgs {
    */
   podSecurity?: "restricted" | "openshift";
   /**
+   * The service mesh that adds its proxy to the pods, if it does so without native sidecars. Flink then starts after the proxy,
+   * and the job's files are fetched past the proxy, which does not run yet at that time.
+   * @default none
+   */
+  serviceMesh?: "istio" | "linkerd";
+  /**
    * Exposes Prometheus metrics from every Flink container.
    * @default none
    */

@@ -15,6 +15,7 @@ import {
   sqlStepsOf,
   type Download,
 } from "./program";
+import { asProxyUser } from "./serviceMesh";
 import RUNNER from "./sqlRunner.json";
 
 export const FILES_CONTAINER = "flink-files";
@@ -69,7 +70,8 @@ export function fetchContainer(
     downloads.some(({ target }) => target.startsWith(`${mountPath}/`)),
   );
   const inherited = volumeMounts.filter(({ name: volume }) => volume !== CONFIG_VOLUME);
-  const container = helper(name, FETCH, args, { env, envFrom, volumeMounts: [...inherited, ...config, ...own] });
+  const fetcher = helper(name, FETCH, args, { env, envFrom, volumeMounts: [...inherited, ...config, ...own] });
+  const container = downloads.every(({ uri }) => isInImage(uri)) ? fetcher : asProxyUser(spec, fetcher);
   if (!usesFlink || !env?.some((variable) => variable.name === "ENABLE_BUILT_IN_PLUGINS")) return container;
   const entryPoint = configurationOf(spec)["kubernetes.entry.path"] ?? "/docker-entrypoint.sh";
   return { ...container, command: [entryPoint, ...(container.command ?? [])] };

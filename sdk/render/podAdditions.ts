@@ -14,6 +14,7 @@ import { contextForClaim } from "./podSecurity";
 import { programOf } from "./program";
 import { resourcesOf } from "./resources";
 import { onNodeOfClaim } from "./sameNode";
+import { awaitingProxy } from "./serviceMesh";
 
 const joined = <T>(a: T[] = [], b: T[] = []): T[] | undefined => unlessEmpty([...a, ...b]);
 
@@ -196,7 +197,7 @@ export function withAdditions(spec: ClusterSpec, role: Role, template: V1PodTemp
     pluginAdditions(spec, role, template, helper),
     secretAdditions(spec, helper),
   ];
-  let added = withMetricsPort(spec, all.flat().reduce(add, template));
+  let added = awaitingProxy(spec, withMetricsPort(spec, all.flat().reduce(add, template)));
   if (spec.kind === "application") {
     added = fileAdditions(spec, role, mainContainerOf(added), helper).reduce(add, added);
     if (role === "taskManager") added = withWorkerPool(spec, added);

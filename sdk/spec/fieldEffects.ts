@@ -87,6 +87,7 @@ const EFFECTS: Effects<Spec | Parsed<Kind>> = {
   secrets: "restart",
   plugins: "restart",
   podSecurity: "restart",
+  serviceMesh: "restart",
   extraSpec: "restart",
   podTemplate: POD_TEMPLATE,
   jobManager: {

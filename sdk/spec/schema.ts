@@ -149,6 +149,7 @@ const ofClusters = {
   metrics: z.strictObject({ prometheus: z.union([z.boolean(), prometheus]).optional() }).optional(),
   logConfiguration: textMap.optional(),
   podSecurity: podSecurity.optional(),
+  serviceMesh: z.enum(["istio", "linkerd"]).optional(),
   podTemplate: podTemplate.optional(),
   jobManager: processGroup.optional(),
   taskManager: processGroup.optional(),

@@ -7,6 +7,7 @@ import { judgePull } from "./imagePull";
 import { causeInLog } from "./javaErrors";
 import { containersOf, eventsAbout, eventTime, isLive, timeOf, wasEndedByNode, type Observation } from "./observation";
 import { quote } from "./quote";
+import { fixForServiceMesh } from "./serviceMesh";
 import { failing, GRACE_MS, waiting, type Fault, type Condition } from "./condition";
 
 /** The codes of the faults that keep a pod from starting. Kubernetes goes on trying, so they can end by themselves. */
@@ -64,7 +65,11 @@ function crashFault(pod: V1Pod, container: V1ContainerStatus, observation: Obser
     const next = `Raise resource.memory of ${pod.metadata?.labels?.component === "taskmanager" ? "taskManager" : "jobManager"}.`;
     return { code: "out-of-memory", summary: `${where} was killed for using too much memory.`, next, graceMs: 0 };
   }
-  if (isCheck(pod)) return checkFault(log, isMain ? undefined : `${where} exits with code ${ended.exitCode}.`, secrets);
+  const meshFix = fixForServiceMesh(pod, container.name, log);
+  if (isCheck(pod)) {
+    const fault = checkFault(log, isMain ? undefined : `${where} exits with code ${ended.exitCode}.`, secrets);
+    return { ...fault, next: meshFix ?? fault.next };
+  }
   const known = knownCause(log);
   if (known) return { ...known, details, graceMs: 0 };
   const crashes = container.restartCount + (container.state?.running ? 0 : 1);
@@ -75,7 +80,9 @@ function crashFault(pod: V1Pod, container: V1ContainerStatus, observation: Obser
   return {
     code: "crash",
     ...how,
-    next: `Read the whole log: kubectl logs -n ${pod.metadata?.namespace} ${pod.metadata?.name} -c ${container.name}${previous}`,
+    next:
+      meshFix ??
+      `Read the whole log: kubectl logs -n ${pod.metadata?.namespace} ${pod.metadata?.name} -c ${container.name}${previous}`,
     graceMs: crashes > 1 ? 0 : GRACE_MS.recovery,
   };
 }

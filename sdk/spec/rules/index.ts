@@ -19,6 +19,7 @@ import { rangeRules } from "./ranges";
 import { isOmitted, type Rule, type RuleContext } from "./rule";
 import { scriptFaults } from "./script";
 import { secretRules } from "./secrets";
+import { serviceMeshRules } from "./serviceMesh";
 import { settingRules } from "./settings";
 import { shapeRules } from "./shape";
 import { slotRules } from "./slots";
@@ -40,6 +41,7 @@ export const RULES: readonly Rule[] = [
   ...ignoredKeyRules,
   ...settingRules,
   ...podRules,
+  ...serviceMeshRules,
   ...mergingRules,
   ...managerRules,
   ...operatorRules,

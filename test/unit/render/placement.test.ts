@@ -59,6 +59,28 @@ describe.each(["pulumi", "operator"])("under %s", (managedBy) => {
   });
 });
 
+describe.each(["pulumi", "operator"])("in a service mesh, under %s", (managedBy) => {
+  const usersOf = (pod) => pod.spec.initContainers.map((one) => [one.name, one.securityContext?.runAsUser]);
+  const podSecurity = "restricted";
+
+  test.each([
+    ["istio", 1337, "proxy.istio.io/config"],
+    ["linkerd", 2102, "config.linkerd.io/proxy-await"],
+  ])("only a container that needs the network runs as the user of %s's proxy", (serviceMesh, user, annotation) => {
+    const spec = specOf({ managedBy, serviceMesh, podSecurity, job: { dependencies: ["https://jars/a.jar"] } });
+    for (const pod of [...podsOf(spec), checkPodOf(spec)]) {
+      expect(Object.fromEntries(usersOf(pod))).toEqual({ "flink-plugins": 9999, "flink-files": user });
+      expect(pod.metadata.annotations).toHaveProperty([annotation]);
+    }
+  });
+
+  test("the template's own proxy settings stay", () => {
+    const annotations = { "proxy.istio.io/config": "concurrency: 2" };
+    const spec = specOf({ managedBy, serviceMesh: "istio", podTemplate: { metadata: { annotations } } });
+    for (const pod of podsOf(spec)) expect(pod.metadata.annotations).toMatchObject(annotations);
+  });
+});
+
 const HADOOP = "flink-s3-fs-hadoop-2.2.1.jar";
 const variable = { name: "ENABLE_BUILT_IN_PLUGINS", value: HADOOP };
 

@@ -129,6 +129,7 @@ export const FIELD_CHANGES: FieldChange[] = [
     storage: { directory: undefined, claimName: "one" },
   }),
   change("podSecurity", "restricted", "openshift"),
+  change("serviceMesh", "istio", "linkerd"),
   change("storage.checkpointInterval", "2 min", "3 min", STORAGE),
   change("storage.highAvailability", false, undefined, STORAGE),
   change("env", { REGION: "a" }, { REGION: "b" }),

@@ -77,4 +77,8 @@ export const POD_CASES: Record<string, Cases> = {
       app({ ...OPERATOR, operatorConfiguration: BY_NAME, ...env("A"), taskManager: env("B") }),
     ],
   },
+  "service-mesh-on-openshift": {
+    fails: [[app({ serviceMesh: "istio", podSecurity: "openshift" }), "native sidecars"]],
+    passes: [app({ serviceMesh: "istio", podSecurity: "restricted" }), app({ podSecurity: "openshift" })],
+  },
 };
