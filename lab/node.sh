@@ -1,7 +1,7 @@
 # Starts the parts of the cluster, in $LAB_RUN. Sourced by `cluster`.
 
 NODE_IP=10.250.0.1
-POD_CIDR=10.244.0.0/24
+POD_CIDR=10.244.0.0/16
 SERVICE_CIDR=10.96.0.0/16
 
 # What differs between the two versions of Kubernetes.
@@ -16,7 +16,7 @@ else
   apiserver_flags=(--feature-gates WatchList=false)
   kubelet_flags=()
   kubelet_settings="containerRuntimeEndpoint: unix://$CRI_SOCKET
-podLogsDir: $LAB_RUN/pod-logs
+podLogsDir: $NODE_RUN/pod-logs
 featureGates: {KubeletInUserNamespace: true}"
 fi
 
@@ -80,17 +80,17 @@ start_control_plane() {
 }
 
 start_runtime() {
-  mkdir -p cni
-  cat >cni/10-lab.conflist <<CONF
+  mkdir -p "$NODE_RUN/cni"
+  cat >"$NODE_RUN/cni/10-lab.conflist" <<CONF
 {"cniVersion": "0.4.0", "name": "lab", "plugins": [{
-  "type": "bridge", "bridge": "cni0", "isDefaultGateway": true, "hairpinMode": true,
-  "ipam": {"type": "host-local", "subnet": "$POD_CIDR", "dataDir": "$LAB_RUN/ipam"}}]}
+  "type": "bridge", "bridge": "cni$NODE", "isDefaultGateway": true, "hairpinMode": true,
+  "ipam": {"type": "host-local", "subnet": "10.244.$NODE.0/24", "dataDir": "$NODE_RUN/ipam"}}]}
 CONF
   # Without CAP_SYS_RESOURCE no process may lower its OOM score, hence restrict_oom_score_adj.
-  cat >containerd.toml <<CONF
+  cat >"$NODE_RUN/containerd.toml" <<CONF
 version = 2
-root = "$LAB/containerd"
-state = "$LAB_RUN/containerd"
+root = "$LAB/containerd$SUFFIX"
+state = "$NODE_RUN/containerd"
 [grpc]
 address = "$CRI_SOCKET"
 [plugins."io.containerd.grpc.v1.cri"]
@@ -100,16 +100,19 @@ disable_apparmor = true
 disable_hugetlb_controller = true
 [plugins."io.containerd.grpc.v1.cri".cni]
 bin_dir = "/usr/lib/cni"
-conf_dir = "$LAB_RUN/cni"
+conf_dir = "$NODE_RUN/cni"
 CONF
-  spawn_in_node containerd containerd --config containerd.toml
+  spawn_in_node "containerd$SUFFIX" containerd --config "$NODE_RUN/containerd.toml"
   await containerd ctr -a "$CRI_SOCKET" version
 }
 
-start_node() {
-  cat >kubelet.yaml <<CONF
+start_kubelet() {
+  in_node ip addr replace "10.250.0.$NODE/24" dev node0
+  cat >"$NODE_RUN/kubelet.yaml" <<CONF
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
+address: 10.250.0.$NODE
+healthzPort: 0
 authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
 authorization: {mode: AlwaysAllow}
 clusterDNS: [$NODE_IP]
@@ -123,6 +126,14 @@ imageGCHighThresholdPercent: 100
 evictionHard: {memory.available: 100Mi}
 $kubelet_settings
 CONF
+  spawn_in_node "kubelet$SUFFIX" "$K8S_BIN/kubelet" "${kubelet_flags[@]}" --config "$NODE_RUN/kubelet.yaml" \
+    --kubeconfig "$KUBECONFIG" --root-dir "$NODE_RUN/kubelet" --cert-dir "$NODE_RUN/kubelet-pki" \
+    --node-ip "10.250.0.$NODE" --hostname-override "lab$SUFFIX"
+  await "the node" kubectl wait --for condition=Ready "node/lab$SUFFIX" --timeout 1s
+}
+
+# One kube-proxy and one DNS server do for both nodes, as they share a network namespace.
+start_services() {
   cat >Corefile <<CONF
 . {
   bind $NODE_IP
@@ -132,11 +143,8 @@ CONF
   }
 }
 CONF
-  spawn_in_node kubelet "$K8S_BIN/kubelet" "${kubelet_flags[@]}" --config kubelet.yaml --kubeconfig "$KUBECONFIG" \
-    --root-dir "$LAB_RUN/kubelet" --cert-dir "$LAB_RUN/kubelet-pki" --node-ip "$NODE_IP" --hostname-override lab
   spawn_in_node proxy "$K8S_BIN/kube-proxy" --kubeconfig "$KUBECONFIG" --cluster-cidr "$POD_CIDR" --hostname-override lab \
     --conntrack-max-per-core 0 --oom-score-adj 0
   spawn_in_node dns coredns -conf Corefile
-  await "the node" kubectl wait --for condition=Ready node/lab --timeout 1s
   await "the default service account" kubectl get serviceaccount default
 }

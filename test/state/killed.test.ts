@@ -55,6 +55,39 @@ test("killed just before the Finalizer was created, the job goes on from its new
   await counter.expectNearlyContinued(before);
 });
 
+test.each([
+  ["deployment", "apps/v1:Deployment", {}, {}],
+  ["flinkdeployment", ":FlinkDeployment", { managedBy: "operator", image: image("1.18") }, OPERATOR],
+])(
+  "a %s that a killed run created is deleted by hand, and the job keeps its state",
+  async (kind, type, args, needs) => {
+    const { stack, kube, counter } = await sandbox("killed", needs);
+    // The provider then refuses to create an object that exists, as it always does from version 4.29.
+    await stack.setConfig({ "kubernetes:enableServerSideApply": "false" });
+    stack.write(application({ ...args, ...LONG_WAIT }));
+    const update = stack.spawnUp();
+    await update.waitForOutput(/must stay so/);
+    await killPulumi(update);
+    // As if the kill had come before Pulumi stored the object.
+    const { resources = [] } = (await stack.exportState()).deployment;
+    await stack.pulumi(
+      "state",
+      "delete",
+      "--yes",
+      "--target-dependents",
+      resources.find((one) => one.type.endsWith(type))!.urn,
+    );
+    if (kind === "deployment") await kube.kubectl("delete", "service", "counter-rest");
+
+    stack.write(application(args));
+    failed(await stack.up(), "already exists");
+    const before = await counter.countOn();
+    await kube.kubectl("delete", kind, "counter");
+    ok(await stack.up());
+    await counter.expectNearlyContinued(before);
+  },
+);
+
 test("destroy after a killed first up takes a savepoint under the operator too", async () => {
   const managed = { managedBy: "operator", image: image("1.18") };
   const box = await sandbox("killed", OPERATOR);

@@ -13,7 +13,10 @@ export const labEnv = JSON.parse(
   }),
 ) as NodeJS.ProcessEnv & { LAB: string; LAB_RUN: string };
 
-const releases = { "1.17": "1.17.2", "1.18": "1.18.1", "1.20": "1.20.5", "2.2": "2.2.1", "2.3": "2.3.0" };
+const releases = {
+  ...{ "1.17": "1.17.2", "1.18": "1.18.1", "1.19": "1.19.3", "1.20": "1.20.5" },
+  ...{ "2.0": "2.0.2", "2.1": "2.1.3", "2.2": "2.2.1", "2.3": "2.3.0" },
+};
 const variants = {
   ...{ s3: "2.3.0-s3", "s3-1.18": "1.18.1-s3", python: "2.2.1-python", beam: "1.20.5-beam" },
   ...{ pipeline: "2.2.1-pipeline", "pipeline-1.18": "1.18.1-pipeline", "pipeline-s3": "2.3.0-pipeline" },
@@ -76,6 +79,24 @@ export async function prepareLab(needs: Needs): Promise<void> {
 
 export const readTopics = (...topics: string[]) => script("kafka", ["read", ...topics]);
 export const restartApiServer = () => script("cluster", ["restart-api"]);
+
+export const NODES = ["lab", "lab-2"];
+const SECOND_NODE = { LAB_NODE: "2" };
+
+/** It takes pods only once it has the images, which no registry could give it. */
+export async function addSecondNode(...flink: Flink[]): Promise<void> {
+  const kubectl = (...args: string[]) => run("kubectl", args, { env: labEnv });
+  const node = { apiVersion: "v1", kind: "Node", metadata: { name: NODES[1] }, spec: { unschedulable: true } };
+  await run("kubectl", ["apply", "-f", "-"], { env: labEnv, input: JSON.stringify(node) });
+  await script("cluster", ["up"], SECOND_NODE);
+  await script("cluster", ["load", ...flink.map(nameOf)], SECOND_NODE);
+  await kubectl("uncordon", NODES[1]);
+}
+
+export async function removeSecondNode(): Promise<void> {
+  await script("cluster", ["down"], SECOND_NODE);
+  await run("kubectl", ["uncordon", NODES[0]], { env: labEnv });
+}
 
 export async function startOperator(): Promise<void> {
   await script("operator", ["up"]);
