@@ -2,19 +2,11 @@
 import { parseRecord } from "../../../sdk/record/parse";
 import { launchOf } from "../../../sdk/record/progress";
 import { Accidents } from "./accidents";
+import { bringsJobBack } from "./advice";
 import { Author } from "./author";
 import { ModelClients } from "./clients";
 import type { Command, Edit, Race, Result } from "./commands";
-import {
-  CANNOT_BE_ADOPTED,
-  HOW_TO_RELEASE,
-  isHealthy,
-  isRightlyRefused,
-  judgePreview,
-  NAME_IN_USE,
-  OPERATOR_WOULD_REJECT,
-  SPARES_NEIGHBOUR,
-} from "./expectations";
+import { CANNOT_BE_ADOPTED, isHealthy, isRightlyRefused, judgePreview, SPARES_NEIGHBOUR } from "./expectations";
 import { Judge } from "./judge";
 import { applyByHand } from "./kubernetes";
 import { componentsOf, FIRST_PROGRAM, neighbourOf } from "./program";
@@ -272,25 +264,11 @@ export class Simulation {
   }
 
   /** Without its record, nothing says that the stack which launched a job has let it go. */
-  private giveUpAdoption(result: Result): void {
+  private giveUpLostAdoption(result: Result): void {
+    if (!this.options.adopt || !this.accidents.hasLostRecord) return;
     if (CANNOT_BE_ADOPTED.test(result)) this.accidents.stopByHand(this.author.program.name);
     this.isAdoptingJob = false;
     this.author.keepNothing();
-  }
-
-  /** Does what the errors say, as long as that needs no restore. */
-  private async upAsAdvised(edit: Edit): Promise<Result> {
-    let result = await this.up(edit);
-    for (let attempt = 0; attempt < 3 && result !== "green"; attempt++) {
-      const flinkVersion = OPERATOR_WOULD_REJECT.exec(result)?.[1];
-      if (result.includes("run pulumi up once without this change")) await this.up(this.author.withoutClusterChange());
-      if (this.options.adopt && this.accidents.hasLostRecord) this.giveUpAdoption(result);
-      this.accidents.deleteEmptyCluster(NAME_IN_USE.exec(result)?.[1]);
-      this.accidents.releaseUnusedName(HOW_TO_RELEASE.exec(result)?.[1]);
-      await this.refresh();
-      result = await this.up({ ...this.author.goodProgram(), ...(flinkVersion && { flinkVersion }) });
-    }
-    return result;
   }
 
   /** From wherever a sequence has ended, a good version must get to run. */
@@ -305,11 +283,14 @@ export class Simulation {
       this.accidents.stopByHand(author.program.name);
       await this.perform(this.newRun(), (clients) => rival.destroy(clients));
     }
-    await this.refresh();
-    if ((await this.upAsAdvised(author.goodProgram())) === "green") return;
-    if ((await this.upAsAdvised("restore-latest")) === "green") return;
-    if ((await this.upAsAdvised(author.newestRestore())) !== "green")
-      universe.violated("not even a restore brought the job back");
+    const isBack = await bringsJobBack({
+      author,
+      accidents: this.accidents,
+      up: (edit) => this.up(edit),
+      refresh: () => this.refresh(),
+      giveUpLostAdoption: (result) => this.giveUpLostAdoption(result),
+    });
+    if (!isBack) universe.violated("not even a restore brought the job back");
   }
 
   async finish(): Promise<void> {
