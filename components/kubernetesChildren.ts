@@ -77,6 +77,20 @@ export function objectInputs(resolved: ResolvedArguments, launch?: pulumi.Output
   return spreadUnknowns(edited) as Objects;
 }
 
+/**
+ * A preview has the API server try each object. Unless the user may bind any role, it refuses a binding whose Role is not
+ * there yet. A new Role's id is unknown in a preview, and the provider does not try an object with an unknown field.
+ */
+function untriedUntilRoleExists(binding: unknown, { dependsOn }: pulumi.CustomResourceOptions): unknown {
+  const role = [dependsOn].flat().find((one) => Role.isInstance(one));
+  if (!role || !pulumi.runtime.isDryRun()) return binding;
+  return withValueAt(
+    binding,
+    ["subjects"],
+    role.id.apply(() => valueAt(binding, ["subjects"])),
+  );
+}
+
 export function registerObjects(
   {
     name,
@@ -104,8 +118,9 @@ export function registerObjects(
       import: id,
       aliases: childAliases(formerUrns, suffix),
     };
+    const inputs = part === "roleBinding" ? untriedUntilRoleExists(object, options) : object;
     const child = cheaply(
-      () => new Class(name + suffix, object as never, pulumi.mergeOptions(own, transformed.options[part])),
+      () => new Class(name + suffix, inputs as never, pulumi.mergeOptions(own, transformed.options[part])),
     );
     if (WORKLOADS.includes(part)) workloads.add(child);
     return child;

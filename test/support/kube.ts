@@ -47,8 +47,10 @@ export class Kube {
   /** Logs by pod UID, oldest pod first. A pod that has not started, or has just gone, has an empty one. */
   async logs(selector = ""): Promise<Map<string, string>> {
     const logs = new Map<string, string>();
-    for (const { metadata } of await this.pods(selector)) {
-      logs.set(metadata?.uid ?? "", await this.kubectl("logs", metadata?.name ?? "").catch(() => ""));
+    for (const { metadata, spec } of await this.pods(selector)) {
+      const container = spec?.containers.find(({ name }) => name === "flink-main-container")?.name ?? "";
+      const log = await this.kubectl("logs", metadata?.name ?? "", "--container", container).catch(() => "");
+      logs.set(metadata?.uid ?? "", log);
     }
     return logs;
   }
