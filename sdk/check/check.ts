@@ -111,6 +111,8 @@ async function busyClaims({ kubernetes }: Clients, namespace: string, template: 
   return busy;
 }
 
+const CHECKING = "checking the new version";
+
 async function runCheckPod(
   clients: Clients,
   spec: ClusterSpec,
@@ -124,8 +126,7 @@ async function runCheckPod(
     busyClaims: await busyClaims(clients, spec.namespace, template),
     checksJar: role === "jobManager",
   });
-  const onProgress = (progress: string): void => report.progress(`checking the new version: ${progress}`);
-  const ran = await runPod(clients, pod, { ...waitOptionsOf(spec), onProgress });
+  const ran = await runPod(clients, pod, { timeoutMs: waitOptionsOf(spec).timeoutMs, purpose: CHECKING });
   // The real pods have passed admission, so this is about the check pod alone: a quota, a limit range or a right.
   if ("refusal" in ran) return void report.warn(`The new version is not tried before it starts: ${ran.refusal}`);
   const { outcome, observation, message: doubt } = ran;
@@ -135,7 +136,7 @@ async function runCheckPod(
 }
 
 export async function checkVersion(clients: Clients, spec: Spec, objects: Objects): Promise<void> {
-  clients.report.progress("checking the new version");
+  clients.report.progress(CHECKING);
   // A binding cannot be tried before its role exists.
   const applied = partsOf(objects).filter(([part]) => !PREREQUISITES.includes(part) && part !== "roleBinding");
   await Promise.all(applied.map(([, object]) => checkObject(clients, object)));

@@ -23,7 +23,7 @@ export async function rehearseInPod(
   const name = `${spec.name}-rehearsal-${clients.newId().slice(0, 5)}`;
   const node = await nodeWithClaims(kubernetes, spec.namespace, template);
   const pod = renderRehearsalPod(spec, template, { ...request, name, node });
-  const ran = await runPod(clients, pod, { timeoutMs: POD_TIMEOUT_MS, onProgress: () => undefined });
+  const ran = await runPod(clients, pod, { timeoutMs: POD_TIMEOUT_MS, purpose: "rehearsing", isQuiet: true });
   if ("refusal" in ran) return { failure: [ran.refusal] };
   const { outcome, observation, message } = ran;
   if (outcome.status === "failed")

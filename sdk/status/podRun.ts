@@ -4,25 +4,42 @@ import { named, TYPES } from "../clients/kubernetes";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import type { Clients } from "./clients";
 import { judgeApiProblem } from "./judge";
-import { judgeCheckPod } from "./judgePods";
+import { judgeCheckPod, judgePods } from "./judgePods";
 import { waitUntil, type Wait, type WaitResult } from "./wait";
 
-type PodWait = Pick<Wait, "timeoutMs" | "onProgress"> & { readsLog?: boolean };
+interface PodWait extends Pick<Wait, "timeoutMs"> {
+  /** What the pod is for, which each progress message begins with. */
+  purpose: string;
+  /** Whether to report only what holds the pod up, and not each step of a healthy start. */
+  isQuiet?: boolean;
+  readsLog?: boolean;
+}
 
 /** Waits for a short-lived pod that has been created, and removes it. */
 async function awaitPod(
   clients: Clients,
   { metadata }: V1Pod,
-  { readsLog, ...wait }: PodWait,
+  { timeoutMs, purpose, isQuiet, readsLog }: PodWait,
 ): Promise<WaitResult & { log?: string }> {
   const { namespace = "", name = "" } = metadata ?? {};
+  let isHeldUp = false;
+  let reported = purpose;
   try {
     const result = await waitUntil(clients, {
-      ...wait,
+      timeoutMs,
       stableForMs: 0,
       question: false,
       target: { kind: "application", managedBy: "pulumi", namespace, name, cluster: name },
-      judge: (seen) => (seen.apiProblem ? judgeApiProblem(seen.apiProblem) : judgeCheckPod(seen)),
+      judge: (seen) => {
+        isHeldUp = judgePods(seen) !== undefined;
+        return seen.apiProblem ? judgeApiProblem(seen.apiProblem) : judgeCheckPod(seen);
+      },
+      onProgress: (progress) => {
+        const message = isQuiet && !isHeldUp ? purpose : `${purpose}: ${progress}`;
+        // Two pods that are waited for at once would otherwise take turns in the output.
+        if (message !== reported) clients.report.progress(message);
+        reported = message;
+      },
     });
     if (!readsLog || result.outcome.status === "failed") return result;
     return { ...result, log: await clients.kubernetes.wholeLog(namespace, name, MAIN_CONTAINER) };

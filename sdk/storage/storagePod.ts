@@ -10,6 +10,9 @@ import { causeInLog } from "../status/javaErrors";
 import { runPod } from "../status/podRun";
 import type { Secrets } from "../status/quote";
 
+/** On a first deployment, this pod may be the one that an autoscaler adds a node for. Its own deadline begins on the node. */
+const NEW_NODE_MS = 420_000;
+
 /** Many claims can be attached to one node only. */
 export async function nodeWithClaims(
   kubernetes: KubernetesApi,
@@ -44,7 +47,8 @@ export async function runInStoragePod(
 ): Promise<{ message: string; log?: string; secrets?: Secrets } | { failure: string[] }> {
   const node = await nodeWithClaims(clients.kubernetes, identity.namespace, template);
   const pod = renderStoragePod({ ...identity, node }, template, program);
-  const wait = { timeoutMs: LONGEST_SEARCH_SECONDS * 1000, onProgress: () => undefined, readsLog };
+  const timeoutMs = NEW_NODE_MS + LONGEST_SEARCH_SECONDS * 1000;
+  const wait = { timeoutMs, purpose: "working in the job's storage", isQuiet: true, readsLog };
   const ran = await runPod(clients, pod, wait);
   if ("refusal" in ran) return { failure: [ran.refusal] };
   const { outcome, observation, message } = ran;

@@ -40,7 +40,7 @@ test("the wait outlasts a node that is being added, and a pull that fails there"
   const podTemplate = { spec: { nodeSelector: { "kubernetes.io/hostname": NODES[1] } } };
   stack.write(application({ image: pulled, podTemplate, upgrade: { check: false } }));
   const update = stack.spawnUp();
-  const { metadata } = await eventually("a pod", async () => (await kube.pods())[0]);
+  const { metadata } = await eventually("the pod that searches storage", async () => (await kube.pods())[0]);
   await kube.apply({
     apiVersion: "v1",
     kind: "Event",
