@@ -24,6 +24,7 @@ import {
   withUnrecordedState,
   type StateRequest,
 } from "./storedState";
+import { traitsOf } from "./traits";
 import { withoutLaunch, withState } from "./transitions";
 
 type Unfinished = Pick<Decision, "action" | "messages"> & Pick<RolloutRecord, "doubtedRestores">;
@@ -79,7 +80,9 @@ function withOwnState(record: RolloutRecord, request: StateRequest, stored: Foun
   const warnings = gone ? [goneSavepointWarning(gone)] : [];
   if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: warnings };
   const newer = withNewerState(record, found);
-  const next = wantsLatest(record, request) ? withConfirmedState(newer, found) : newer;
+  // A submission cannot take over HA data, so the path that was worked out from that has to be there.
+  const needsPath = wantsLatest(record, request) || traitsOf(request.desired).isSubmitted;
+  const next = needsPath ? withConfirmedState(newer, found) : newer;
   const path = next === record || gone ? undefined : pathOf(stateOf(next));
   const messages = path ? [info(`Found newer state in storage: ${path}`)] : warnings;
   return { record: next, messages };

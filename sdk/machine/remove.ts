@@ -48,6 +48,7 @@ export function stopAndRemove(record: RolloutRecord, desired: Desired, observed:
   const options = {
     mode: takesNoSavepoint && desired.upgradeMode === "savepoint" ? "last-state" : desired.upgradeMode,
     takesNoSavepoint,
+    staysDown: desired.isSuspended,
     needsNoState: pendingRestore(record, desired) !== undefined,
     timeoutMs: desired.timeoutMs,
     format: desired.savepointFormat,

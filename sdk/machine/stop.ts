@@ -16,7 +16,7 @@ import { FAILOVER_MS, nextStopStep, type Stopping, type StopStep } from "./stopS
 import { traitsOf } from "./traits";
 import { asStopped, failed, withLaunchFields, withLive } from "./transitions";
 
-export interface StopOptions extends Pick<Stopping, "mode" | "isForced" | "needsNoState"> {
+export interface StopOptions extends Pick<Stopping, "mode" | "isForced" | "staysDown" | "needsNoState"> {
   timeoutMs: number;
   /** For a version that has failed. Its savepoint would commit its output, if it could take one. */
   takesNoSavepoint?: boolean;
@@ -154,6 +154,12 @@ function take(step: StopStep, stop: Stop): Decision {
         record,
         action: { do: "removeGraph", launch: live.launch },
         messages: [warn(KEPT_FROM_RECOVERING)],
+      };
+    case "await-job-manager":
+      // If it recovers the job after all, that gets its full time to run before a new savepoint.
+      return {
+        ...take({ do: "wait", reason: "waiting for the JobManager" }, stop),
+        noted: { stop: { ...attempt, startedAt: stop.observed.now } },
       };
     case "wait":
       return (

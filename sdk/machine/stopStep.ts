@@ -24,6 +24,8 @@ export interface Stopping {
   mode: UpgradeMode;
   /** A delete, which a broken job must not be able to block. */
   isForced?: boolean;
+  /** The job is to be suspended. */
+  staysDown?: boolean;
   /** A restore follows. A last savepoint is still taken if it can be, as the way back. */
   needsNoState?: boolean;
   waitedMs: number;
@@ -35,7 +37,8 @@ export interface Stopping {
 export type StopStep =
   | { do: "wait"; reason: string }
   | { do: "savepoint" | "cancel"; job: RunningJob }
-  | { do: "remove-graph" }
+  /** For a session job whose JobManager was lost during the savepoint. */
+  | { do: "remove-graph" | "await-job-manager" }
   /** The savepoint failed, and the job is so broken that a checkpoint must do. */
   | { do: "give-up-savepoint"; cause: string[] }
   /** The job cannot be stopped now. A delete leaves it and goes on. */
@@ -90,17 +93,17 @@ const mayBeHealthy = (live: Live): boolean => ranWell(live) && live.step !== "fi
 /**
  * A stop's savepoint commits the job's output, but is not put in the HA data. So a JobManager that is lost just after it
  * recovers the checkpoint before, and writes that output again. An application's pods or a session job's graph have to go
- * first, and storage then says which state is newest. A delete waits all the same, as a job that stays down needs the
- * commit of a final savepoint.
+ * first, and storage then says which state is newest. A delete or a suspension waits all the same, as a job that stays down
+ * needs the commit of a last savepoint.
  */
-function mustNotRecover({ step, live, status, isForced }: Stopping): boolean {
+function mustNotRecover({ step, live, status, isForced, staysDown }: Stopping): boolean {
   const hasLostJobManager = step === "savepointing" && status.jobManager === "starting";
-  return hasLostJobManager && !traitsOf(live.launch).hasCustomResource && !isForced;
+  return hasLostJobManager && !traitsOf(live.launch).hasCustomResource && !isForced && !staysDown;
 }
 
 /** The next JobManager may have read the graph already, so only its answer tells that the job is gone. */
 function keepFromRecovering({ status }: Stopping): StopStep {
-  return hasGraphInHaData(status) ? { do: "remove-graph" } : wait("waiting for the JobManager");
+  return { do: hasGraphInHaData(status) ? "remove-graph" : "await-job-manager" };
 }
 
 function isWorthWaitingForJobManager(stopping: Stopping): boolean {

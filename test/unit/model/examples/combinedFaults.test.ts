@@ -156,3 +156,26 @@ test("a session job whose JobManager is lost during the savepoint does not run a
   expect(result).toBe("green");
   expect(starts.slice(1)).toEqual([expect.stringMatching(/better starts from .*\/chk-/)]);
 });
+
+describe("when the JobManager is lost during the savepoint", () => {
+  const lost = { loseJobManagerAt: "stop with a savepoint" };
+
+  test("a session job without a checkpoint of its own goes on from the savepoint that it started from", async () => {
+    const setup = { kind: "sessionJob", ticksPerCheckpoint: 500 } as const;
+    const { result, starts } = await play(setup, up(), up({ version: "better" }), up({ version: "good" }, lost));
+    expect(result).toBe("green");
+    expect(starts.slice(1).map((line) => line.split("starts from ")[1])).toEqual([
+      expect.stringContaining("/savepoint-"),
+      starts[1].split("starts from ")[1],
+    ]);
+  });
+
+  test.each(["application", "sessionJob"] as const)(
+    "a suspension lets the %s recover, to commit its output with a new savepoint",
+    async (kind) => {
+      const { result, log } = await play({ kind }, up(), wait, up({ isSuspended: true }, lost));
+      expect(result).toBe("green");
+      expect(log).toMatch(/the JobManager is lost\s+the job good starts from .*\s+stop with a savepoint/);
+    },
+  );
+});
