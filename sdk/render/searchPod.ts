@@ -114,7 +114,8 @@ const MAIN = `java.io.PrintStream result = new java.io.PrintStream("/dev/termina
 const SCRIPT = `program=$1; export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -XX:TieredStopAtLevel=1 -XX:MaxRAMPercentage=60"
 ${RUN_JAVA} "\${@:2}"`;
 
-export const LONGEST_SEARCH_SECONDS = 180;
+/** On a first deployment, this pod may be the one that waits for a new node, and pulls the image there. */
+export const STORAGE_POD_SECONDS = 600;
 
 const RESOURCES = { requests: { cpu: "100m", memory: "512Mi" }, limits: { cpu: "1", memory: "512Mi" } };
 const FETCHES_JOB = /^flink-(files|sql|jar)$/;
@@ -144,7 +145,7 @@ export function renderStoragePod(
   // The image's entry point takes seconds, but may be what enables an object store's plugin.
   const isLocal = program.paths.every((path) => /^(file:|\/)/.test(path));
   return shortLivedPod(identity, template, {
-    activeDeadlineSeconds: LONGEST_SEARCH_SECONDS,
+    activeDeadlineSeconds: STORAGE_POD_SECONDS,
     terminationGracePeriodSeconds: 0,
     ...onNode(identity.node),
     initContainers: template.spec?.initContainers

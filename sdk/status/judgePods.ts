@@ -200,13 +200,15 @@ export function judgePods(observation: Observation): Condition | undefined {
   return [...refusedPods(observation), ...conditions].sort((a, b) => urgency(a) - urgency(b))[0];
 }
 
+export function isPulling(pod: V1Pod, { events }: Observation): boolean {
+  return eventsAbout(events, pod).at(-1)?.reason === "Pulling";
+}
+
 /** What a pod that nothing is wrong with is doing. */
-export function progressOf(pod: V1Pod | undefined, what: string, { events }: Observation): string {
+export function progressOf(pod: V1Pod | undefined, what: string, observation: Observation): string {
   if (!pod) return `waiting for ${what} to be created`;
   if (!pod.spec?.nodeName) return `waiting for ${what} to be scheduled`;
-  return eventsAbout(events, pod).at(-1)?.reason === "Pulling"
-    ? `pulling the image for ${what}`
-    : `${what} is starting`;
+  return isPulling(pod, observation) ? `pulling the image for ${what}` : `${what} is starting`;
 }
 
 /** The check pod has passed when its script has, and every other container has at least been created. */

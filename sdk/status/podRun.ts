@@ -1,10 +1,13 @@
-import type { V1Pod } from "@kubernetes/client-node";
+import type { V1ContainerState, V1Pod } from "@kubernetes/client-node";
 import { hasStatus } from "../clients/errors";
 import { named, TYPES } from "../clients/kubernetes";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
+import { formatDuration } from "../spec/units";
 import type { Clients } from "./clients";
+import { failing, type Condition } from "./condition";
 import { judgeApiProblem } from "./judge";
-import { judgeCheckPod, judgePods } from "./judgePods";
+import { isPulling, judgeCheckPod, judgePods } from "./judgePods";
+import type { Observation } from "./observation";
 import { waitUntil, type Wait, type WaitResult } from "./wait";
 
 interface PodWait extends Pick<Wait, "timeoutMs"> {
@@ -12,17 +15,35 @@ interface PodWait extends Pick<Wait, "timeoutMs"> {
   purpose: string;
   /** Whether to report only what holds the pod up, and not each step of a healthy start. */
   isQuiet?: boolean;
+  /** How long it may run once it has started. `timeoutMs` also counts the wait for a node and an image. */
+  longestRunMs?: number;
   readsLog?: boolean;
 }
+
+const mainStateOf = ({ pods }: Observation): V1ContainerState | undefined =>
+  pods[0]?.status?.containerStatuses?.find(({ name }) => name === MAIN_CONTAINER)?.state;
+
+function isHeldUp(seen: Observation): boolean {
+  return Boolean(seen.apiProblem ?? judgePods(seen)) || seen.pods.some((pod) => isPulling(pod, seen));
+}
+
+const overdue = (limitMs: number): Condition =>
+  failing({
+    code: "timeout",
+    summary: `The pod has not finished in ${formatDuration(limitMs)}.`,
+    next: "Run pulumi up again.",
+    graceMs: 0,
+  });
 
 /** Waits for a short-lived pod that has been created, and removes it. */
 async function awaitPod(
   clients: Clients,
   { metadata }: V1Pod,
-  { timeoutMs, purpose, isQuiet, readsLog }: PodWait,
+  { timeoutMs, longestRunMs = Infinity, purpose, isQuiet, readsLog }: PodWait,
 ): Promise<WaitResult & { log?: string }> {
   const { namespace = "", name = "" } = metadata ?? {};
-  let isHeldUp = false;
+  let isWorthSaying = false;
+  let runningSince: number | undefined;
   let reported = purpose;
   try {
     const result = await waitUntil(clients, {
@@ -31,11 +52,13 @@ async function awaitPod(
       question: false,
       target: { kind: "application", managedBy: "pulumi", namespace, name, cluster: name },
       judge: (seen) => {
-        isHeldUp = judgePods(seen) !== undefined;
+        isWorthSaying = !isQuiet || isHeldUp(seen);
+        runningSince = mainStateOf(seen)?.running ? (runningSince ?? seen.now) : undefined;
+        if (seen.now - (runningSince ?? seen.now) > longestRunMs) return overdue(longestRunMs);
         return seen.apiProblem ? judgeApiProblem(seen.apiProblem) : judgeCheckPod(seen);
       },
       onProgress: (progress) => {
-        const message = isQuiet && !isHeldUp ? purpose : `${purpose}: ${progress}`;
+        const message = isWorthSaying ? `${purpose}: ${progress}` : purpose;
         // Two pods that are waited for at once would otherwise take turns in the output.
         if (message !== reported) clients.report.progress(message);
         reported = message;
@@ -63,6 +86,5 @@ export async function runPod(clients: Clients, pod: V1Pod, wait: PodWait): Promi
     if (!hasStatus(error, 409)) throw error;
   }
   const result = await awaitPod(clients, pod, wait);
-  const main = result.observation.pods[0]?.status?.containerStatuses?.find(({ name }) => name === MAIN_CONTAINER);
-  return { ...result, message: main?.state?.terminated?.message };
+  return { ...result, message: mainStateOf(result.observation)?.terminated?.message };
 }

@@ -1,7 +1,7 @@
 // Only a pod has the volumes, plugins and credentials that reach a job's storage, so a pod does the work there.
 import type { V1Deployment, V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { named, TYPES, type KubernetesApi } from "../clients/kubernetes";
-import { LONGEST_SEARCH_SECONDS, renderStoragePod, type StorageProgram } from "../render/searchPod";
+import { renderStoragePod, STORAGE_POD_SECONDS, type StorageProgram } from "../render/searchPod";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import type { Target } from "../spec/types";
 import { knownCause } from "../status/causes";
@@ -10,8 +10,7 @@ import { causeInLog } from "../status/javaErrors";
 import { runPod } from "../status/podRun";
 import type { Secrets } from "../status/quote";
 
-/** On a first deployment, this pod may be the one that an autoscaler adds a node for. Its own deadline begins on the node. */
-const NEW_NODE_MS = 420_000;
+const LONGEST_RUN_MS = 180_000;
 
 /** Many claims can be attached to one node only. */
 export async function nodeWithClaims(
@@ -47,8 +46,8 @@ export async function runInStoragePod(
 ): Promise<{ message: string; log?: string; secrets?: Secrets } | { failure: string[] }> {
   const node = await nodeWithClaims(clients.kubernetes, identity.namespace, template);
   const pod = renderStoragePod({ ...identity, node }, template, program);
-  const timeoutMs = NEW_NODE_MS + LONGEST_SEARCH_SECONDS * 1000;
-  const wait = { timeoutMs, purpose: "working in the job's storage", isQuiet: true, readsLog };
+  const limits = { timeoutMs: STORAGE_POD_SECONDS * 1000, longestRunMs: LONGEST_RUN_MS };
+  const wait = { ...limits, purpose: "working in the job's storage", isQuiet: true, readsLog };
   const ran = await runPod(clients, pod, wait);
   if ("refusal" in ran) return { failure: [ran.refusal] };
   const { outcome, observation, message } = ran;

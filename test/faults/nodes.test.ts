@@ -32,13 +32,13 @@ test("a pod that a node's shutdown left behind fails no upgrade, and holds up no
 });
 
 test("the wait outlasts a node that is being added, and a pull that fails there", async () => {
-  const { stack, kube } = await sandbox("nodes");
+  const { stack, kube, namespace } = await sandbox("nodes");
   // Nothing listens on this port of the node.
-  const pulled = "127.0.0.1:5000/flink:2.2.1";
+  const pulled = `127.0.0.1:5000/${namespace}:2.2.1`;
   const ctr = (...args: string[]) =>
     run("ctr", ["--address", `${labEnv.LAB_RUN}/node-2/containerd.sock`, "--namespace", "k8s.io", ...args]);
   const podTemplate = { spec: { nodeSelector: { "kubernetes.io/hostname": NODES[1] } } };
-  stack.write(application({ image: pulled, podTemplate, upgrade: { check: false } }));
+  stack.write(application({ image: pulled, flinkVersion: "2.2", podTemplate, upgrade: { check: false } }));
   const update = stack.spawnUp();
   const { metadata } = await eventually("the pod that searches storage", async () => (await kube.pods())[0]);
   await kube.apply({

@@ -102,3 +102,10 @@ test("the parallelism that the autoscaler has chosen outlasts a new resource, an
     async () => (await box.kube.objects()).join() === "ConfigMap/counter-job-record",
   );
 });
+
+test("a job that is too broken for the operator's savepoint on deletion can be destroyed", async () => {
+  ok(await up());
+  failed(await up({ job: { args: ["fail-main"] }, ...UNREHEARSED }), "asked to fail");
+  ok(await box.stack.destroy());
+  expect(await box.kube.customResources()).toEqual([]);
+});

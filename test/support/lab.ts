@@ -70,6 +70,8 @@ let operatorStarted = false;
 export async function prepareLab(needs: Needs): Promise<void> {
   const { flink = ["2.2"], images = [], kubernetes, kafka, operator = false } = needs;
   await script("cluster", ["up"], kubernetes && { K8S_VERSION: kubernetes });
+  // A test that was killed may have left it.
+  await removeSecondNode();
   const names = [...flink.map(nameOf), ...images];
   if (names.length > 0) await script("cluster", ["load", ...names]);
   if (kafka) await script("kafka", ["up"]);
@@ -93,10 +95,7 @@ export async function addSecondNode(...flink: Flink[]): Promise<void> {
   await kubectl("uncordon", NODES[1]);
 }
 
-export async function removeSecondNode(): Promise<void> {
-  await script("cluster", ["down"], SECOND_NODE);
-  await run("kubectl", ["uncordon", NODES[0]], { env: labEnv });
-}
+export const removeSecondNode = () => script("cluster", ["down"], SECOND_NODE);
 
 export async function startOperator(): Promise<void> {
   await script("operator", ["up"]);

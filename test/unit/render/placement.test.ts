@@ -75,7 +75,7 @@ describe.each(["pulumi", "operator"])("in a service mesh, under %s", (managedBy)
   });
 
   test("the template's own proxy settings stay", () => {
-    const annotations = { "proxy.istio.io/config": "concurrency: 2" };
+    const annotations = { "proxy.istio.io/config": "{ concurrency: 2, holdApplicationUntilProxyStarts: true }" };
     const spec = specOf({ managedBy, serviceMesh: "istio", podTemplate: { metadata: { annotations } } });
     for (const pod of podsOf(spec)) expect(pod.metadata.annotations).toMatchObject(annotations);
   });

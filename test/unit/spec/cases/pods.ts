@@ -7,6 +7,10 @@ const mount = (name: string, mountPath = `/${name}`, more = {}) => ({ name, moun
 const mounting = (...volumeMounts: object[]) => main({ volumeMounts }, { volumes: [{ name: "data", emptyDir: {} }] });
 const env = (...names: string[]) => main({ env: names.map((name) => ({ name, value: "1" })) });
 const volume = (name: string, source: object) => main({}, { volumes: [{ name, ...source }] });
+const BUILT_IN = { ENABLE_BUILT_IN_PLUGINS: "flink-s3-fs-presto-2.2.1.jar" };
+const proxyConfig = (text: string) => ({
+  podTemplate: { metadata: { annotations: { "proxy.istio.io/config": text } } },
+});
 
 export const POD_CASES: Record<string, Cases> = {
   "valid-pods": {
@@ -77,8 +81,17 @@ export const POD_CASES: Record<string, Cases> = {
       app({ ...OPERATOR, operatorConfiguration: BY_NAME, ...env("A"), taskManager: env("B") }),
     ],
   },
-  "service-mesh-on-openshift": {
-    fails: [[app({ serviceMesh: "istio", podSecurity: "openshift" }), "native sidecars"]],
-    passes: [app({ serviceMesh: "istio", podSecurity: "restricted" }), app({ podSecurity: "openshift" })],
+  "service-mesh-can-work": {
+    fails: [
+      [app({ serviceMesh: "istio", podSecurity: "openshift" }), "native sidecars"],
+      [app({ serviceMesh: "linkerd", env: BUILT_IN, job: { dependencies: ["s3://b/a.jar"] } }), "in plugins instead"],
+      [app({ serviceMesh: "istio", ...proxyConfig("concurrency: 2") }), "Add holdApplicationUntilProxyStarts"],
+    ],
+    passes: [
+      app({ serviceMesh: "linkerd", env: BUILT_IN }),
+      app({ serviceMesh: "istio", ...proxyConfig("holdApplicationUntilProxyStarts: false") }),
+      app({ serviceMesh: "istio", podSecurity: "restricted" }),
+      app({ podSecurity: "openshift" }),
+    ],
   },
 };
