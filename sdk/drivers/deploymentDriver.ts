@@ -1,13 +1,13 @@
 // An application or session cluster that Pulumi manages: a JobManager's Deployment, and its TaskManagers.
 import type { V1Deployment, V1ObjectMeta, V1Pod } from "@kubernetes/client-node";
-import { named, TYPES } from "../clients/kubernetes";
+import { named, TYPES, type ObjectName } from "../clients/kubernetes";
 import type { HaData } from "../machine/decision";
 import type { Remembered } from "../machine/request";
 import type { Launch } from "../record/launch";
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { mainContainerOf } from "../spec/podTemplates";
 import type { Target } from "../spec/types";
-import { hasExited, isLive, ofComponent, type Observation } from "../status/observation";
+import { hasExited, isLive, isReady, ofComponent, type Observation } from "../status/observation";
 import { BaseDriver } from "./baseDriver";
 import { clearHighAvailability } from "./highAvailability";
 import { untilRemoved } from "./objects";
@@ -28,6 +28,16 @@ function isScaledToZero({ spec, status, metadata }: V1Deployment): boolean {
 /** Such a pod belongs to no ReplicaSet, and a new JobManager would adopt it. */
 function isNativeTaskManager(pod: V1Pod): boolean {
   return isLive(pod) && !pod.metadata?.ownerReferences?.some(({ kind }) => kind === "ReplicaSet");
+}
+
+/**
+ * An image's entry point ignores SIGTERM until it has started Java. Pods that are removed during that time come up all the
+ * same, and run the job for the rest of their grace period. Zero would not wait for the containers to end.
+ */
+const GRACE_WHILE_STARTING = { gracePeriodSeconds: 1 };
+
+function hasLongerGrace({ metadata }: V1Pod): boolean {
+  return (metadata?.deletionGracePeriodSeconds ?? 0) > GRACE_WHILE_STARTING.gracePeriodSeconds;
 }
 
 export class DeploymentDriver extends BaseDriver {
@@ -65,7 +75,10 @@ export class DeploymentDriver extends BaseDriver {
       asked.add(version);
       return !wasAsked;
     };
+    const podAt = ({ name = "" }: V1ObjectMeta = {}): ObjectName => named(TYPES.pod, target.namespace, name);
+    let wasUp: boolean | undefined;
     return untilRemoved(this.clients, target, false, async ({ deployments, pods }) => {
+      wasUp ??= ofComponent(pods, "jobmanager").some(isReady);
       const own = deployments.filter((deployment) => launchIdIn(deployment));
       for (const { metadata, spec } of own) {
         if (spec?.replicas === 0 || !isNew(metadata)) continue;
@@ -74,7 +87,10 @@ export class DeploymentDriver extends BaseDriver {
         });
       }
       for (const { metadata } of ofComponent(pods, "taskmanager").filter(isNativeTaskManager)) {
-        if (isNew(metadata)) await kubernetes.delete(named(TYPES.pod, target.namespace, metadata?.name ?? ""));
+        if (isNew(metadata)) await kubernetes.delete(podAt(metadata));
+      }
+      for (const { metadata } of wasUp ? [] : pods.filter(hasLongerGrace)) {
+        if (isNew(metadata)) await kubernetes.delete(podAt(metadata), GRACE_WHILE_STARTING);
       }
       return [...own.filter((deployment) => !isScaledToZero(deployment)), ...pods.filter((pod) => !hasExited(pod))];
     });

@@ -3,8 +3,8 @@ import { DeploymentDriver } from "../../../sdk/drivers/deploymentDriver";
 import { ClusterClients } from "../../../sdk/status/clusterClients";
 import { eventually, PATIENCE_MS } from "../support/eventually";
 import { useApiServer } from "../support/fakeApiServer";
-import { deployment, pod } from "../support/liveObjects";
-import { goal } from "../support/observations";
+import { containerIn, deployment, pod } from "../support/liveObjects";
+import { goal, seen } from "../support/observations";
 
 jest.setTimeout(PATIENCE_MS);
 
@@ -21,4 +21,31 @@ test("pods are removed with one request each, however far the watch lags", async
   await removal;
   await clients.close();
   expect([api().count("patch deployments"), api().count("delete pods")]).toEqual([1, 1]);
+});
+
+test.each([
+  [
+    "was starting are ended at once",
+    containerIn({ running: {} }),
+    [[{ gracePeriodSeconds: 1 }], [{ gracePeriodSeconds: 1 }]],
+  ],
+  ["was up keep their grace period", {}, []],
+])("the pods of a JobManager that %s", async (_, status, deletes) => {
+  const ownerReferences = [{ kind: "ReplicaSet" }];
+  const pods = (more) =>
+    [pod("orders", "jobmanager", status), pod("orders", "taskmanager")].map((one) => ({
+      ...one,
+      metadata: { ...one.metadata, ownerReferences, ...more },
+    }));
+  const terminating = pods({ deletionTimestamp: new Date(), deletionGracePeriodSeconds: 30 });
+  const worlds = [pods({}), terminating, terminating, []];
+  const kubernetes = { delete: jest.fn() };
+  const clients = {
+    kubernetes,
+    now: () => 0,
+    report: { progress: () => {} },
+    observe: async () => seen({ deployments: [], pods: worlds.shift() }),
+  };
+  await new DeploymentDriver(clients).remove({ target: goal().target }, "keep");
+  expect(kubernetes.delete.mock.calls.map((call) => call.slice(1))).toEqual(deletes);
 });
