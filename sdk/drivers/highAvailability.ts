@@ -33,6 +33,16 @@ export async function removeJobFromHaData(kubernetes: KubernetesApi, target: Tar
   await kubernetes.patch(named(TYPES.configMap, target.namespace, nameOf(target, "cluster")), { data });
 }
 
+/** Flink deletes this when a job ends, but not for one that it never recovered. */
+export async function removeCheckpointPointers(
+  kubernetes: KubernetesApi,
+  target: Target,
+  jobId: string,
+): Promise<void> {
+  if ((await newestHaCheckpoint(kubernetes, target, jobId)) === undefined) return;
+  await kubernetes.delete(named(TYPES.configMap, target.namespace, nameOf(target, jobId)));
+}
+
 /** Absent without Kubernetes HA, or while there is no leader. */
 export async function leaderAmong(
   kubernetes: KubernetesApi,

@@ -10,7 +10,7 @@ import { ofComponent, type Observation } from "../status/observation";
 import { jobIdPrefixOf } from "../storage/layout";
 import { BaseDriver } from "./baseDriver";
 import type { Version } from "./driver";
-import { jobsInHaData, newestHaCheckpoint, removeJobFromHaData } from "./highAvailability";
+import { jobsInHaData, newestHaCheckpoint, removeCheckpointPointers, removeJobFromHaData } from "./highAvailability";
 import { keepStableJar, stableJarIdOf } from "./stableJar";
 import { Submitter } from "./submitter";
 import type { Identity } from "./unrecordedLaunch";
@@ -72,13 +72,15 @@ export class SubmissionDriver extends BaseDriver {
   /** Flink may never clean up after a job that ended while the API server was away. Its next JobManager would run it again. */
   async remove({ target, jobId }: Launch): Promise<void> {
     const { clients } = this;
+    if (!jobId) return;
     const deadline = clients.now() + CLEANUP_MS;
-    while (jobId && (await jobsInHaData(clients.kubernetes, target)).includes(jobId)) {
+    while ((await jobsInHaData(clients.kubernetes, target)).includes(jobId)) {
       const { flink } = await clients.observe(target, { jobId });
       // A submission that was still on its way has arrived, and the next launch takes it over.
       if (flink?.job && !hasEnded(flink.job)) return;
-      if (clients.now() >= deadline) return removeJobFromHaData(clients.kubernetes, target, jobId);
+      if (clients.now() >= deadline) await removeJobFromHaData(clients.kubernetes, target, jobId);
     }
+    await removeCheckpointPointers(clients.kubernetes, target, jobId);
   }
 
   async removeGraph({ target, jobId }: Launch): Promise<void> {

@@ -4,6 +4,7 @@ import { faultOf, isOver, ranWell } from "../record/progress";
 import type { Live, RolloutRecord } from "../record/record";
 import { STATE_DOES_NOT_FIT } from "../status/causes";
 import { hasRunToItsEnd, isToldByFlink } from "./newestState";
+import { hasGraphInHaData } from "./observed";
 import { isForgottenBatch } from "./restartReason";
 import { settleRestore } from "./restores";
 import type { Stopping } from "./stopStep";
@@ -19,8 +20,9 @@ function liveAtTheEnd({ step, live, status }: Stopping): Live {
 
 function isStateCertain({ step, live, status, mode }: Stopping, state: State): boolean {
   if (mode === "stateless") return true;
-  // The savepoint may have completed, and HA data never points to one.
-  if (step === "savepointing" && state.kind === "high-availability") return false;
+  // The savepoint may have completed, and HA data never points to one. A pointer without a graph is left from such a stop.
+  const mayHaveSavepoint = step === "savepointing" || !hasGraphInHaData(status);
+  if (mayHaveSavepoint && state.kind === "high-availability") return false;
   // After the operator's upgrade, the state that a finished job started from may be known only to storage.
   const hasNoStateOfItsOwn = isOver(live) || live.launch.isBatch || hasRunToItsEnd(status);
   return hasNoStateOfItsOwn ? !live.launch.operatorUpgrade : isToldByFlink(status, state);
