@@ -131,7 +131,7 @@ async function makeWayForApply(
 
 /** Checks the new version and stops the old. Returns the launch whose objects are to be applied. */
 export async function rollOut(clients: Clients, rollout: Rollout): Promise<RolledOut> {
-  const { owner, spec, transformed, secret, isResourceGone, before } = rollout;
+  const { owner, spec, transformed, secret, claimed, isResourceGone, before } = rollout;
   const objects = objectsOf(rollout);
   const inherited = await inheritedConfiguration(clients, spec);
   const desired = unlessRetained(desiredFor(spec, objects, inherited), rollout);
@@ -147,7 +147,7 @@ export async function rollOut(clients: Clients, rollout: Rollout): Promise<Rolle
   const previous = await previousRecords(context, rollout);
   const isLost = last !== undefined && !isActive(own.record) && previous.length === 0;
   const changed = before && restartingFields(before.spec, spec);
-  const request = { for: "rollout", owner, desired, last, isLost, isResourceGone, changed } as const;
+  const request = { for: "rollout", owner, desired, last, isLost, claimed, isResourceGone, changed } as const;
   const { record } = await reconcile(context, own, request, previous)
     .finally(() => closeContext(context))
     .catch((failure: unknown) => failRollout(context, own, previous, request, failure));

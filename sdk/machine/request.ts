@@ -23,6 +23,8 @@ export interface RolloutRequest {
   last?: LastRollout;
   /** Whether the last rollout's record is gone, and nothing of it runs. */
   isLost?: boolean;
+  /** Every name that the owner has claimed and not yet given up. */
+  claimed?: Target[];
   /** Whether a refresh has dropped the custom resource from Pulumi's state, so that Pulumi will create it. */
   isResourceGone?: boolean;
   /** The arguments that have changed since the last rollout, for the history. */

@@ -24,9 +24,10 @@ import type { Found } from "../storage/search";
 import type { Desired } from "./desired";
 import type { RolloutRequest } from "./request";
 import { withUsed } from "./restores";
+import { traitsOf } from "./traits";
 import { withoutLaunch, withState } from "./transitions";
 
-export type StateRequest = Pick<RolloutRequest, "desired" | "last" | "isLost">;
+export type StateRequest = Pick<RolloutRequest, "desired" | "last" | "isLost" | "claimed">;
 
 /** The launch that the stack remembers, if its record is gone and nothing of it runs. */
 function lostLaunch({ last, isLost }: Omit<StateRequest, "desired">): Live | undefined {
@@ -78,13 +79,23 @@ function graphsOf({ target, haClusterId = target.name, locations: { highAvailabi
   return isOwn ? `${highAvailability}/${haClusterId}` : undefined;
 }
 
+/** A submitted job may have run under such a name in an update that failed. No object is left to show that. */
+function claimedSince({ desired, last, isLost, claimed = [] }: StateRequest): Whereabouts[] {
+  if (!isLost || !last || !traitsOf(desired).isSubmitted) return [];
+  const { namespace, cluster } = desired.target;
+  return claimed
+    .filter((target) => target.namespace === namespace && target.cluster === cluster)
+    .filter((target) => !isSameTarget(target, desired.target) && !isSameTarget(target, last.live.launch.target))
+    .map((target) => ({ target, locations: desired.locations }));
+}
+
 export function whereaboutsToSearch(record: RolloutRecord, request: StateRequest): Whereabouts[] {
   const { desired } = request;
   const hasNoRecord = isUnrecorded(record, request);
   const last = (hasNoRecord && lostLaunch(request)) || liveOf(record);
   // What lies under a new name is not from the job that is moving there.
   const isMoving = last !== undefined && !hasNoRecord && !sharesRecord(last.launch.target, desired.target);
-  return [...(last ? [whereaboutsOf(last, desired)] : []), ...(isMoving ? [] : [desired])];
+  return [...(last ? [whereaboutsOf(last, desired)] : []), ...claimedSince(request), ...(isMoving ? [] : [desired])];
 }
 
 /** `ofAnyJob` also looks at the state of others that share the job's directories. */

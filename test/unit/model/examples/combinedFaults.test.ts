@@ -179,3 +179,17 @@ describe("when the JobManager is lost during the savepoint", () => {
     },
   );
 });
+
+test("a session job that was kept from recovering leaves no HA data for a lost record to be made from", async () => {
+  const upgrade = up({ version: "better" }, { loseJobManagerAt: "stop with a savepoint" });
+  const { log } = await play({ kind: "sessionJob" }, up(), wait, upgrade);
+  expect(log).toMatch(/delete ConfigMap shared-\w{32}-config-map/);
+});
+
+test("a session job whose record is lost is searched for under the name that a failed update gave it", async () => {
+  const renamed = up({ name: "stock" }, { lostReply: "arrives-late", killAt: "submit " });
+  const commands = [up(), renamed, up({ version: "misfit" }), deleteRecord, up({ name: "sales" })];
+  const { result, log } = await play({ kind: "sessionJob" }, ...commands);
+  const newest = [...log.matchAll(/Stopped with savepoint (.*)/g)].at(-1)?.[1];
+  expect(result).toContain(`Its newest state is ${newest}`);
+});
