@@ -78,7 +78,9 @@ export class SubmissionDriver extends BaseDriver {
       const { flink } = await clients.observe(target, { jobId });
       // A submission that was still on its way has arrived, and the next launch takes it over.
       if (flink?.job && !hasEnded(flink.job)) return;
-      if (clients.now() >= deadline) await removeJobFromHaData(clients.kubernetes, target, jobId);
+      if (clients.now() < deadline) continue;
+      await removeJobFromHaData(clients.kubernetes, target, jobId);
+      break;
     }
     await removeCheckpointPointers(clients.kubernetes, target, jobId);
   }
