@@ -1,13 +1,13 @@
 // A short-lived pod that tries the new version's image, files, Secrets and volumes while the old job still runs.
 import type { V1Container, V1Pod, V1PodTemplateSpec, V1Volume } from "@kubernetes/client-node";
-import { isInImage } from "../spec/files";
+import { isInImage, needsFlink } from "../spec/files";
 import { MAIN_CONTAINER, mainContainerOf } from "../spec/podTemplates";
 import { withoutUndefined } from "../spec/tree";
 import type { ClusterSpec, Role } from "../spec/types";
 import { traitsOf } from "../spec/versions";
 import { checkCommand, checksSql } from "./checkScript";
 import { configFilesOf } from "./configMap";
-import { fetchContainer, FILES_CONTAINER, needsFlink } from "./jobFiles";
+import { fetchContainer, FILES_CONTAINER } from "./jobFiles";
 import { CONFIG_DIRECTORY, CONFIG_VOLUME, literal } from "./objects";
 import { add, helperFor, withPodSpec } from "./podAdditions";
 import { wholePod } from "./pods";

@@ -1,7 +1,7 @@
 // The init containers that put an application's files in its pods, each time a pod starts.
 import type { V1Container, V1VolumeMount } from "@kubernetes/client-node";
 import { configurationOf } from "../spec/configuration";
-import { isHttp, isInImage } from "../spec/files";
+import { isInImage, needsFlink } from "../spec/files";
 import type { ApplicationSpec, Role } from "../spec/types";
 import { RUN_JAVA, withFileSystems } from "./javaProgram";
 import { CONFIG_DIRECTORY, CONFIG_VOLUME } from "./objects";
@@ -50,9 +50,6 @@ while (($#)); do
 done`;
 
 const WRITE_SQL = `base64 -d <<<"$1" >${JAR_PATH} && printf '%s\\0' "\${@:2}" >${SQL_STEPS_PATH}`;
-
-/** Whether only one of Flink's file systems can read it. */
-export const needsFlink = (uri: string): boolean => !isHttp(uri) && !isInImage(uri);
 
 /** What is not in the store is fetched as the main container would: with its variables, plugins and configuration. */
 export function fetchContainer(

@@ -15,6 +15,8 @@ export interface FileArgument {
 export const isUri = (text: string): boolean => /^[a-z][\w+.-]+:\//i.test(text);
 export const isHttp = (uri: string): boolean => /^https?:/i.test(uri);
 export const isInImage = (uri: string): boolean => /^(local|file):/i.test(uri);
+/** Whether only one of Flink's file systems can read it. */
+export const needsFlink = (uri: string): boolean => !isHttp(uri) && !isInImage(uri);
 export const pathInImage = (uri: string): string => uri.replace(/^\w+:\/*/, "/");
 
 /** The last part of a path or URI. */

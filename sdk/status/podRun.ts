@@ -5,6 +5,7 @@ import { MAIN_CONTAINER } from "../spec/podTemplates";
 import { formatDuration } from "../spec/units";
 import type { Clients } from "./clients";
 import { failing, type Condition } from "./condition";
+import { TIMEOUT } from "./gracePeriod";
 import { judgeApiProblem } from "./judge";
 import { isPulling, judgeCheckPod, judgePods } from "./judgePods";
 import type { Observation } from "./observation";
@@ -29,7 +30,7 @@ function isHeldUp(seen: Observation): boolean {
 
 const overdue = (limitMs: number): Condition =>
   failing({
-    code: "timeout",
+    code: TIMEOUT,
     summary: `The pod has not finished in ${formatDuration(limitMs)}.`,
     next: "Run pulumi up again.",
     graceMs: 0,

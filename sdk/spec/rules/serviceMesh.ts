@@ -1,4 +1,4 @@
-import { fileArgumentsOf, isHttp, isInImage, isUri } from "../files";
+import { fileArgumentsOf, isUri, needsFlink } from "../files";
 import { holdsUnknown } from "../marks";
 import { podTemplateOf } from "../podTemplates";
 import { isCluster, ROLES, type ClusterSpec } from "../types";
@@ -10,7 +10,7 @@ const USE_NATIVE_SIDECARS = "Remove serviceMesh, and turn on the mesh's native s
 function fetchesThroughBuiltInPlugin(spec: ClusterSpec): boolean {
   if (spec.kind !== "application") return false;
   const sources = [spec.job.jarURI, ...fileArgumentsOf(spec).map(({ value }) => value)];
-  const needsPlugin = sources.some((one) => typeof one === "string" && isUri(one) && !isHttp(one) && !isInImage(one));
+  const needsPlugin = sources.some((one) => typeof one === "string" && isUri(one) && needsFlink(one));
   return (
     needsPlugin && JSON.stringify([spec.env, podTemplateOf(spec, "jobManager")]).includes("ENABLE_BUILT_IN_PLUGINS")
   );
