@@ -1,6 +1,7 @@
 // Reduces an observation to the facts that the machine decides by. Pure.
 import { managerForPulumi } from "../clients/fieldOwners";
 import type { LaunchStatus, OperatorStatus } from "../machine/observed";
+import { traitsOf } from "../machine/traits";
 import type { Launch } from "../record/launch";
 import { judgePods } from "../status/judgePods";
 import {
@@ -65,6 +66,7 @@ export function statusOf(observation: Observation, launch: Launch, isDeployed: b
   const { flink, resource, flinkProblem, secrets } = observation;
   return {
     isDeployed,
+    isAbsent: traitsOf(launch).hasCustomResource ? !resource : observation.deployments.length === 0,
     jobManager: jobManagerOf(observation),
     isScaledToZero: isScaledToZero(observation),
     secrets,

@@ -35,6 +35,8 @@ export interface OperatorStatus {
 export interface LaunchStatus {
   /** Whether the cluster of this launch exists. */
   isDeployed: boolean;
+  /** Whether there is no custom resource or Deployment at all, not even one of an earlier launch. */
+  isAbsent?: boolean;
   /** "silent" is a JobManager that Kubernetes calls ready, and that does not answer. */
   jobManager: "answers" | "silent" | "starting" | "down";
   /** Whether its Deployment has been scaled to zero, and its last pod has ended. */

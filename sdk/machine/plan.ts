@@ -21,8 +21,11 @@ export function isRolloutDue(record: RolloutRecord, desired: Desired, last: Last
   const isStackOutdated = hasDrift || launch?.id !== last.live.launch.id;
   const isRecordOutdated = launch?.upgradeMode !== desired.upgradeMode || launch.revision !== desired.revision;
   const isRollbackCalledOff = launch?.rollsBackTo !== undefined && !desired.rollsBack;
+  // No wait has ended, so Pulumi may create the objects anew. Only a rollout finds out whether the job ran meanwhile.
+  const isUnobserved = record.progress.step === "starting";
   return (
     expectedRestart(record, desired, hasDrift) !== undefined ||
+    isUnobserved ||
     isStackOutdated ||
     isRecordOutdated ||
     isRollbackCalledOff

@@ -97,6 +97,7 @@ export function isJobDown(live: Live, status: LaunchStatus): boolean {
   // It may have ended before any wait saw it, and its JobManager will not submit it a second time.
   if (isUnlisted && faultOf(live) === TIMEOUT) return true;
   const isGone = !status.isDeployed || status.jobManager === "down" || isUnlisted;
-  const wasThere = hasRun(live) || Boolean(status.operator?.missesJob);
-  return hasFault(live) || (wasThere && isGone);
+  // Objects that are not there may have been applied and deleted again. Their job may then have gone past its origin.
+  const mayHaveRun = hasRun(live) || Boolean(status.operator?.missesJob) || Boolean(status.isAbsent);
+  return hasFault(live) || (mayHaveRun && isGone);
 }

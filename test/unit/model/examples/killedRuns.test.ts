@@ -1,6 +1,7 @@
 // What the next run makes of one that was killed, timed out or could not reach the job.
-import { breakDown, destroy, play, refresh, repair, up, wait } from "../play";
+import { breakDown, DEFAULTS, destroy, play, refresh, repair, up, wait } from "../play";
 import { SHAPES } from "../sequences";
+import { Simulation } from "../simulation";
 
 test("destroy removes a custom resource that a killed run applied", async () => {
   const setup = { managedBy: "operator", ticksPerOperatorPass: 4 } as const;
@@ -8,6 +9,22 @@ test("destroy removes a custom resource that a killed run applied", async () => 
   expect(result).toBe("green");
   expect(log).toContain("delete FlinkDeployment orders");
 });
+
+test.each(SHAPES.filter(({ kind, managedBy }) => kind === "application" || managedBy === "operator"))(
+  "a job whose object a killed run applied keeps its state when that is deleted by hand: $kind under $managedBy",
+  async (shape) => {
+    const simulation = new Simulation({ ...DEFAULTS, ...shape, hasHighAvailability: false });
+    const { universe } = simulation;
+    await simulation.play(up({}, { killAt: "orders of launch" }));
+    universe.settle();
+    universe.resources.get("orders")?.delete();
+    if (shape.kind === "application") universe.cluster("orders").deploy(undefined);
+    universe.settle();
+    expect(await simulation.play(up())).toBe("green");
+    simulation.verify();
+    expect(universe.log.join("\n")).toContain("Found newer state in storage");
+  },
+);
 
 test("a session job that destroy had to leave is looked at by the next up", async () => {
   const setup = { managedBy: "operator", kind: "sessionJob" } as const;
