@@ -23,6 +23,7 @@ module.exports = {
     "pipeline",
     "released",
     "state",
+    "warm",
     "package",
   ].map(suite),
 };

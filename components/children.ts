@@ -6,7 +6,7 @@ import { programKeyOf } from "../sdk/machine/programKey";
 import { STATE_FORMAT, storedReferences } from "../providers/stateFormat";
 import { restoresOf } from "../sdk/machine/desired";
 import { revisionOf } from "../sdk/render";
-import type { LaunchParameters } from "../sdk/render/launch";
+import type { LaunchParameters } from "../sdk/render/launchEdit";
 import { partsOf, PREREQUISITES, type Objects, type Part } from "../sdk/render/objects";
 import { digest } from "../sdk/spec/digest";
 import { holdsUnknown, UNKNOWN } from "../sdk/spec/marks";
@@ -94,7 +94,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   if (settings.rendersYaml) {
     const launch = pulumi.output(staticLaunch(resolved));
     registerStages(parent, resolved, objectInputs(resolved, launch), [() => true], resources);
-    return { launchId: launch.id };
+    return { launch };
   }
 
   const spec = resolved.unknown.reduce((all, path) => withValueAt(all, path.slice(0, 2), UNKNOWN), resolved.spec);
@@ -162,7 +162,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
     // Taking `adopt` out once it has acted changes nothing.
     arguments: holdsUnknown(spec) ? UNKNOWN : digest([{ ...spec, adopt: undefined }, changed]),
     ...(generation && { generation }),
-    ...(cluster && { cluster: cluster.launchId }),
+    ...(cluster && { cluster: cluster.launch.id }),
   });
   const onDelete = isJob(spec) ? spec.onDelete : undefined;
   const jobInputs = {
@@ -190,5 +190,5 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   };
   const job = registerDynamic("Job", name, { ...jobInputs, ...kept }, after(...new Set([...objects, ...exposing])));
   for (const one of queues) void one.leaveAfter(job);
-  return { launchId: launch.id, job };
+  return { launch, job };
 }

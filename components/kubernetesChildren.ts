@@ -12,15 +12,17 @@ import {
   ServiceAccount,
 } from "../sdk/pulumi/kubernetesClasses";
 import { ASKS_BEFORE_REPLACING } from "../sdk/pulumi/replacement";
-import { launchEdits, type LaunchParameters } from "../sdk/render/launch";
+import { launchEdits } from "../sdk/render/launch";
+import type { LaunchEdit, LaunchParameters } from "../sdk/render/launchEdit";
 import { partsOf, type Objects, type Part } from "../sdk/render/objects";
 import { shapesNoObject } from "../sdk/spec/fieldEffects";
 import { UNKNOWN } from "../sdk/spec/marks";
 import { valueAt, withValueAt, type Path } from "../sdk/spec/tree";
+import { isWarm, type Spec } from "../sdk/spec/types";
 import { childAliases } from "../sdk/pulumi/aliases";
 import type { ResolvedArguments } from "./resolvedArguments";
 import { cheaply } from "../sdk/pulumi/cheaply";
-import { spreadUnknowns } from "../sdk/pulumi/inputs";
+import { knownValueOf, spreadUnknowns } from "../sdk/pulumi/inputs";
 
 type ResourceClass = new (name: string, args: never, options: pulumi.CustomResourceOptions) => pulumi.CustomResource;
 
@@ -61,13 +63,19 @@ function unknownFields({ unknown, objects }: ResolvedArguments): Path[] {
   });
 }
 
+function valueOf({ value, isOnlyForWarm }: LaunchEdit, spec: Spec, launch: pulumi.Output<LaunchParameters>): unknown {
+  if (!isOnlyForWarm || isWarm(spec)) return launch.apply((known) => spreadUnknowns(value(known)));
+  // A launch from when the strategy was warm may run on. One that a preview does not know yet is an ordinary one.
+  return knownValueOf(launch).then((known) => spreadUnknowns(value(known ?? { id: UNKNOWN })));
+}
+
 /** The objects as inputs. The launch fills single fields, so that a preview shows all the others. */
 export function objectInputs(resolved: ResolvedArguments, launch?: pulumi.Output<LaunchParameters>): Objects {
   const { spec, objects } = resolved;
   const edits = launch
-    ? launchEdits(spec, objects).map(({ part, path, value }): [Path, unknown] => [
-        [part, ...path],
-        launch.apply((known) => spreadUnknowns(value(known))),
+    ? launchEdits(spec, objects).map((edit): [Path, unknown] => [
+        [edit.part, ...edit.path],
+        valueOf(edit, spec, launch),
       ])
     : [];
   const unknowns = unknownFields(resolved).map((path): [Path, unknown] => [path, UNKNOWN]);

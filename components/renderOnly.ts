@@ -1,5 +1,5 @@
 // What differs when the provider only writes YAML files: nothing checks, stops or waits.
-import type { LaunchParameters } from "../sdk/render/launch";
+import type { LaunchParameters } from "../sdk/render/launchEdit";
 import { configurationOf, stateLocationsIn } from "../sdk/spec/configuration";
 import { digest } from "../sdk/spec/digest";
 import { needsStore } from "../sdk/spec/files";

@@ -123,8 +123,14 @@ export interface SavepointsArgs {
   maxAge?: Input<string>;
 }
 
-/** The safeguards of an upgrade. Changing these settings restarts nothing. */
+/** How a job is upgraded, and with which safeguards. Changing these settings restarts nothing. */
 export interface UpgradeArgs {
+  /**
+   * With `"warm"`, the new version's cluster starts beside the old one and takes over at the savepoint, so the job is down
+   * for only a second or two. It is for a `FlinkApplication` that Pulumi manages.
+   * @default "restart"
+   */
+  strategy?: Input<"restart" | "warm">;
   /**
    * Whether the new version's image, files and volumes are tried in a short-lived pod. `false` also skips the rehearsal.
    * @default true
@@ -162,7 +168,7 @@ export interface JobComponentArgs {
    */
   savepoints?: Input<SavepointsArgs>;
   /**
-   * Turns off the check, the rehearsal or the rollback of an upgrade.
+   * Chooses a warm upgrade, or turns off the check, the rehearsal or the rollback of an upgrade.
    * @default all three are on
    */
   upgrade?: Input<UpgradeArgs>;

@@ -3,8 +3,7 @@ import type { V1Secret } from "@kubernetes/client-node";
 import { named, TYPES, type KubernetesApi, type ObjectName } from "../clients/kubernetes";
 import { digest } from "../spec/digest";
 import { UNKNOWN } from "../spec/marks";
-import { secretNameOf } from "../spec/secrets";
-import { mapLeaves } from "../spec/tree";
+import { secretNameOf, withSecretCopy } from "../spec/secrets";
 import type { Spec } from "../spec/types";
 
 /** As in a Secret's `data`: each value is in Base64. */
@@ -25,14 +24,9 @@ export function dataOf({ data, stringData = {} }: Pick<V1Secret, "data" | "strin
   return { ...data, ...(Object.fromEntries(encoded) as SecretData) };
 }
 
-const REFERENCES: unknown[] = ["secretKeyRef", "secretRef", "secret"];
-
 /** `tree` is a spec, or its objects. */
 export function withTrialSecret<T>(tree: T, job: Named): T {
-  return mapLeaves(tree, (leaf, path) => {
-    const refersToSecret = leaf === secretNameOf(job.name) && REFERENCES.includes(path.at(-2));
-    return refersToSecret ? trialSecretAt(job).metadata.name : leaf;
-  }) as T;
+  return withSecretCopy(tree, job.name, trialSecretAt(job).metadata.name);
 }
 
 export class TrialSecret {

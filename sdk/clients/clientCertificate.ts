@@ -18,7 +18,8 @@ async function secretValue(get: Get, name = "", key = ""): Promise<Buffer | unde
 }
 
 async function configurationOf(get: Get, { spec }: V1Pod): Promise<Configuration> {
-  const name = spec?.volumes?.find((volume) => volume.name === CONFIG_VOLUME)?.configMap?.name;
+  const { configMap, projected } = spec?.volumes?.find((volume) => volume.name === CONFIG_VOLUME) ?? {};
+  const name = (configMap ?? projected?.sources?.[0]?.configMap)?.name;
   const files = (name ? await get<V1ConfigMap>("ConfigMap", name) : undefined)?.data ?? {};
   // The older file is not YAML: each line is a key and its text.
   const lines = [...(files["flink-conf.yaml"] ?? "").matchAll(/^([\w.-]+): (.*)$/gm)];

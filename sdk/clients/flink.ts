@@ -103,6 +103,12 @@ export class Flink {
     return Object.fromEntries(entries.map(({ key, value }) => [key, value]));
   }
 
+  /** The JobManager's. */
+  async threadNames(): Promise<string[]> {
+    const { threadInfos } = await this.get<{ threadInfos: { threadName: string }[] }>("/jobmanager/thread-dump");
+    return threadInfos.map(({ threadName }) => threadName);
+  }
+
   /** Newest first. */
   async exceptions(jobId: string): Promise<JobException[]> {
     const answer = await this.getUnlessAbsent<{ exceptionHistory?: { entries: JobException[] } }>(
@@ -252,6 +258,7 @@ export class Flink {
 export type FlinkApi = Pick<
   Flink,
   | "configuration"
+  | "threadNames"
   | "stopWithSavepoint"
   | "takeSavepoint"
   | "cancel"

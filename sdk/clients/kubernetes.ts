@@ -239,6 +239,7 @@ export const TYPES = {
   secret: { apiVersion: "v1", kind: "Secret" },
   claim: { apiVersion: "v1", kind: "PersistentVolumeClaim" },
   deployment: { apiVersion: "apps/v1", kind: "Deployment" },
+  replicaSet: { apiVersion: "apps/v1", kind: "ReplicaSet" },
   flinkDeployment: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkDeployment" },
   flinkSessionJob: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkSessionJob" },
   flinkStateSnapshot: { apiVersion: "flink.apache.org/v1beta1", kind: "FlinkStateSnapshot" },

@@ -74,7 +74,11 @@ export abstract class BaseDriver implements Driver {
     const { job, checkpoints } = status.flink ?? {};
     const knowsItsState = job && (isFullyRunning(job) || newestOf(checkpoints));
     if (knowsItsState || !status.jobId) return status;
-    return { ...status, haCheckpoint: await newestHaCheckpoint(this.clients.kubernetes, launch.target, status.jobId) };
+    const { target, clusterId: cluster = target.cluster } = launch;
+    return {
+      ...status,
+      haCheckpoint: await newestHaCheckpoint(this.clients.kubernetes, { ...target, cluster }, status.jobId),
+    };
   }
 
   async wait(live: Live, options: WaitOptions): Promise<EndOfWait> {
@@ -163,7 +167,7 @@ export abstract class BaseDriver implements Driver {
     }
   }
 
-  async clearHaData(target: Target): Promise<void> {
+  async clearHaData(target: Target, _refuseIfChanged: RefuseIfChanged): Promise<void> {
     // While a session cluster exists, its HA data is its other jobs' too.
     const isClusterThere = target.kind === "sessionJob" && (await this.clients.kubernetes.get(deploymentAt(target)));
     if (!isClusterThere) await clearHighAvailability(this.clients.kubernetes, target);

@@ -1,43 +1,24 @@
 // An application or session cluster that Pulumi manages: a JobManager's Deployment, and its TaskManagers.
-import type { V1Deployment, V1ObjectMeta, V1Pod } from "@kubernetes/client-node";
-import { named, TYPES, type ObjectName } from "../clients/kubernetes";
+import type { V1Deployment } from "@kubernetes/client-node";
 import type { HaData } from "../machine/decision";
 import type { Remembered } from "../machine/request";
-import type { Launch } from "../record/launch";
-import { LAUNCH_ANNOTATION } from "../render/objects";
+import type { Launch, WarmLaunch } from "../record/launch";
+import { CLUSTER_ID_LABEL } from "../render/objects";
 import { mainContainerOf } from "../spec/podTemplates";
-import type { Target } from "../spec/types";
-import { hasExited, isLive, isReady, ofComponent, type Observation } from "../status/observation";
+import type { ClusterTarget, Target } from "../spec/types";
+import { ofComponent, type Observation } from "../status/observation";
+import { observeReliably } from "../status/wait";
 import { BaseDriver } from "./baseDriver";
+import type { RefuseIfChanged, Version } from "./driver";
+import { Handover } from "./handover";
 import { clearHighAvailability } from "./highAvailability";
-import { untilRemoved } from "./objects";
+import { hold } from "./hold";
+import { launchIdIn, removeClusters, scaleToZero, warmClustersOf } from "./removeClusters";
 import type { Identity } from "./unrecordedLaunch";
-
-const launchIdIn = (deployment?: V1Deployment): string | undefined =>
-  deployment?.spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION];
 
 function jobIdIn({ spec }: V1Deployment): string | undefined {
   const args = mainContainerOf(spec?.template)?.args ?? [];
   return /(?:--job-id |pipeline\.job-id=)([\da-f]{32})/.exec(args.join(" "))?.[1];
-}
-
-function isScaledToZero({ spec, status, metadata }: V1Deployment): boolean {
-  return spec?.replicas === 0 && !status?.replicas && status?.observedGeneration === metadata?.generation;
-}
-
-/** Such a pod belongs to no ReplicaSet, and a new JobManager would adopt it. */
-function isNativeTaskManager(pod: V1Pod): boolean {
-  return isLive(pod) && !pod.metadata?.ownerReferences?.some(({ kind }) => kind === "ReplicaSet");
-}
-
-/**
- * An image's entry point ignores SIGTERM until it has started Java. Pods that are removed during that time come up all the
- * same, and run the job for the rest of their grace period. Zero would not wait for the containers to end.
- */
-const GRACE_WHILE_STARTING = { gracePeriodSeconds: 1 };
-
-function hasLongerGrace({ metadata }: V1Pod): boolean {
-  return (metadata?.deletionGracePeriodSeconds ?? 0) > GRACE_WHILE_STARTING.gracePeriodSeconds;
 }
 
 export class DeploymentDriver extends BaseDriver {
@@ -55,44 +36,53 @@ export class DeploymentDriver extends BaseDriver {
     // A destroy leaves a Deployment that Pulumi never learnt of without pods, and its job is long gone.
     const isLeftOver = deployment?.spec?.replicas === 0 && remembered.launchId === undefined;
     if (!deployment || !id || isLeftOver) return Promise.resolve(undefined);
-    return Promise.resolve({ id, jobId: jobIdIn(deployment) ?? flink?.jobs[0]?.jid });
+    const clusterId = deployment.spec?.template.metadata?.labels?.[CLUSTER_ID_LABEL];
+    return Promise.resolve({ id, jobId: jobIdIn(deployment) ?? flink?.jobs[0]?.jid, clusterId });
   }
 
-  async remove({ target, jobId }: Launch, haData: HaData): Promise<void> {
+  remove(
+    { target, jobId, clusterId }: Launch,
+    haData: HaData,
+    refuseIfChanged: RefuseIfChanged,
+    heldCluster?: string,
+  ): Promise<void> {
     this.clients.report.progress("removing the old pods");
-    await this.removePods(target);
-    if (haData === "keep") return;
-    await clearHighAvailability(this.clients.kubernetes, target, haData === "keep-checkpoints" ? jobId : undefined);
+    return removeClusters(this.clients, target, {
+      except: heldCluster,
+      alsoOf: clusterId,
+      keepsHaData: haData === "keep",
+      keepJob: haData === "keep-checkpoints" ? jobId : undefined,
+      refuseIfChanged,
+    });
   }
 
-  private removePods(target: Target): Promise<void> {
-    const { kubernetes } = this.clients;
-    // A watch may lag behind many observations, and each would repeat the request.
-    const asked = new Set<string>();
-    const isNew = ({ uid, resourceVersion }: V1ObjectMeta = {}): boolean => {
-      const version = `${uid} ${resourceVersion}`;
-      const wasAsked = asked.has(version);
-      asked.add(version);
-      return !wasAsked;
-    };
-    const podAt = ({ name = "" }: V1ObjectMeta = {}): ObjectName => named(TYPES.pod, target.namespace, name);
-    let wasUp: boolean | undefined;
-    return untilRemoved(this.clients, target, false, async ({ deployments, pods }) => {
-      wasUp ??= ofComponent(pods, "jobmanager").some(isReady);
-      const own = deployments.filter((deployment) => launchIdIn(deployment));
-      for (const { metadata, spec } of own) {
-        if (spec?.replicas === 0 || !isNew(metadata)) continue;
-        await kubernetes.patch(named(TYPES.deployment, target.namespace, metadata?.name ?? ""), {
-          spec: { replicas: 0 },
-        });
-      }
-      for (const { metadata } of ofComponent(pods, "taskmanager").filter(isNativeTaskManager)) {
-        if (isNew(metadata)) await kubernetes.delete(podAt(metadata));
-      }
-      for (const { metadata } of wasUp ? [] : pods.filter(hasLongerGrace)) {
-        if (isNew(metadata)) await kubernetes.delete(podAt(metadata), GRACE_WHILE_STARTING);
-      }
-      return [...own.filter((deployment) => !isScaledToZero(deployment)), ...pods.filter((pod) => !hasExited(pod))];
-    });
+  override async clearHaData(
+    { clusterId, ...target }: ClusterTarget,
+    refuseIfChanged: RefuseIfChanged,
+    heldCluster?: string,
+  ): Promise<void> {
+    // If the record was lost in the middle of a handover, nothing else leads to the cluster that got the job.
+    const unknown = (await warmClustersOf(this.clients.kubernetes, target)).filter((id) => id !== heldCluster);
+    for (const only of unknown) await removeClusters(this.clients, target, { only, refuseIfChanged });
+    await super.clearHaData(target, refuseIfChanged);
+    if (clusterId) await clearHighAvailability(this.clients.kubernetes, { ...target, cluster: clusterId });
+  }
+
+  hold(version: Version, launch: WarmLaunch): Promise<string | undefined> {
+    return hold(this.clients, version, launch);
+  }
+
+  async scaleDown({ target }: Launch): Promise<void> {
+    const { deployments } = await observeReliably(this.clients, target, false);
+    await Promise.all(deployments.filter(launchIdIn).map((one) => scaleToZero(this.clients.kubernetes, one)));
+  }
+
+  handOver(launch: WarmLaunch, refuseIfChanged: RefuseIfChanged): Promise<void> {
+    return new Handover(this.clients, launch, refuseIfChanged).run();
+  }
+
+  removeHeld(target: Target, clusterId: string, refuseIfChanged: RefuseIfChanged): Promise<void> {
+    this.clients.report.progress("removing the second cluster");
+    return removeClusters(this.clients, target, { only: clusterId, refuseIfChanged });
   }
 }

@@ -6,11 +6,11 @@ import type { HaData, RunningJob } from "../machine/decision";
 import type { EndOfWait, LaunchStatus, SubmitResult } from "../machine/observed";
 import type { Rehearsal } from "../machine/rehearsal";
 import type { Remembered } from "../machine/request";
-import type { Launch } from "../record/launch";
+import type { Launch, WarmLaunch } from "../record/launch";
 import type { Live } from "../record/record";
 import type { Rendered } from "../render";
 import type { Objects } from "../render/objects";
-import type { Configuration, Spec, Target } from "../spec/types";
+import type { ClusterTarget, Configuration, Spec, Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
 
 /** The desired version, whole. */
@@ -56,10 +56,17 @@ export interface Driver {
   rehearse(version: Version, launch: Launch, rehearsal: Rehearsal): Promise<void>;
   savepoint(job: RunningJob, request: SavepointRequest): Promise<Refusal>;
   cancel(job: RunningJob): Promise<Refusal>;
-  /** Returns once nothing is left that could run the launch. */
-  remove(launch: Launch, haData: HaData, refuseIfChanged: RefuseIfChanged): Promise<void>;
+  /** Returns once nothing is left that could run the launch. A held cluster stays. */
+  remove(launch: Launch, haData: HaData, refuseIfChanged: RefuseIfChanged, heldCluster?: string): Promise<void>;
   /** For HA data that no launch takes over. */
-  clearHaData(target: Target): Promise<void>;
+  clearHaData(target: ClusterTarget, refuseIfChanged: RefuseIfChanged, heldCluster?: string): Promise<void>;
+  /** For a warm upgrade, like the next three. Returns what keeps a second cluster from running, if anything does. */
+  hold?(version: Version, launch: WarmLaunch): Promise<string | undefined>;
+  /** Has the launch's pods end, so that no JobManager of it starts again, and does not wait for that. */
+  scaleDown?(launch: Launch): Promise<void>;
+  /** Starts the held job, and removes the rest of the old cluster. */
+  handOver?(launch: WarmLaunch, refuseIfChanged: RefuseIfChanged): Promise<void>;
+  removeHeld?(target: Target, clusterId: string, refuseIfChanged: RefuseIfChanged): Promise<void>;
   /** For a job that has no object. Any other is started by applying its objects. */
   submit?(version: Version, launch: Launch): Promise<SubmitResult>;
   /** For a job that is submitted. Keeps its cluster's next JobManager from recovering it. */

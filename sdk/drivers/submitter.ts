@@ -8,7 +8,7 @@ import type { Submission } from "../clients/flinkTypes";
 import type { SubmitResult } from "../machine/observed";
 import type { Rehearsal } from "../machine/rehearsal";
 import type { Launch } from "../record/launch";
-import { restorePointer } from "../render/launch";
+import { restorePointer } from "../render/launchEdit";
 import { programOf } from "../render/program";
 import { configurationOf, jobDefaults, lookUp } from "../spec/configuration";
 import type { Configuration, SessionJobSpec } from "../spec/types";

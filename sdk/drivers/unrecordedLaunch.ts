@@ -6,7 +6,7 @@ import { valueAt } from "../spec/tree";
 import type { Configuration, Target, UpgradeMode } from "../spec/types";
 import type { Observation } from "../status/observation";
 
-export type Identity = Pick<Launch, "id" | "jobId">;
+export type Identity = Pick<Launch, "id" | "jobId" | "clusterId">;
 
 /** `ofCluster` is the configuration that Flink reports. `earlier` is another launch of the same job. */
 export function unrecordedLaunch(

@@ -117,13 +117,26 @@ export async function perform(
     case "cancel":
       return noteRefusal(context, await drivers.of(action.launch.target).cancel(action.job), observed);
     case "remove":
-      await drivers.of(action.launch.target).remove(action.launch, action.haData, refuseIfChanged);
+      await drivers.of(action.launch.target).remove(action.launch, action.haData, refuseIfChanged, action.heldCluster);
       return { isRemoved: true };
+    case "hold": {
+      const { launch } = action;
+      return { hold: { launch, obstacle: await drivers.of(launch.target).hold?.(versionIn(context), launch) } };
+    }
+    case "scaleDown":
+      await drivers.of(action.launch.target).scaleDown?.(action.launch);
+      return { isRemoved: true };
+    case "handOver":
+      await drivers.of(action.launch.target).handOver?.(action.launch, refuseIfChanged);
+      return {};
+    case "removeHeld":
+      await drivers.of(action.target).removeHeld?.(action.target, action.clusterId, refuseIfChanged);
+      return {};
     case "removeGraph":
       await drivers.of(action.launch.target).removeGraph?.(action.launch);
       return {};
     case "clearHaData":
-      await drivers.of(action.target).clearHaData(action.target);
+      await drivers.of(action.target).clearHaData(action.target, refuseIfChanged, action.heldCluster);
       return { haDataClearedAt: [...observed.haDataClearedAt, action.target] };
     case "createSuspended":
       await drivers

@@ -14,6 +14,7 @@ import type { Request } from "./request";
 import { decideRollout } from "./rollout";
 import { traitsOf } from "./traits";
 import { decideWait } from "./wait";
+import { settleHeldCluster } from "./warm";
 import { launchOf } from "../record/progress";
 
 function decideRequest(record: RolloutRecord, request: Request, observed: Observed): Decision {
@@ -53,8 +54,11 @@ function decideRequest(record: RolloutRecord, request: Request, observed: Observ
   }
 }
 
+const SETTLES_HELD_CLUSTER: Request["for"][] = ["rollout", "note-failure", "delete", "move-out"];
+
 export function decide(record: RolloutRecord, request: Request, observed: Observed): Decision {
-  const decision = decideRequest(record, request, observed);
+  const settling = SETTLES_HELD_CLUSTER.includes(request.for) ? settleHeldCluster(record, observed) : undefined;
+  const decision = settling ?? decideRequest(record, request, observed);
   if (decision.record === record) return decision;
   return { ...decision, record: withOwnFiles(record, withHistory(record, decision, request, observed)) };
 }

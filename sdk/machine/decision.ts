@@ -1,10 +1,10 @@
 // The machine's answer: the record to write, and what to do once it is written.
 import type { SavepointRequest } from "../clients/flinkTypes";
 import type { PodPort } from "../clients/tunnel";
-import type { Launch } from "../record/launch";
+import type { Launch, WarmLaunch } from "../record/launch";
 import type { Live, RolloutRecord } from "../record/record";
 import type { Search } from "../render/searchPod";
-import type { Target } from "../spec/types";
+import type { ClusterTarget, Target } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
 import type { Explanation } from "../status/condition";
 import type { Observed, TargetRecord } from "./observed";
@@ -34,10 +34,15 @@ type Reading =
 type Change =
   | { do: "savepoint"; launch: Launch; job: RunningJob; request: SavepointRequest }
   | { do: "cancel"; launch: Launch; job: RunningJob }
-  | { do: "remove"; launch: Launch; haData: HaData }
+  | { do: "remove"; launch: Launch; haData: HaData; heldCluster?: string }
+  /** These four are a warm upgrade's. */
+  | { do: "hold"; launch: WarmLaunch }
+  | { do: "scaleDown"; launch: Launch }
+  | { do: "handOver"; launch: WarmLaunch }
+  | { do: "removeHeld"; target: Target; clusterId: string }
   /** Takes a session job's graph out of the HA data, so that the cluster's next JobManager does not recover it. */
   | { do: "removeGraph"; launch: Launch }
-  | { do: "clearHaData"; target: Target }
+  | { do: "clearHaData"; target: ClusterTarget; heldCluster?: string }
   | { do: "createSuspended"; launch: Launch; fieldManager: string; choices?: Record<string, string> }
   | { do: "submit"; launch: Launch }
   /** Runs the same loop on other records. */
@@ -59,6 +64,10 @@ const CHANGES: Record<Change["do"], true> = {
   savepoint: true,
   cancel: true,
   remove: true,
+  hold: true,
+  scaleDown: true,
+  handOver: true,
+  removeHeld: true,
   removeGraph: true,
   clearHaData: true,
   createSuspended: true,

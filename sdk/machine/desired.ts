@@ -17,6 +17,8 @@ import { unlessEmpty } from "../spec/tree";
 import {
   isCluster,
   isJob,
+  isWarm,
+  modeOf,
   targetOf,
   type Configuration,
   type Spec,
@@ -56,6 +58,9 @@ export interface Desired {
   initialSavepointPath?: string;
   allowNonRestoredState?: boolean;
   mayDropState?: boolean;
+  /** Whether the program asks for the warm strategy. */
+  isWarm?: boolean;
+  hasAppLabel?: boolean;
   /** Whether the program has turned `upgrade.check` off. */
   skipsCheck?: boolean;
   /** Whether the stable version is to be brought back if this one fails. */
@@ -130,6 +135,8 @@ export function desiredOf(spec: Spec, revision: string, inherited: Configuration
     initialSavepointPath: job?.initialSavepointPath,
     allowNonRestoredState: job?.allowNonRestoredState,
     mayDropState: (isJob(spec) && allowsNonRestoredState(spec, inherited)) || undefined,
+    isWarm: isWarm(spec) || undefined,
+    hasAppLabel: (isWarm(spec) && modeOf(spec) === "native") || undefined,
     skipsCheck: (isJob(spec) && spec.upgrade?.check === false) || undefined,
     rollsBack: rollsBack(spec, inherited),
     timeoutMs: waitOptionsOf(spec).timeoutMs,
@@ -166,6 +173,7 @@ export function newLaunch(desired: Desired, id: string, start: Pick<Launch, "job
     locations: desired.locations,
     configuration: haClusterId ? { ...configuration, [KEYS.haClusterId]: `${haClusterId}-${launchId}` } : configuration,
     hasLivenessProbe: mayRestartJobManager || undefined,
+    hasAppLabel: desired.hasAppLabel,
     savepointFormat: desired.savepointFormat,
     allowNonRestoredState: desired.allowNonRestoredState,
     mayDropState: desired.mayDropState,

@@ -1,5 +1,5 @@
 // What one run has learnt about a record's job. Unlike the record, this is lost when the run is killed.
-import type { Launch } from "../record/launch";
+import type { Launch, WarmLaunch } from "../record/launch";
 import type { Live, RolloutRecord } from "../record/record";
 import type { Search } from "../render/searchPod";
 import type { StateLocations } from "../spec/configuration";
@@ -85,6 +85,8 @@ export interface StopAttempt {
   /** When the savepoint under way was first seen to have failed. */
   failedAt?: number;
   isSavepointGivenUp?: boolean;
+  /** Whether Flink itself has said that the job has ended. */
+  wasSeenToEnd?: boolean;
   /** "found-stopped" means that the record said so already. A job is "left" by a delete that cannot reach it. */
   outcome?: "stopped" | "found-stopped" | "left";
 }
@@ -109,6 +111,8 @@ export interface Observed {
   unrecorded?: { live?: Live };
   /** Whether the stable version could be kept for a rollback, once that has been tried. */
   stable?: { isKept: boolean };
+  /** The cluster that this run has started for a warm upgrade, and what keeps that from running, if anything does. */
+  hold?: { launch: WarmLaunch; obstacle?: string };
   searches: { search: Search; result: SearchResult }[];
   /** Flink's refusal of the last requests to stop the job. */
   refusal?: { cause: string[]; firstAt: number; lastAt: number };
@@ -120,6 +124,8 @@ export interface Observed {
   hasMarkFailed?: boolean;
   stop?: StopAttempt;
   isRemoved?: boolean;
+  /** The id of the held cluster that it has handed the job, or removed. */
+  settledCluster?: string;
   haDataClearedAt: Target[];
   isCreatedSuspended?: boolean;
   arePreviousReady?: boolean;

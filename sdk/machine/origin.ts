@@ -39,7 +39,6 @@ export function readsHaDataOf(old: Launch, desired: Desired): boolean {
 
 /** Whether the new launch can take over the old one's HA data, and so start from whatever that points to. */
 export function canResume(old: Launch, desired: Desired): boolean {
-  return (
-    Boolean(traitsOf(old).resumesFromHaData) && isSameTarget(old.target, desired.target) && readsHaDataOf(old, desired)
-  );
+  const hasSameClusterId = isSameTarget(old.target, desired.target) && !old.clusterId;
+  return Boolean(traitsOf(old).resumesFromHaData) && hasSameClusterId && readsHaDataOf(old, desired);
 }

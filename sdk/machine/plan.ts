@@ -26,6 +26,7 @@ export function isRolloutDue(record: RolloutRecord, desired: Desired, last: Last
   return (
     expectedRestart(record, desired, hasDrift) !== undefined ||
     isUnobserved ||
+    record.heldCluster !== undefined ||
     isStackOutdated ||
     isRecordOutdated ||
     isRollbackCalledOff

@@ -12,13 +12,18 @@ import { traitsOf } from "./traits";
 import { withLaunchFields, withLive, withState } from "./transitions";
 
 /** Absent once it is gone. */
-export function remove(record: RolloutRecord, { isRemoved, status }: Observed): Decision | undefined {
-  const { progress } = record;
+export function remove(record: RolloutRecord, { isRemoved, status, stop: attempt }: Observed): Decision | undefined {
+  const { progress, heldCluster, searchFor } = record;
   if (progress.step !== "stopped" || !progress.was || progress.wasDeleted) return undefined;
   const { launch } = progress.was;
   const keepsCheckpoints = traitsOf(launch).resumesFromHaData && progress.state.kind === "high-availability";
-  if (!isRemoved)
-    return { record, action: { do: "remove", launch, haData: keepsCheckpoints ? "keep-checkpoints" : "clear" } };
+  if (!isRemoved) {
+    // A cluster whose job has ended shares nothing with the held one, so the handover need not wait for its pods.
+    if (heldCluster && attempt?.wasSeenToEnd && !searchFor && !keepsCheckpoints)
+      return { record, action: { do: "scaleDown", launch } };
+    const haData = keepsCheckpoints ? "keep-checkpoints" : "clear";
+    return { record, action: { do: "remove", launch, haData, heldCluster } };
+  }
   if (!keepsCheckpoints) return undefined;
 
   // A job that could not be reached may have run on until its pods went, and each checkpoint deletes the one before.

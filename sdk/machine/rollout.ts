@@ -24,6 +24,7 @@ import { start } from "./start";
 import { mayBeOtherSubmission, submit } from "./submit";
 import { traitsOf } from "./traits";
 import { activated, withLaunchFields, withLive } from "./transitions";
+import { hold } from "./warm";
 
 /** A record of format 1 may lack the restart revision, which the arguments of the last rollout give. */
 export function withRestartRevision(record: RolloutRecord, last: LastRollout | undefined): RolloutRecord {
@@ -103,6 +104,7 @@ export function decideRollout(record: RolloutRecord, request: RolloutRequest, ob
     check(record, request, observed) ??
     markStorage(record, request.desired, observed) ??
     keepStableVersion(record, request.desired, observed) ??
+    hold(record, request.desired, observed) ??
     stopAndRemove(record, request.desired, observed) ??
     moveIn(record, request, observed) ??
     start(record, request, observed)

@@ -2,10 +2,10 @@
 import { describeState, lastKnown, pathOf, withoutHaData, type Launch, type State } from "../record/launch";
 import { launchOf, liveOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
-import { isSameTarget, type Target } from "../spec/types";
+import { isSameTarget, type ClusterTarget, type Target } from "../spec/types";
 import { isSamePath, jobIdFor } from "../storage/layout";
 import { choicesToKeep, withChosenParallelism } from "./autoscaler";
-import { fail, info, observe, warn, type Decision, type Message } from "./decision";
+import { CONTINUE, fail, info, observe, warn, type Decision, type Message } from "./decision";
 import { newLaunch, type Desired } from "./desired";
 import { decisionOf, doubtedRestoresOf, findState } from "./findState";
 import type { Observed } from "./observed";
@@ -67,8 +67,9 @@ function launchFrom(record: RolloutRecord, desired: Desired, origin: State, id: 
 }
 
 /** A JobManager starts every job that it finds in its HA data, beside the one that it was given. */
-function targetsWithHaData(record: RolloutRecord, desired: Desired, { isRemoved }: Observed): Target[] {
-  const old = launchOf(record)?.target;
+function targetsWithHaData(record: RolloutRecord, desired: Desired, { isRemoved }: Observed): ClusterTarget[] {
+  const launch = launchOf(record);
+  const old = launch && { ...launch.target, clusterId: launch.clusterId };
   const wasKept = old && stateOf(record).kind === "high-availability";
   const wasJustRemoved = old && isRemoved && isSameTarget(old, desired.target);
   // A job whose record and Deployment are both gone has had nobody to clear it.
@@ -76,7 +77,7 @@ function targetsWithHaData(record: RolloutRecord, desired: Desired, { isRemoved 
   return [...(wasKept ? [old] : []), ...(mayBeLeftOver ? [desired.target] : [])];
 }
 
-function nextTargetToClear(record: RolloutRecord, desired: Desired, observed: Observed): Target | undefined {
+function nextTargetToClear(record: RolloutRecord, desired: Desired, observed: Observed): ClusterTarget | undefined {
   const isCleared = (target: Target): boolean => observed.haDataClearedAt.some((one) => isSameTarget(one, target));
   return targetsWithHaData(record, desired, observed).find((one) => !isCleared(one));
 }
@@ -97,11 +98,12 @@ export function start(record: RolloutRecord, request: RolloutRequest, observed: 
   if (refusal) return fail(record, refusal);
 
   const old = launchOf(found.record);
-  const mayResume = old && chosen.kind === "high-availability" && canResume(old, desired);
+  const held = record.heldCluster ? observed.hold?.launch : undefined;
+  const mayResume = old && !held && chosen.kind === "high-availability" && canResume(old, desired);
   if (mayResume && !observed.status) return observe(record, old);
   const isResumed = mayResume && observed.status?.haCheckpoint !== undefined;
   const target = isResumed ? undefined : nextTargetToClear(found.record, desired, observed);
-  if (target) return { record, action: { do: "clearHaData", target } };
+  if (target) return { record, action: { do: "clearHaData", target, heldCluster: record.heldCluster } };
 
   const files = writeRestoreFiles(found.record, desired, observed);
   if ("action" in files) return { record, action: files.action };
@@ -110,6 +112,7 @@ export function start(record: RolloutRecord, request: RolloutRequest, observed: 
   const choices = choicesToKeep(launchOf(record), desired);
   const launch = {
     ...withChosenParallelism(launchFrom(found.record, desired, origin, observed.newId, files.lacksFile), choices),
+    ...(held && { id: held.id, jobId: held.jobId, clusterId: held.clusterId, configuration: held.configuration }),
     rollsBackTo: rollsBackTo(found.record, desired, observed),
   };
   const fieldManager = traitsOf(desired).hasCustomResource && !request.isResourceGone && launchOf(record)?.fieldManager;
@@ -119,5 +122,6 @@ export function start(record: RolloutRecord, request: RolloutRequest, observed: 
   const listed = activated(withState(found.record, origin));
   const messages = [...found.messages, ...announcement(found.record, desired, origin), ...files.messages];
   if (traitsOf(desired).isSubmitted && !desired.isSuspended) return submitting(listed, launch, messages);
-  return { record: { ...listed, progress: { step: "starting", launch } }, action: { do: "awaitApply" }, messages };
+  const starting: RolloutRecord = { ...listed, progress: { step: "starting", launch } };
+  return { record: starting, action: held ? CONTINUE : { do: "awaitApply" }, messages };
 }

@@ -62,10 +62,12 @@ const outcomeFrom = (step: Stopping["step"]): StopAttempt["outcome"] =>
 
 function recordStop(stop: Stop, state: State): Decision {
   const { record, status, step, attempt } = stop;
+  const { savepoint, job } = status.flink ?? {};
   // A delete prints its savepoint with more to it.
-  const isAnnounced = status.flink?.savepoint?.status === "done" && !stop.finalFolder;
+  const isAnnounced = savepoint?.status === "done" && !stop.finalFolder;
+  const wasSeenToEnd = savepoint?.status === "done" || (job !== undefined && hasEnded(job));
   return {
-    ...ended(stoppedAt(state, record, stop), attempt, outcomeFrom(step)),
+    ...ended(stoppedAt(state, record, stop), { ...attempt, wasSeenToEnd }, outcomeFrom(step)),
     messages: isAnnounced ? [info(`Stopped with savepoint ${pathOf(state)}`)] : [],
   };
 }

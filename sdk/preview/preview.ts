@@ -7,6 +7,7 @@ import type { RestartReason } from "../machine/restartReason";
 import { isRestoreArgument, pendingRestore } from "../machine/restores";
 import { stableRevisionOf } from "../machine/rollback";
 import { isUnrecorded } from "../machine/storedState";
+import { isUpgradedWarm } from "../machine/warm";
 import { describeState } from "../record/launch";
 import { sharesRecord } from "../record/names";
 import { isLaunched, launchOf, stateOf } from "../record/progress";
@@ -17,6 +18,7 @@ import { effectOf, keepsOperators } from "../spec/fieldEffects";
 import { holdsUnknown } from "../spec/marks";
 import { isJob, targetOf, modeOf, type Spec } from "../spec/types";
 import { formatPreviewLine, type PreviewLine } from "./previewLine";
+import { secondClusterNote } from "./secondCluster";
 
 export interface PreviewMessage {
   message: string;
@@ -160,6 +162,9 @@ export function previewChange(change: Change): PreviewMessage | undefined {
   const stable = stableRevisionOf(record, desired);
   const changesMode = modeOf(change.before) !== modeOf(after);
   const willRollBack = stable !== undefined && !changesMode && (stable !== desired.revision || reason === "restore");
-  const notes = [willRehearse && REHEARSAL, willRollBack && ROLLBACK].filter(Boolean);
+  const isWarm = after.kind === "application" && !change.hasDrift && !changesMode && isUpgradedWarm(record, desired);
+  const notes = [willRehearse && REHEARSAL, isWarm && secondClusterNote(after), willRollBack && ROLLBACK].filter(
+    Boolean,
+  );
   return { ...messageOf({ action, because, ...origin }), note: notes.join(" ") || undefined };
 }

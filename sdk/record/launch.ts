@@ -72,6 +72,10 @@ export const LAUNCH = z.object({
   configuration: z.record(z.string(), z.string()).optional(),
   /** Whether its JobManager gets the library's liveness probe, unless it has one of its own. */
   hasLivenessProbe: flag,
+  /** Present if a warm upgrade has started it beside the cluster before it, under this cluster id. */
+  clusterId: text,
+  /** Whether its pods have a label with the application's name, which `app` is not for the next cluster's TaskManagers. */
+  hasAppLabel: flag,
   /** Absent if the state backend decides. */
   savepointFormat: z.enum(["canonical", "native"]).optional(),
 
@@ -125,6 +129,7 @@ export const LAUNCH = z.object({
 });
 
 export type Launch = z.infer<typeof LAUNCH>;
+export type WarmLaunch = Launch & { clusterId: string };
 export type State = z.infer<typeof STATE>;
 export type KnownState = z.infer<typeof KNOWN_STATE>;
 export type Restore = z.infer<typeof RESTORE>;

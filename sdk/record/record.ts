@@ -90,6 +90,11 @@ export const RECORD = z.object({
    * "any-state" for a job that was created suspended, which may have state from before this record.
    */
   searchFor: z.enum(["newer-state", "any-state"]).optional(),
+  /**
+   * The id of a warm upgrade's cluster, from before it is started until it has been removed or the Deployments have taken it
+   * over. Once the launch has this id, it is to get the job.
+   */
+  heldCluster: z.string().optional(),
   /** The last savepoints and checkpoints that the job has stopped at, oldest first. */
   states: z.array(STATE),
   /** The last version that ran well and the last state that it wrote, for a revert that cannot use the newest. */

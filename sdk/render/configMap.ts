@@ -41,8 +41,8 @@ function configFile(configuration: Configuration, name: string): string {
 }
 
 /** Native TaskManagers mount a ConfigMap of exactly this name. */
-export function configMapNameOf(spec: ClusterSpec): string {
-  return `flink-config-${spec.name}`;
+export function configMapNameOf(clusterId: string): string {
+  return `flink-config-${clusterId}`;
 }
 
 export function configFilesOf(spec: ClusterSpec): Record<string, string> {
@@ -54,17 +54,22 @@ export function configFilesOf(spec: ClusterSpec): Record<string, string> {
   };
 }
 
+/** Flink reads this with a YAML 1.1 parser, to which a bare "on" or "no" is not a string. */
+export function podTemplateFile(pod: unknown): string {
+  return escapeControls(
+    stringify(pod, { version: "1.1", sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false }),
+  );
+}
+
 function taskManagerTemplate(spec: ClusterSpec): string {
   const pod = basePod(spec, "taskManager");
-  const file = withoutUndefined({
-    apiVersion: "v1",
-    kind: "Pod",
-    metadata: { ...pod.metadata, name: "template" },
-    spec: pod.spec,
-  });
-  // Flink reads this with a YAML 1.1 parser, to which a bare "on" or "no" is not a string.
-  return escapeControls(
-    stringify(file, { version: "1.1", sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false }),
+  return podTemplateFile(
+    withoutUndefined({
+      apiVersion: "v1",
+      kind: "Pod",
+      metadata: { ...pod.metadata, name: "template" },
+      spec: pod.spec,
+    }),
   );
 }
 
@@ -73,7 +78,7 @@ export function renderConfigMap(spec: ClusterSpec): V1ConfigMap {
     apiVersion: "v1",
     kind: "ConfigMap",
     // Without Flink's `type` label: tools that clear HA data by that label would take this with it.
-    metadata: metadata(spec, configMapNameOf(spec), { labels: { app: spec.name } }),
+    metadata: metadata(spec, configMapNameOf(spec.name), { labels: { app: spec.name } }),
     data: { ...configFilesOf(spec), ...(spec.mode === "native" && { [POD_TEMPLATE_FILE]: taskManagerTemplate(spec) }) },
   };
 }

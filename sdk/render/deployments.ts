@@ -10,6 +10,7 @@ import { portOf } from "./flinkConfiguration";
 import {
   CONFIG_DIRECTORY,
   CONFIG_VOLUME,
+  deploymentNameOf,
   literal,
   metadata,
   PATCH_FORCE,
@@ -37,7 +38,7 @@ export const OWN_ADDRESS_ARGUMENTS = ["jobmanager.rpc.address", "rest.address"].
 function configMount(spec: ClusterSpec, name: string, mountPath: string, files: string[]): Additions {
   const items = files.sort().map((key) => ({ key, path: key }));
   return {
-    volumes: [{ name, configMap: { name: configMapNameOf(spec), items } }],
+    volumes: [{ name, configMap: { name: configMapNameOf(spec.name), items } }],
     volumeMounts: [{ name, mountPath }],
   };
 }
@@ -89,7 +90,7 @@ function deployment(spec: ClusterSpec, role: Role, replicas: number, template: V
   return {
     apiVersion: "apps/v1",
     kind: "Deployment",
-    metadata: metadata(spec, role === "jobManager" ? spec.name : `${spec.name}-taskmanager`, {
+    metadata: metadata(spec, deploymentNameOf(spec.name, role), {
       labels,
       annotations: { ...own, ...SKIP_AWAIT, ...PATCH_FORCE },
     }),

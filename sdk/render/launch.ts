@@ -1,22 +1,15 @@
 // A launch is one start of a job. What it starts from is known only once the previous one has stopped, so it is
 // applied to objects that are already rendered, and to as few of their fields as possible.
 import { isAutoscaled } from "../spec/autoscaler";
-import {
-  configurationOf,
-  haClusterIdOf,
-  hasHighAvailability,
-  stateLocationsIn,
-  type StateLocations,
-} from "../spec/configuration";
+import { configurationOf, haClusterIdOf, hasHighAvailability, stateLocationsIn } from "../spec/configuration";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import { effectiveUpgradeMode, SAVEPOINT_FORMAT_KEY, stateDefaultsOf } from "../spec/stateDefaults";
-import { unlessEmpty, valueAt, withValueAt, type Path } from "../spec/tree";
+import { unlessEmpty, valueAt, withValueAt } from "../spec/tree";
 import {
   isCluster,
   isJob,
   type ApplicationSpec,
   type ClusterSpec,
-  type Configuration,
   type JobSpec,
   type Role,
   type Spec,
@@ -25,34 +18,11 @@ import {
 import { traitsOf } from "../spec/versions";
 import { OWN_ADDRESS_ARGUMENTS } from "./deployments";
 import { highAvailabilityKeys } from "./flinkConfiguration";
+import { HELD_PATH } from "./hold";
+import { restorePointer, type LaunchEdit, type LaunchParameters } from "./launchEdit";
 import { livenessProbe } from "./livenessProbe";
-import { LAUNCH_ANNOTATION, literal, restPortOf, type Objects, type Part } from "./objects";
-
-export interface LaunchParameters {
-  id: string;
-  /** Absent for a session cluster, and under the operator, which picks its own. */
-  jobId?: string;
-  restoreFrom?: string;
-  allowNonRestoredState?: boolean;
-  upgradeMode?: UpgradeMode;
-  locations?: StateLocations;
-  /** What it adds to Flink's configuration. */
-  configuration?: Configuration;
-  hasLivenessProbe?: boolean;
-  /** A rollout acts on this itself. The operator would also act on one that goes back to an earlier number. */
-  redeployNonce?: number;
-}
-
-export interface LaunchEdit {
-  part: Part;
-  path: Path;
-  value: (launch: LaunchParameters) => unknown;
-}
-
-/** Flink takes a savepoint's folder or its metadata file. Some S3 servers make it mistake the folder for that file. */
-export function restorePointer({ restoreFrom }: Pick<LaunchParameters, "restoreFrom">): string | undefined {
-  return restoreFrom?.replace(/^(s3[ap]?:.*\/(?:savepoint-[^/]+|chk-\d+))\/?$/, "$1/_metadata");
-}
+import { LAUNCH_ANNOTATION, literal, restPortOf, type Objects } from "./objects";
+import { warmConfiguration, warmEdits } from "./warmLaunch";
 
 function launchArguments(spec: ApplicationSpec, launch: LaunchParameters): string[] {
   const { highAvailability } = stateLocationsIn({ ...configurationOf(spec), ...launch.configuration });
@@ -63,7 +33,7 @@ function launchArguments(spec: ApplicationSpec, launch: LaunchParameters): strin
     `${store}.delete-on-commit=false`,
   ]);
   const { jobId = "", allowNonRestoredState } = launch;
-  const restoreFrom = restorePointer(launch);
+  const restoreFrom = launch.clusterId ? HELD_PATH : restorePointer(launch);
   const flags: string[] = [];
   if (spec.mode === "standalone") {
     // standalone-job overwrites the configured restore settings with those of its flags.
@@ -79,11 +49,16 @@ function launchArguments(spec: ApplicationSpec, launch: LaunchParameters): strin
 }
 
 /** The configuration file is part of the revision, so a launch's own settings go in as arguments. */
-function configurationArguments(spec: ClusterSpec, role: Role, { configuration = {} }: LaunchParameters): string[] {
+function configurationArguments(spec: ClusterSpec, role: Role, launch: LaunchParameters): string[] {
+  const { configuration = {} } = launch;
   const addsHa = hasHighAvailability(configuration);
   // In the order that Pulumi hands them back in, so that a rollback's pods equal those of the reverted program.
   const sorted = Object.entries(configuration).sort(([a], [b]) => (a < b ? -1 : 1));
-  const all = { ...Object.fromEntries(sorted), ...(addsHa && highAvailabilityKeys(spec)) };
+  const all = {
+    ...Object.fromEntries(sorted),
+    ...(addsHa && highAvailabilityKeys(spec)),
+    ...warmConfiguration(spec, launch),
+  };
   const properties = Object.entries(all).flatMap(([key, value]) => ["-D", literal(`${key}=${value}`)]);
   return [
     ...properties,
@@ -160,9 +135,11 @@ export function launchEdits(spec: Spec, objects: Objects): LaunchEdit[] {
   ];
   const mayAddKeys =
     !isCluster(spec) || Boolean(unlessEmpty(stateDefaultsOf(spec)) ?? haClusterIdOf(spec)) || isAutoscaled(spec);
-  if (isCluster(spec) && (mayAddKeys || spec.kind === "application"))
+  if (isCluster(spec) && (mayAddKeys || spec.kind === "application")) {
     edits.push(argumentsEdit(spec, objects, "jobManager"));
-  if (isCluster(spec) && mayAddKeys) edits.push(argumentsEdit(spec, objects, "taskManager"));
+    edits.push({ ...argumentsEdit(spec, objects, "taskManager"), isOnlyForWarm: !mayAddKeys });
+  }
+  if (spec.kind === "application") edits.push(...warmEdits(spec, objects));
   const format = isJob(spec) ? spec.savepoints?.format : undefined;
   if (mayAddKeys || format) {
     const path = ["spec", "flinkConfiguration"];

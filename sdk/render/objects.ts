@@ -45,6 +45,10 @@ export const PREREQUISITES: readonly Part[] = ["serviceAccount"];
 
 export const OPERATOR_API_VERSION = "flink.apache.org/v1beta1";
 export const LAUNCH_ANNOTATION = "pulumi-flink/launch";
+/** On what belongs to a cluster that a warm upgrade has started. */
+export const CLUSTER_ID_LABEL = "pulumi-flink/cluster-id";
+/** The application's name. Flink puts the cluster id in `app` of the TaskManagers that it starts. */
+export const APP_LABEL = "pulumi-flink/app";
 export const SECRETS_CONTAINER = "flink-secrets";
 export const CONFIG_VOLUME = "flink-config-volume";
 export const CONFIG_DIRECTORY = "/opt/flink/conf";
@@ -63,6 +67,15 @@ export function partsOf(objects: Objects): [Part, RenderedObject][] {
 
 export function podSelector(spec: Pick<ClusterSpec, "name" | "mode">, role?: Role): Record<string, string> {
   return { app: spec.name, type: POD_TYPES[spec.mode], ...(role && { component: role.toLowerCase() }) };
+}
+
+export function deploymentNameOf(name: string, role: Role): string {
+  return role === "jobManager" ? name : `${name}-taskmanager`;
+}
+
+/** Selects a native application's pods whatever their cluster id, if their launch has given them the label. */
+export function appSelector(name: string): Record<string, string> {
+  return { [APP_LABEL]: name, type: POD_TYPES.native };
 }
 
 export function restPortOf(spec: ClusterSpec): number {

@@ -1,6 +1,6 @@
 import type { V1Pod, V1PodSpec, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { withoutUndefined } from "../spec/tree";
-import { POD_TYPES } from "./objects";
+import { APP_LABEL, POD_TYPES } from "./objects";
 import { CLAIM_LABEL } from "./sameNode";
 
 /** A pod that runs once, with the template's account and nodes, and takes no part in its placement among the others. */
@@ -11,7 +11,7 @@ export function shortLivedPod(
 ): V1Pod {
   const { affinity, topologySpreadConstraints, readinessGates, ...pod } = spec ?? {};
   // It may run on another node than the claim is on, and must not draw other pods there.
-  const { [CLAIM_LABEL]: claim, ...labels } = metadata?.labels ?? {};
+  const { [CLAIM_LABEL]: claim, [APP_LABEL]: app, ...labels } = metadata?.labels ?? {};
   return withoutUndefined({
     apiVersion: "v1",
     kind: "Pod",

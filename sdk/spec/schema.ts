@@ -113,7 +113,12 @@ const ofJobs = {
     })
     .optional(),
   upgrade: z
-    .strictObject({ check: z.boolean().optional(), rehearse: z.boolean().optional(), rollback: z.boolean().optional() })
+    .strictObject({
+      strategy: z.enum(["restart", "warm"]).optional(),
+      check: z.boolean().optional(),
+      rehearse: z.boolean().optional(),
+      rollback: z.boolean().optional(),
+    })
     .optional(),
   onDelete: z.enum(["savepoint", "cancel"]).optional(),
 };

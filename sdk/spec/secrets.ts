@@ -17,6 +17,18 @@ export function secretNameOf(name: string): string {
   return `${name}-secrets`;
 }
 
+const REFERENCES: unknown[] = ["secretKeyRef", "secretRef", "secret"];
+
+/** Whether this leaf of a spec or an object names the component's own Secret. */
+export function isOwnSecretReference(name: string, leaf: unknown, path: Path): boolean {
+  return leaf === secretNameOf(name) && REFERENCES.includes(path.at(-2));
+}
+
+/** The tree, with a copy in place of the component's own Secret. */
+export function withSecretCopy<T>(tree: T, name: string, copy: string): T {
+  return mapLeaves(tree, (leaf, path) => (isOwnSecretReference(name, leaf, path) ? copy : leaf)) as T;
+}
+
 function refusal(kind: Kind, args: unknown, path: Path): Finding {
   const otherwise =
     valueAt(args, path) instanceof SecretValue ? " If it is not secret, wrap it in pulumi.unsecret()." : "";

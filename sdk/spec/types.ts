@@ -61,6 +61,8 @@ export function isJob(spec: Spec): spec is JobSpec {
   return spec.kind !== "sessionCluster";
 }
 
+export const isWarm = (spec: Spec): boolean => spec.kind === "application" && spec.upgrade?.strategy === "warm";
+
 /** Which job or cluster is meant, and how it is run. */
 export interface Target {
   kind: Kind;
@@ -69,6 +71,11 @@ export interface Target {
   name: string;
   /** The name of the cluster it runs on: its own, unless it is a session job. */
   cluster: string;
+}
+
+/** For the time of a warm upgrade, when an application has two clusters. Without an id, its Deployments' cluster is meant. */
+export interface ClusterTarget extends Target {
+  clusterId?: string;
 }
 
 export function targetOf(spec: Spec): Target {

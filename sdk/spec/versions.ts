@@ -6,6 +6,8 @@ export interface VersionTraits {
   readonly javaOptionsKey?: "env.java.opts.all" | "env.java.default-opts.all";
   /** Whether an application's JobManager can fetch its jar, and `standalone-job` takes `--jars`. */
   readonly fetchesJars: boolean;
+  /** Whether a native cluster can be told to start TaskManagers before a job asks for them. */
+  readonly hasMinimumSlots: boolean;
   /** Whether the current names in RENAMED_KEYS are understood. The older names work in every version. */
   readonly hasRenamedKeys: boolean;
   /** The stores that keep an ended job from running again when its JobManager restarts. */
@@ -27,6 +29,7 @@ export interface VersionTraits {
 const v1_17: VersionTraits = {
   configFile: "flink-conf.yaml",
   fetchesJars: false,
+  hasMinimumSlots: false,
   hasRenamedKeys: false,
   resultStores: ["job-result-store"],
   stateBackends: ["hashmap", "rocksdb", "filesystem", "jobmanager"],
@@ -45,6 +48,7 @@ const v1_19: VersionTraits = {
   configFile: "config.yaml",
   javaOptionsKey: "env.java.default-opts.all",
   fetchesJars: true,
+  hasMinimumSlots: true,
   maskedWords: [...v1_18.maskedWords, "http-headers"],
 };
 const v1_20: VersionTraits = { ...v1_19, hasRenamedKeys: true };

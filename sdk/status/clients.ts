@@ -5,7 +5,7 @@ import type { KubernetesApi } from "../clients/kubernetes";
 import type { StoreApi } from "../clients/store";
 import type { TemporaryFilesApi } from "../clients/temporaryFiles";
 import type { PodPort } from "../clients/tunnel";
-import type { Target } from "../spec/types";
+import type { ClusterTarget } from "../spec/types";
 import type { Question } from "./flinkProbe";
 import type { Observation } from "./observation";
 import type { Secrets } from "./quote";
@@ -29,7 +29,7 @@ export interface Clients {
    * The present state. Called in a loop, it paces that loop, but pauses no longer than until `dueAt`.
    * With `question: false`, Flink is not asked.
    */
-  observe(target: Target, question: Question | false, dueAt?: number): Promise<Observation>;
+  observe(target: ClusterTarget, question: Question | false, dueAt?: number): Promise<Observation>;
   /** The secrets that an error of Flink's REST API may quote. Absent for any other error. */
   secretsBehind(error: unknown): Promise<Secrets | undefined>;
 

@@ -6,7 +6,7 @@ import { kubernetesFor, type Kubernetes } from "../clients/kubernetes";
 import { StoreClient } from "../clients/store";
 import { TemporaryFiles } from "../clients/temporaryFiles";
 import type { PodPort } from "../clients/tunnel";
-import type { Target } from "../spec/types";
+import type { ClusterTarget } from "../spec/types";
 import type { Clients, Reporter } from "./clients";
 import type { Question } from "./flinkProbe";
 import type { Observation } from "./observation";
@@ -39,7 +39,7 @@ export class ClusterClients implements Clients {
     return new StoreClient(this.kubernetes, server);
   }
 
-  observe(target: Target, question: Question | false, dueAt?: number): Promise<Observation> {
+  observe(target: ClusterTarget, question: Question | false, dueAt?: number): Promise<Observation> {
     return this.observers.observe(target, question, dueAt);
   }
 

@@ -7,6 +7,7 @@ import { Failure } from "./failure";
 import { leaseInformer, type Lease } from "./informer";
 import { ofComponent, timeOf } from "./observation";
 import { FLINK_LABELS } from "./observer";
+import { appOf } from "./podsOfCluster";
 
 const byAge = ({ metadata: a }: V1Pod, { metadata: b }: V1Pod): number =>
   timeOf(a?.creationTimestamp) - timeOf(b?.creationTimestamp) || (a?.name ?? "").localeCompare(b?.name ?? "");
@@ -37,7 +38,7 @@ export class ClusterPods {
 
   /** The JobManagers come first, and the older pods before the newer. */
   items(): V1Pod[] {
-    const pods = this.lease.informer.items().filter(({ metadata }) => metadata?.labels?.app === this.cluster);
+    const pods = this.lease.informer.items().filter((pod) => appOf(pod) === this.cluster);
     pods.sort(byAge);
     return [...ofComponent(pods, "jobmanager"), ...ofComponent(pods, "taskmanager")];
   }

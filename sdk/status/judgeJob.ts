@@ -112,7 +112,7 @@ function judgeRestarts(flink: FlinkView, { secrets }: Observation): Condition | 
 }
 
 /** Only the JobManager's log tells when native Flink cannot get TaskManagers. */
-function taskManagerFault({ logs, secrets }: Observation): Fault | undefined {
+export function taskManagerFault({ logs, secrets }: Observation): Fault | undefined {
   const text = Object.values(logs).join("\n");
   const refusal = /Failure executing: POST .*?Message: (.*?)(?: Received status|$)/m.exec(text)?.[1];
   const exits = [...text.matchAll(/is terminated\. Diagnostics: (.*)/g)].map((match) => match[1] ?? "");

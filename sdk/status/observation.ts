@@ -57,6 +57,8 @@ export interface Observation {
   apiProblem?: Problem;
   deployments: V1Deployment[];
   pods: V1Pod[];
+  /** Those of an application's other cluster, during a warm upgrade. */
+  otherPods?: V1Pod[];
   events: CoreV1Event[];
   /** The ends of the logs that may explain something, by `<pod>/<container>`. */
   logs: Record<string, string>;

@@ -5,12 +5,13 @@ import { ApiError, messageOf } from "../clients/errors";
 import { isFullyRunning } from "../clients/flinkTypes";
 import { TYPES, type Kubernetes, type Scope } from "../clients/kubernetes";
 import { POD_TYPES } from "../render/objects";
-import { keyOf, type Target } from "../spec/types";
+import { keyOf, type ClusterTarget } from "../spec/types";
 import { FlinkProbe, type Question } from "./flinkProbe";
 import { leaseInformer, type Informer } from "./informer";
 import { LogProbe } from "./logProbe";
 import { isReady, ofComponent, type Observation, type OperatorResource } from "./observation";
 import { intervalAfter } from "./pace";
+import { objectsOfCluster } from "./podsOfCluster";
 import { SecretProbe } from "./secretProbe";
 
 export const FLINK_LABELS = `type in (${Object.values(POD_TYPES).join(",")})`;
@@ -32,7 +33,7 @@ export class Observer {
 
   constructor(
     kubernetes: Kubernetes,
-    private readonly target: Target,
+    private readonly target: ClusterTarget,
   ) {
     const lease = <T extends KubernetesObject>(type: Scope["type"], labelSelector?: string): Informer<T> => {
       const held = leaseInformer<T>(kubernetes, { type, namespace: target.namespace, labelSelector });
@@ -73,7 +74,9 @@ export class Observer {
 
     const job = answer.flink?.job;
     const isRunning = job !== undefined && isFullyRunning(job);
-    const lacksTaskManagers = job?.state === "RUNNING" && !ofComponent(objects.pods, "taskmanager").some(isReady);
+    const isHeld = this.target.clusterId !== undefined && job !== undefined;
+    const lacksTaskManagers =
+      isHeld || (job?.state === "RUNNING" && !ofComponent(objects.pods, "taskmanager").some(isReady));
     // Only the JobManager's log has the traceback of a Python script.
     const needsLog = lacksTaskManagers || job?.state === "FAILED";
     const logs = isRunning || objects.apiProblem ? {} : await this.logs.read(objects.pods, needsLog);
@@ -88,12 +91,10 @@ export class Observer {
     const problem = needed.find((informer) => informer.problem)?.problem;
 
     const { name, cluster } = this.target;
-    const ofCluster = ({ metadata }: KubernetesObject): boolean => metadata?.labels?.app === cluster;
     const flinkDeployment = this.clusters?.items().find(({ metadata }) => metadata?.name === cluster);
     return {
       apiProblem: problem && { status: problem.status, message: problem.message },
-      pods: this.pods.items().filter(ofCluster),
-      deployments: this.deployments.items().filter(ofCluster),
+      ...objectsOfCluster(this.target, this.pods.items(), this.deployments.items()),
       events: this.events
         .items()
         .filter(({ involvedObject }) => [name, cluster].some((own) => involvedObject.name?.startsWith(own))),
@@ -132,9 +133,10 @@ export class Observers {
 
   constructor(private readonly kubernetes: Kubernetes) {}
 
-  observe(target: Target, question: Question | false, dueAt?: number): Promise<Observation> {
-    const observer = this.byTarget.get(keyOf(target)) ?? new Observer(this.kubernetes, target);
-    this.byTarget.set(keyOf(target), observer);
+  observe(target: ClusterTarget, question: Question | false, dueAt?: number): Promise<Observation> {
+    const key = `${keyOf(target)} ${target.clusterId}`;
+    const observer = this.byTarget.get(key) ?? new Observer(this.kubernetes, target);
+    this.byTarget.set(key, observer);
     return observer.observe(question, dueAt);
   }
 

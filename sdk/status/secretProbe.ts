@@ -103,11 +103,14 @@ export class SecretProbe {
 
   /** Native TaskManagers come and go, and only a file of the JobManager's says what they are given. */
   private async taskManagerTemplates(specs: unknown[]): Promise<unknown[]> {
-    if (!JSON.stringify(specs).includes('"pod-template-volume"')) return [];
+    const text = JSON.stringify(specs);
+    if (!text.includes('"pod-template-volume"')) return [];
     const { namespace, cluster } = this.target;
     const scope = { type: TYPES.configMap, namespace, labelSelector: `app=${cluster}` };
     const { items } = await this.kubernetes.list<V1ConfigMap>(scope);
+    // After a warm upgrade, the pods use a copy of the application's ConfigMap.
     return items
+      .filter(({ metadata }) => text.includes(`"${metadata?.name}"`))
       .flatMap(({ data }) => Object.entries(data ?? {}))
       .filter(([file]) => file.endsWith("pod-template.yaml"))
       .map(([, text]): unknown => parseDocument(text).toJS());

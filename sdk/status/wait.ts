@@ -1,4 +1,4 @@
-import type { Target } from "../spec/types";
+import type { ClusterTarget } from "../spec/types";
 import type { WaitOptions } from "../spec/wait";
 import type { Clients } from "./clients";
 import type { Condition, Goal } from "./condition";
@@ -9,7 +9,7 @@ import { judge, judgeApiProblem } from "./judge";
 import type { Observation } from "./observation";
 
 export interface Wait extends Pick<WaitOptions, "timeoutMs" | "stableForMs"> {
-  target: Target;
+  target: ClusterTarget;
   question: Question | false;
   judge(observation: Observation): Condition | Promise<Condition>;
   onProgress(progress: string): void;
@@ -34,7 +34,7 @@ export async function waitUntil(clients: Pick<Clients, "observe" | "now">, wait:
 /** An observation that can be acted on. It outwaits an API server that is away, and throws if that stays so. */
 export async function observeReliably(
   clients: Clients,
-  target: Target,
+  target: ClusterTarget,
   question: Question | false,
 ): Promise<Observation> {
   const startedAt = clients.now();

@@ -2,6 +2,7 @@
 import type { V1Deployment, V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { named, TYPES, type KubernetesApi } from "../clients/kubernetes";
 import { renderStoragePod, STORAGE_POD_SECONDS, type StorageProgram } from "../render/searchPod";
+import { withoutWarmEdits } from "../render/warmLaunch";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import type { Target } from "../spec/types";
 import { knownCause } from "../status/causes";
@@ -33,7 +34,8 @@ export async function jobManagerTemplateOf(
   kubernetes: KubernetesApi,
   { namespace, cluster }: Pick<Target, "namespace" | "cluster">,
 ): Promise<V1PodTemplateSpec | undefined> {
-  return (await kubernetes.get<V1Deployment>(named(TYPES.deployment, namespace, cluster)))?.spec?.template;
+  const template = (await kubernetes.get<V1Deployment>(named(TYPES.deployment, namespace, cluster)))?.spec?.template;
+  return template && withoutWarmEdits(cluster, template);
 }
 
 /** `message` is the pod's termination message. */

@@ -25,7 +25,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * Runs a job's main() up to execute(), and compares its operators with saved state. It only reports what it finds.
- * scripts/rehearsal-jar compiles this folder into rehearsalJar.json.
+ * scripts/java-jar compiles this folder into rehearsalJar.json.
  *
  * <p>The first argument is the request, as JSON in Base64. In a pod, the second is the file for the report. On a session
  * cluster, an exception carries the report. sdk/render/rehearsal.ts has the types of both.

@@ -27,6 +27,7 @@ import { sqlRules } from "./sql";
 import { stateRules } from "./state";
 import { valueRules } from "./values";
 import { versionRules } from "./version";
+import { warmRules } from "./warm";
 
 export const RULES: readonly Rule[] = [
   ...shapeRules,
@@ -44,6 +45,7 @@ export const RULES: readonly Rule[] = [
   ...serviceMeshRules,
   ...mergingRules,
   ...managerRules,
+  ...warmRules,
   ...operatorRules,
   ...jobRules,
   ...kindRules,

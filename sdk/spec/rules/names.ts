@@ -3,7 +3,7 @@ import { holdsUnknown } from "../marks";
 import { isCluster, type Parsed } from "../types";
 import { when, type Rule } from "./rule";
 
-const LONGEST_NAME = 45;
+export const LONGEST_NAME = 45;
 
 const CLUSTER_NAME = /^[a-z]([a-z\d-]*[a-z\d])?$/;
 const LABEL_VALUE = /^([a-z\d]([\w.-]{0,61}[a-z\d])?)?$/i;

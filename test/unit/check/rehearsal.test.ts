@@ -4,6 +4,7 @@ import { judgeRehearsal } from "../../../sdk/check/judgeRehearsal";
 import { desiredOf } from "../../../sdk/machine/desired";
 import { rehearsalOf } from "../../../sdk/machine/rehearsal";
 import { render } from "../../../sdk/render";
+import HOLD_JAR from "../../../sdk/render/holdJar.json";
 import { isRehearsed, parseReport } from "../../../sdk/render/rehearsal";
 import JAR from "../../../sdk/render/rehearsalJar.json";
 import { renderRehearsalPod } from "../../../sdk/render/rehearsalPod";
@@ -149,12 +150,15 @@ test("the pod fetches a jar that Flink would fetch itself, and takes the job's a
   expect(fetcher.volumeMounts.some(({ mountPath }) => request.jar.startsWith(mountPath))).toBe(true);
 });
 
-test("the jar was built from its source. To make it so: scripts/rehearsal-jar", () => {
-  const folder = `${__dirname}/../../../sdk/render/rehearsal`;
+test.each([
+  ["rehearsal", JAR],
+  ["hold", HOLD_JAR],
+])("the jar was built from its source. To make it so: scripts/java-jar %s", (program, { source }) => {
+  const folder = `${__dirname}/../../../sdk/render/${program}`;
   const sources = readdirSync(folder)
     .sort()
     .map((name) => readFileSync(`${folder}/${name}`, "utf8"));
-  expect(JAR.source).toBe(createHash("sha256").update(sources.join("").replaceAll("\r\n", "\n")).digest("hex"));
+  expect(source).toBe(createHash("sha256").update(sources.join("").replaceAll("\r\n", "\n")).digest("hex"));
 });
 
 test.each(["1.18", "1.20", "2.2"])("on Flink %s the pod's JVM has the JobManager's options", (release) => {

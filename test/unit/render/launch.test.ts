@@ -1,4 +1,4 @@
-import { restorePointer } from "../../../sdk/render/launch";
+import { restorePointer } from "../../../sdk/render/launchEdit";
 
 test.each([
   ["s3://bucket/savepoint-1a2b-3c", "s3://bucket/savepoint-1a2b-3c/_metadata"],

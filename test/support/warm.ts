@@ -1,0 +1,26 @@
+// What must hold after any `up` of an application with the warm strategy.
+import * as path from "node:path";
+import { eventually, type Sandbox } from ".";
+import { runsIn, type Run } from "./journal";
+
+export const WARM = { upgrade: { strategy: "warm" } };
+
+export const runsOf = ({ volume }: Sandbox): Run[] => runsIn(path.join(volume, "journal"));
+
+/** The ids that anything in the namespace is named or labelled after. */
+async function clusterIds({ kube }: Sandbox): Promise<string[]> {
+  const objects = await kube.list("pods,deployments,replicasets,services,configmaps,secrets,roles,rolebindings");
+  const ids = objects.flatMap(({ kind, metadata: { name = "", labels = {} } = {} }) => {
+    const isOfCluster = kind === "Pod" || name.endsWith("-config-map");
+    return labels["pulumi-flink/cluster-id"] ?? (isOfCluster && /^counter(-\w{6})?$/.test(labels.app) ? labels.app : []);
+  });
+  return [...new Set(ids)];
+}
+
+/** Returns its id. Kubernetes deletes the other's objects within moments. */
+export async function expectOneCluster(box: Sandbox): Promise<string> {
+  await eventually("one cluster", async () => (await clusterIds(box)).length === 1, 20).catch(() => "shown below");
+  const ids = await clusterIds(box);
+  expect(ids).toEqual([expect.any(String)]);
+  return ids[0];
+}
