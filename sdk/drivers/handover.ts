@@ -113,9 +113,9 @@ export class Handover {
       kubernetes.get<V1Deployment>(at),
       kubernetes.get<V1ReplicaSet>(replicaSetAt),
     ]);
-    if (!deployment?.spec || !replicaSet?.spec) return;
+    if (!deployment?.spec) return;
 
-    if (!replicaSet.metadata?.labels?.component) {
+    if (replicaSet?.spec && !replicaSet.metadata?.labels?.component) {
       const { template, replicas } = replicaSet.spec;
       const ownTemplate = withValueAt(template, ["metadata", "labels", TEMPLATE_HASH_LABEL], undefined);
       await this.setSpec(at, { paused: true, replicas: 0, template: ownTemplate });

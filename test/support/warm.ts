@@ -12,7 +12,9 @@ async function clusterIds({ kube }: Sandbox): Promise<string[]> {
   const objects = await kube.list("pods,deployments,replicasets,services,configmaps,secrets,roles,rolebindings");
   const ids = objects.flatMap(({ kind, metadata: { name = "", labels = {} } = {} }) => {
     const isOfCluster = kind === "Pod" || name.endsWith("-config-map");
-    return labels["pulumi-flink/cluster-id"] ?? (isOfCluster && /^counter(-\w{6})?$/.test(labels.app) ? labels.app : []);
+    return (
+      labels["pulumi-flink/cluster-id"] ?? (isOfCluster && /^counter(-\w{6})?$/.test(labels.app) ? labels.app : [])
+    );
   });
   return [...new Set(ids)];
 }

@@ -9,6 +9,7 @@ export class Accidents {
   isHarmed = false;
   hasBeenCancelled = false;
   hasLostRecord = false;
+  hasEverLostRecord = false;
   /** Whether a savepoint has been lost, and the job has not been seen to run with newer state since. */
   hasLostSavepoint = false;
   /** Whether the last `up` was green and waited, and nothing has happened since. */
@@ -37,7 +38,10 @@ export class Accidents {
   loseJobManager({ crashes = false } = {}): void {
     this.jobManagerForgets();
     this.harm("the JobManager is lost");
-    for (const cluster of this.universe.clusters.values()) if (cluster.jobs) cluster.restartJobManager({ crashes });
+    const { clusters, setup } = this.universe;
+    const up = [...clusters.values()].filter(({ jobs }) => jobs);
+    const hit = up.filter(({ name, app }) => setup.loses === (name === app ? "running" : "held"));
+    for (const cluster of hit.length > 0 ? hit : up) cluster.restartJobManager({ crashes });
   }
 
   repair(): void {
@@ -48,7 +52,7 @@ export class Accidents {
     // A request that is on its way arrives sooner than anyone could do this.
     while (this.universe.delayed.some(({ ticksLeft }) => ticksLeft > 0)) this.universe.tick();
     if (!this.universe.records.delete(`${name}-job-record`)) return;
-    this.hasLostRecord = true;
+    this.hasLostRecord = this.hasEverLostRecord = true;
     this.harm("the record is lost");
     this.universe.oracles.main.recordLost();
   }

@@ -59,7 +59,7 @@ export class Author {
 
   edit(edit: Edit = {}): void {
     this.program = { ...this.edited(edit), ...this.kept };
-    const { clusterTag, flinkVersion, waitsForNothing, ...job } = this.program;
+    const { clusterTag, flinkVersion, waitsForNothing, restarts, ...job } = this.program;
     this.hasRenamed ||= job.name !== FIRST_PROGRAM.name || job.clusterName !== FIRST_PROGRAM.clusterName;
     // A batch job may run once for each version of its arguments.
     const text = JSON.stringify([job, this.universe.setup.kind === "application" && flinkVersion]);

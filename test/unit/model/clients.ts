@@ -1,6 +1,6 @@
 // The model's side of `Clients`. Everything above that is the library's own: providers, loop, machine and drivers.
 import type { PodPort } from "../../../sdk/clients/tunnel";
-import type { Target } from "../../../sdk/spec/types";
+import type { ClusterTarget } from "../../../sdk/spec/types";
 import type { Question } from "../../../sdk/status/flinkProbe";
 import type { Observation } from "../../../sdk/status/observation";
 import { ModelFlink } from "./flinkApi";
@@ -33,7 +33,7 @@ export class ModelClients {
     return new ModelFlink(this.run, jobManager);
   }
 
-  async observe(target: Target, question: Question | false): Promise<Observation> {
+  async observe(target: ClusterTarget, question: Question | false): Promise<Observation> {
     const { run } = this;
     const pause = run.strike();
     if (pause) await pause;

@@ -3,6 +3,7 @@ import { ApiError } from "../../../sdk/clients/errors";
 import { FlinkError } from "../../../sdk/clients/flink";
 import type { SavepointRequest, Submission } from "../../../sdk/clients/flinkTypes";
 import type { PodPort } from "../../../sdk/clients/tunnel";
+import { HOLD_THREAD } from "../../../sdk/render/hold";
 import type { FlinkCluster } from "./flink";
 import type { Run } from "./run";
 import { rehearsalReportOf } from "./shortLivedPods";
@@ -49,6 +50,11 @@ export class ModelFlink {
   async configuration() {
     if (!this.answers || this.pulumi.failureOfRead("flink")) throw NO_ANSWER;
     return configurationOf(this.cluster);
+  }
+
+  async threadNames() {
+    if (!this.answers || this.pulumi.failureOfRead("flink")) throw NO_ANSWER;
+    return [...this.jobs!.values()].some(({ state }) => state === "INITIALIZING") ? [HOLD_THREAD] : [];
   }
 
   stopWithSavepoint(jobId: string, request: SavepointRequest) {

@@ -6,6 +6,7 @@ import type {
   SavepointProgress,
   SavepointRequest,
 } from "../../../sdk/clients/flinkTypes";
+import { HELD_PATH } from "../../../sdk/render/hold";
 import type { JobDetails } from "../../../sdk/status/observation";
 import type { FlinkCluster } from "./flink";
 import type { Oracle } from "./oracle";
@@ -56,7 +57,7 @@ export class Job {
 
   constructor(
     readonly graph: Graph,
-    private readonly cluster: FlinkCluster,
+    public cluster: FlinkCluster,
   ) {
     this.startedAt = cluster.universe.now;
   }
@@ -96,7 +97,10 @@ export class Job {
 
   /** A checkpoint in the HA data beats the configured savepoint. A restored savepoint is entered there, by its number. */
   restore(): void {
-    const { jobId, restoreFrom, version } = this.graph;
+    const { jobId, version } = this.graph;
+    const given = this.graph.restoreFrom === HELD_PATH ? this.cluster.handover : this.graph.restoreFrom;
+    if (this.graph.restoreFrom === HELD_PATH && !given) return;
+    const restoreFrom = given === "empty" ? undefined : given;
     const path = this.cluster.haCheckpoints.get(jobId)?.path ?? restoreFrom?.replace(/\/_metadata$/, "");
     const snapshot = path ? this.cluster.universe.storage.get(path) : undefined;
     if (path && !snapshot) return this.fail(`Cannot find checkpoint or savepoint file/directory '${path}'`);
@@ -170,7 +174,7 @@ export class Job {
   /** A job that is still initializing finishes that first. */
   cancel(): void {
     if (this.state === "INITIALIZING") this.restore();
-    if (this.hasEnded) return;
+    if (this.hasEnded || this.state === "INITIALIZING") return;
     this.become("CANCELED");
   }
 

@@ -35,6 +35,9 @@ export class Judge {
     if (hasSeenItRun && universe.storage.has(oracle.history.at(-1)?.path ?? "")) accidents.hasLostSavepoint = false;
     accidents.isUnwatched = program.waitsForNothing || (accidents.isUnwatched && !hasSeenItRun);
     if (hasSeenItRun && isNeighbourWell && isFaultless(faults)) accidents.isHarmed = false;
+    // A held cluster that no record names stays until the job's next restart.
+    if (!accidents.hasEverLostRecord && !accidents.hasBeenCancelled && universe.warm.leftOver().length > 0)
+      universe.violated("up was green, and a second cluster was left");
     if (program.waitsForNothing) return;
     // An `up` that changes nothing does not look at the job, and a JobManager may be lost just after its wait.
     const mayBeDownUnseen = accidents.isHarmed && (!hasWaited || losesJobManager(faults));

@@ -1,22 +1,25 @@
 // The Kubernetes API, as one run sees it.
-import type { V1ConfigMap, V1DeleteOptions, V1Deployment } from "@kubernetes/client-node";
+import type { V1ConfigMap, V1DeleteOptions } from "@kubernetes/client-node";
 import { ApiError } from "../../../sdk/clients/errors";
 import type { Field, ObjectName, Scope } from "../../../sdk/clients/kubernetes";
 import { desiredOf } from "../../../sdk/machine/desired";
 import { parseRecord } from "../../../sdk/record/parse";
 import { stateOf } from "../../../sdk/record/progress";
 import { render } from "../../../sdk/render";
+import { CLUSTER_ID_LABEL } from "../../../sdk/render/objects";
 import { withLaunch } from "../../../sdk/render/launch";
 import { valueAt, withValueAt } from "../../../sdk/spec/tree";
-import type { Deployment } from "./flink";
+import { deploymentIn } from "./flink";
 import { OperatorsResource, type Manifest } from "./operator";
 import type { Components } from "./program";
 import type { Run } from "./run";
 import { runPod } from "./shortLivedPods";
-import type { Version } from "./storage";
 import { deploymentOf, type Universe } from "./universe";
 
 const HA_CONFIG_MAP = /^(.*)-([\da-f]{32}|cluster)-config-map$/;
+/** The ReplicaSet that a Deployment has, whichever launch that is of. */
+const OF_DEPLOYMENT = "-of-deployment";
+const clusterIdIn = (name: string): string => name.replace(/^flink-config-|-jobmanager$/, "");
 
 function hasLabels({ metadata }: V1ConfigMap, selector: string): boolean {
   return selector.split(",").every((term) => {
@@ -29,22 +32,6 @@ function hasLabels({ metadata }: V1ConfigMap, selector: string): boolean {
 function summaryOf(configMap: V1ConfigMap): string {
   const record = parseRecord(configMap);
   return `${configMap.metadata?.name}: ${record.ownership.status}, ${record.progress.step}, ${stateOf(record).kind}`;
-}
-
-/** Reads a rendered Deployment as Flink would. */
-export function deploymentIn(manifest: V1Deployment): Deployment {
-  const { image = "", args = [] } = manifest.spec?.template.spec?.containers[0] ?? {};
-  const property = (key: string) => args.find((arg) => arg.startsWith(`${key}=`))?.slice(key.length + 1);
-  const jobId = property("$internal.pipeline.job-id");
-  const version = image.split(":")[1] as Version;
-  const keepsResults = property("job-result-store.delete-on-commit") === "false";
-  return {
-    manifest,
-    replicas: manifest.spec?.replicas ?? 1,
-    image,
-    application: jobId ? { jobId, job: "main", version, restoreFrom: property("execution.savepoint.path") } : undefined,
-    resultStore: keepsResults ? property("job-result-store.storage-path") : undefined,
-  };
 }
 
 export function applyCustomResource(universe: Universe, manifest: Manifest): void {
@@ -92,7 +79,7 @@ export class ModelKubernetes {
   private configMap(name: string): V1ConfigMap | undefined {
     const [, cluster, jobId] = HA_CONFIG_MAP.exec(name) ?? [];
     if (!cluster) return this.universe.records.get(name);
-    const { haGraphs, haCheckpoints } = this.universe.cluster(cluster);
+    const { graphs: haGraphs, checkpoints: haCheckpoints } = this.universe.haData(cluster);
     if (jobId === "cluster")
       return { data: Object.fromEntries([...haGraphs.keys()].map((id) => [`jobGraph-${id}`, ""])) };
     const checkpoint = haCheckpoints.get(jobId);
@@ -104,6 +91,7 @@ export class ModelKubernetes {
     if (kind === "ConfigMap") return this.configMap(name);
     if (kind === "Secret") return this.universe.secrets.get(name);
     if (kind === "Deployment") return deploymentOf(this.universe.cluster(name));
+    if (kind === "ReplicaSet") return this.universe.warm.replicaSets.get(clusterIdIn(name));
     const resource = this.universe.resources.get(name);
     return resource?.manifest.kind === kind ? resource.view() : undefined;
   }
@@ -115,10 +103,14 @@ export class ModelKubernetes {
 
   async list({ type, labelSelector = "" }: Scope) {
     this.beginRead();
-    if (type.kind !== "ConfigMap") return { items: [] };
     const cluster = /^app=([^,]+)/.exec(labelSelector)?.[1];
+    if (type.kind === "ReplicaSet" && this.universe.clusters.get(cluster!)?.hasReplicaSet)
+      return { items: [{ metadata: { name: cluster + OF_DEPLOYMENT } }] };
+    if (type.kind !== "ConfigMap") return { items: [] };
+    if (labelSelector.startsWith(CLUSTER_ID_LABEL))
+      return { items: [...this.universe.warm.configMaps.values()].filter((one) => hasLabels(one, labelSelector)) };
     if (!cluster) return { items: [...this.universe.records.values()].filter((one) => hasLabels(one, labelSelector)) };
-    const { haGraphs, haCheckpoints } = this.universe.cluster(cluster);
+    const { graphs: haGraphs, checkpoints: haCheckpoints } = this.universe.haData(cluster);
     const parts = [...(haGraphs.size > 0 ? ["cluster"] : []), ...haCheckpoints.keys()];
     return { items: parts.map((part) => ({ metadata: { name: `${cluster}-${part}-config-map` } })) };
   }
@@ -154,9 +146,14 @@ export class ModelKubernetes {
     return this.writeRecord(configMap);
   }
 
-  apply(manifest: Manifest) {
-    const { name } = manifest.metadata;
-    if (manifest.kind === ("Secret" as string))
+  async apply(manifest) {
+    const { name, labels } = manifest.metadata;
+    if (labels?.[CLUSTER_ID_LABEL]) {
+      if (manifest.kind === "ConfigMap" || manifest.kind === "ReplicaSet")
+        await this.run.step(`create ${manifest.kind} ${name}`, () => this.universe.warm.create(manifest));
+      return manifest;
+    }
+    if (manifest.kind === "Secret")
       return this.run.step(`write Secret ${name}`, () => this.universe.secrets.set(name, manifest));
     return this.run.step(`create ${manifest.metadata.name} suspended`, () => {
       if (!this.universe.resources.has(name)) applyCustomResource(this.universe, manifest);
@@ -169,12 +166,18 @@ export class ModelKubernetes {
       const ids = Object.keys(fields.data).map((key) => key.split("-")[1]);
       return this.run.step(`remove a job from ${name}`, () => ids.forEach((id) => haGraphs.delete(id)));
     }
+    const { warm } = this.universe;
+    if (kind === "Pod" && fields.metadata)
+      return this.run.step(`release pod ${name}`, () => warm.patchPod(name, fields));
+    if (kind === "ReplicaSet" && name.endsWith("-jobmanager"))
+      return this.run.step(`patch ReplicaSet ${name}`, () => warm.patchReplicaSet(clusterIdIn(name), fields));
     if (kind !== "Deployment" || fields.spec?.replicas !== 0) return;
     const cluster = this.universe.cluster(name);
     await this.run.step(`remove the pods of ${name}`, () => {
       // The job runs on for as long as its pods take to end.
       this.universe.tick();
       cluster.deploy(cluster.deployment && { ...cluster.deployment, replicas: 0 });
+      if (fields.spec.paused === false) cluster.setPaused(false);
     });
   }
 
@@ -187,7 +190,12 @@ export class ModelKubernetes {
       const live = kind === "Deployment" ? cluster.deployment?.manifest : resource?.manifest;
       if (live && onlyIf.some(({ path, value }) => valueAt(live, path) !== value)) throw new ApiError(422, "invalid");
       if (kind !== "Deployment") return resource?.apply(edited(resource.manifest));
-      if (cluster.deployment) cluster.deploy(deploymentIn(edited(cluster.deployment.manifest)));
+      if (!cluster.deployment) return;
+      const paused = fields.find(({ path }) => path[1] === "paused")?.value;
+      if (paused !== undefined) cluster.setPaused(paused);
+      if (paused === false) return;
+      const manifest = withValueAt(edited(cluster.deployment.manifest), ["spec", "paused"], undefined);
+      cluster.deploy(deploymentIn(manifest));
     });
   }
 
@@ -195,10 +203,14 @@ export class ModelKubernetes {
     const { records, resources, shortLivedPods } = this.universe;
     if (kind === "Pod") return void shortLivedPods.delete(name);
     if (kind === "Secret" && !this.universe.secrets.has(name)) return;
+    if (kind === "ReplicaSet" && !name.endsWith("-jobmanager") && !name.endsWith(OF_DEPLOYMENT)) return;
     await this.run.step(`delete ${kind} ${name}`, () => {
       const [, cluster, jobId] = HA_CONFIG_MAP.exec(name) ?? [];
-      if (jobId === "cluster") this.universe.cluster(cluster).haGraphs.clear();
-      else if (jobId) this.universe.cluster(cluster).haCheckpoints.delete(jobId);
+      if (jobId === "cluster") this.universe.haData(cluster).graphs.clear();
+      else if (jobId) this.universe.haData(cluster).checkpoints.delete(jobId);
+      else if (name.endsWith(OF_DEPLOYMENT)) this.universe.cluster(name.replace(OF_DEPLOYMENT, "")).deleteReplicaSet();
+      else if (kind === "ReplicaSet") this.universe.warm.deleteReplicaSet(clusterIdIn(name));
+      else if (name.startsWith("flink-config-")) this.universe.warm.deleteConfigMap(clusterIdIn(name));
       else if (kind === "Secret") this.universe.secrets.delete(name);
       else if (kind === "ConfigMap") records.delete(name);
       else if (resources.has(name) && preconditions?.uid !== resources.get(name)?.uid)

@@ -1,10 +1,10 @@
-// Plays very many sequences: npm run test:model -- [--sequences N] [--seed N]
+// Plays very many sequences: npm run test:model -- [--sequences N] [--seed N] [--warm]
 import fc from "fast-check";
 import { hash } from "node:crypto";
 import { parseArgs } from "node:util";
 import type { Command } from "./commands";
 import { forkOf } from "./fork";
-import { commands, sequences, setups, SHAPES, type Shape } from "./sequences";
+import { commands, sequences, setups, SHAPES, WARM, type Shape } from "./sequences";
 import { simulate, Simulation } from "./simulation";
 import type { Setup } from "./universe";
 
@@ -13,8 +13,13 @@ const BRANCHES = 8;
 const BATCH = 50;
 const REPORT_EVERY = 50_000;
 
-const options = { sequences: { type: "string", default: "1000000" }, seed: { type: "string", default: "1" } } as const;
+const options = {
+  sequences: { type: "string", default: "1000000" },
+  seed: { type: "string", default: "1" },
+  warm: { type: "boolean" },
+} as const;
 const { values } = parseArgs({ options });
+const shapes = values.warm ? [WARM] : [...SHAPES, WARM];
 const played = new Set<string>();
 let failures = 0;
 
@@ -66,7 +71,7 @@ async function exploreBatch(shape: Shape, seed: number): Promise<void> {
 async function main(): Promise<void> {
   const summary = () => `${played.size} sequences in ${Math.round(process.uptime())} s; ${failures} broke a promise.`;
   for (let batch = 0, reported = 0; played.size < Number(values.sequences); batch++) {
-    await exploreBatch(SHAPES[batch % SHAPES.length], Number(values.seed) * 1_000_000 + batch);
+    await exploreBatch(shapes[batch % shapes.length], Number(values.seed) * 1_000_000 + batch);
     if (played.size - reported < REPORT_EVERY) continue;
     reported = played.size;
     console.log(summary());

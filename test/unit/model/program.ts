@@ -10,6 +10,8 @@ export interface Program {
   flinkVersion: string;
   isSuspended: boolean;
   waitsForNothing: boolean;
+  /** Whether it has turned the setup's warm strategy off. */
+  restarts?: boolean;
   restore?: { id: string; from: string };
   clusterName: string;
   clusterTag: "good" | "better" | "neverStarts";
@@ -80,7 +82,10 @@ export function componentsOf(setup: Setup, program: Program): Components {
   });
   const stableFor = setup.proves ? undefined : "1500 ms";
   const wait = { ...WAIT, stableFor, for: program.waitsForNothing ? "nothing" : undefined };
-  const upgrade = { rollback: Boolean(setup.rollsBack) };
+  const upgrade = {
+    rollback: Boolean(setup.rollsBack),
+    strategy: setup.isWarm && !program.restarts ? "warm" : undefined,
+  };
   const savepoints = setup.keepsOne ? { keep: 1 } : undefined;
   const job = { upgradeMode, state: program.isSuspended ? "suspended" : undefined };
   if (kind === "application") {

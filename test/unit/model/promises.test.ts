@@ -7,14 +7,14 @@ import { ModelFlink } from "./flinkApi";
 import { forkOf } from "./fork";
 import { ModelKubernetes } from "./kubernetes";
 import { DEFAULTS } from "./play";
-import { sequences, setups, SHAPES } from "./sequences";
+import { sequences, setups, SHAPES, WARM } from "./sequences";
 import { simulate, Simulation } from "./simulation";
 
 const RUNS = 150;
 const TIMEOUT_MS = 300_000;
 
-test.each(SHAPES)(
-  "the promises hold for $kind under $managedBy",
+test.each([...SHAPES, WARM])(
+  "the promises hold for %j",
   (shape) =>
     fc.assert(
       fc.asyncProperty(setups(shape), sequences(shape), (setup, commands) => simulate(setup, commands)),
@@ -23,8 +23,8 @@ test.each(SHAPES)(
   TIMEOUT_MS,
 );
 
-test.each(SHAPES)(
-  "a copy of a simulation of $kind under $managedBy goes on as the original does, and leaves that as it was",
+test.each([...SHAPES, WARM])(
+  "a copy of a simulation of %j goes on as the original does, and leaves that as it was",
   (shape) => {
     const property = fc.asyncProperty(setups(shape), sequences(shape), async (setup, [first, ...rest]) => {
       const original = new Simulation(setup);

@@ -5,11 +5,13 @@ import { ACCIDENTS, type Command, type Edit, type Race } from "./commands";
 import { VERSIONS, type Version } from "./storage";
 import type { Setup } from "./universe";
 
-export type Shape = Pick<Setup, "kind" | "managedBy">;
+export type Shape = Pick<Setup, "kind" | "managedBy" | "isWarm">;
 
 export const SHAPES: Shape[] = (["application", "sessionJob"] as const).flatMap((kind) =>
   (["pulumi", "operator"] as const).map((managedBy) => ({ kind, managedBy })),
 );
+
+export const WARM: Shape = { kind: "application", managedBy: "pulumi", isWarm: true };
 
 const weighted = <T>(...choices: [number, fc.Arbitrary<T>][]): fc.Arbitrary<T> =>
   fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
@@ -27,11 +29,12 @@ export function setups(shape: Shape): fc.Arbitrary<Setup> {
     keepsOne: fc.constantFrom(false, false, true),
     ticksPerCheckpoint: fc.constantFrom(1, 3, 20),
     ticksPerOperatorPass: fc.constantFrom(1, 2, 4),
+    ...(shape.isWarm && { loses: fc.constantFrom(undefined, "running", "held") }),
   });
   return rest.map((fields) => ({ ...shape, ...fields }));
 }
 
-function edits({ kind }: Shape): fc.Arbitrary<Edit> {
+function edits({ kind, isWarm }: Shape): fc.Arbitrary<Edit> {
   const ofCluster = kind === "sessionJob" ? 1 : 0;
   return weighted<Edit>(
     [3, fc.constant({})],
@@ -43,12 +46,13 @@ function edits({ kind }: Shape): fc.Arbitrary<Edit> {
     [3, fc.constantFrom("restore-empty", "restore-savepoint", "restore-latest")],
     [3, fc.record({ name: fc.constantFrom("sales", "stock", "orders") })],
     [1, fc.record({ flinkVersion: fc.constantFrom("2.2", "2.1") })],
+    [isWarm ? 2 : 0, fc.record({ restarts: fc.boolean() })],
     [2 * ofCluster, fc.record({ clusterName: fc.constantFrom("other", "shared") })],
     [2 * ofCluster, fc.record({ clusterTag: fc.constantFrom("better", "neverStarts", "good") })],
   );
 }
 
-const moments = ({ kind }: Shape) => fc.noBias(fc.nat(kind === "application" ? 50 : 70));
+const moments = ({ kind, isWarm }: Shape) => fc.noBias(fc.nat(isWarm ? 90 : kind === "application" ? 50 : 70));
 
 function faults(shape: Shape): fc.Arbitrary<Faults> {
   const moment = moments(shape);

@@ -1,13 +1,16 @@
 // One Kubernetes namespace with Flink in it. Time passes only in ticks, so every run can be repeated exactly.
 import type { V1ConfigMap, V1Deployment, V1Pod } from "@kubernetes/client-node";
-import type { Manager, Target, UpgradeMode } from "../../../sdk/spec/types";
+import type { ClusterTarget, Manager, UpgradeMode } from "../../../sdk/spec/types";
 import type { Question } from "../../../sdk/status/flinkProbe";
 import type { FlinkView, Observation } from "../../../sdk/status/observation";
-import { FlinkCluster } from "./flink";
+import { HANDOVER_ANNOTATION } from "../../../sdk/render/hold";
+import { CLUSTER_ID_LABEL, POD_TYPES } from "../../../sdk/render/objects";
+import { FlinkCluster, HaData } from "./flink";
 import type { Job } from "./job";
 import type { OperatorsResource } from "./operator";
 import { Oracle } from "./oracle";
 import type { JobName, Storage } from "./storage";
+import { WarmObjects } from "./warm";
 
 /** What stays the same through a sequence. */
 export interface Setup {
@@ -22,6 +25,10 @@ export interface Setup {
   isAppliedByHand?: boolean;
   /** Whether the program leaves `wait.stableFor` out. */
   proves?: boolean;
+  /** Whether the program begins with the warm strategy. */
+  isWarm?: boolean;
+  /** Whose JobManager an accident hits while there are two clusters. By default it hits both. */
+  loses?: "running" | "held";
   rollsBack?: boolean;
   /** Whether the program has `savepoints: { keep: 1 }`. */
   keepsOne?: boolean;
@@ -33,9 +40,10 @@ const TICK_MS = 3000;
 const SETTLE_TICKS = 12;
 const CRASHED = { name: "flink-main-container", restartCount: 3, state: { terminated: { exitCode: 1 } } };
 
-function podOf({ name, jobs, isCrashing }: FlinkCluster): V1Pod {
+function podOf({ name, app, id, handover, jobs, isCrashing }: FlinkCluster): V1Pod {
+  const labels = { app, component: "jobmanager", ...(id !== app && { [CLUSTER_ID_LABEL]: id }) };
   return {
-    metadata: { name, labels: { component: "jobmanager" } },
+    metadata: { name, labels, annotations: handover ? { [HANDOVER_ANNOTATION]: handover } : undefined },
     status: {
       conditions: [{ type: "Ready", status: jobs ? "True" : "False" }],
       containerStatuses: isCrashing ? [{ ...CRASHED, image: "", imageID: "", ready: false }] : [],
@@ -43,13 +51,18 @@ function podOf({ name, jobs, isCrashing }: FlinkCluster): V1Pod {
   };
 }
 
-export function deploymentOf({ name, deployment, generation }: FlinkCluster): V1Deployment | undefined {
+export function deploymentOf({ name, deployment, generation, isPaused }: FlinkCluster): V1Deployment | undefined {
   if (!deployment) return undefined;
   const { manifest, replicas } = deployment;
   return {
     kind: "Deployment",
-    metadata: { name, namespace: "default", labels: { component: "jobmanager" }, resourceVersion: String(generation) },
-    spec: { replicas, selector: {}, template: manifest?.spec?.template ?? {} },
+    metadata: {
+      name,
+      namespace: "default",
+      labels: { component: "jobmanager", type: POD_TYPES.native },
+      resourceVersion: String(generation),
+    },
+    spec: { replicas, paused: isPaused, selector: {}, template: manifest?.spec?.template ?? {} },
   };
 }
 
@@ -61,6 +74,7 @@ function flinkViewOf({ name, jobs }: FlinkCluster, jobId = "", triggerId?: strin
     jobManager: { namespace: "default", pod: name, port: 8081 },
     jobs: [...jobs.values()].map((one) => one.overview()),
     job: job?.overview(),
+    cluster: { taskmanagers: 1, "slots-total": 1, "slots-available": 1 },
     savepoint: job && triggerId ? (job.triggers.get(triggerId) ?? { status: "unknown" }) : undefined,
     exceptions,
     checkpoints,
@@ -85,6 +99,8 @@ export class Universe {
   readonly shortLivedPods = new Map<string, V1Pod>();
   readonly resources = new Map<string, OperatorsResource>();
   readonly clusters = new Map<string, FlinkCluster>();
+  readonly warm = new WarmObjects(this);
+  private readonly haDataById = new Map<string, HaData>();
   /** What is still on its way, such as a submission that timed out. */
   delayed: { ticksLeft: number; arrive: () => void }[] = [];
   private ids = 0;
@@ -117,8 +133,14 @@ export class Universe {
     return ++this.writes;
   }
 
-  cluster(name: string): FlinkCluster {
-    const cluster = this.clusters.get(name) ?? new FlinkCluster(name, this);
+  haData(clusterId: string): HaData {
+    const data = this.haDataById.get(clusterId) ?? new HaData();
+    this.haDataById.set(clusterId, data);
+    return data;
+  }
+
+  cluster(name: string, app = name): FlinkCluster {
+    const cluster = this.clusters.get(name) ?? new FlinkCluster(name, this, app);
     this.clusters.set(name, cluster);
     return cluster;
   }
@@ -141,6 +163,7 @@ export class Universe {
   tick(): void {
     this.now += TICK_MS;
     for (const event of this.delayed) if (--event.ticksLeft === 0) event.arrive();
+    this.warm.tick();
     for (const cluster of this.clusters.values()) cluster.tick();
     if ((this.now / TICK_MS) % this.setup.ticksPerOperatorPass === 0)
       for (const resource of this.resources.values()) resource.pass();
@@ -154,26 +177,31 @@ export class Universe {
   }
 
   /** What the observer would see. */
-  observe(target: Target, question: Question | false): Observation {
+  observe(target: ClusterTarget, question: Question | false): Observation {
     const shortLived = this.shortLivedPods.get(target.name);
     if (shortLived) return { now: this.now, deployments: [], pods: [shortLived], events: [], logs: {} };
-    const cluster = this.cluster(target.cluster);
+    const ofDeployment = this.cluster(target.cluster);
+    const ofApp = [...this.clusters.values()].filter(({ app, hasPods }) => app === target.cluster && hasPods);
+    const clusterId = target.clusterId ?? ofDeployment.id;
+    const cluster = ofApp.find(({ id }) => id === clusterId);
     const isOperators = target.managedBy === "operator";
     const own = isOperators ? this.resources.get(target.name) : undefined;
     const resource = own?.view();
-    const deployment = deploymentOf(cluster);
+    const deployment = ofDeployment.id === clusterId ? deploymentOf(ofDeployment) : undefined;
     return {
       now: this.now,
       deployments: deployment ? [deployment] : [],
-      pods: cluster.hasPods ? [podOf(cluster)] : [],
+      pods: ofApp.filter(({ id }) => id === clusterId).map(podOf),
+      otherPods: ofApp.filter(({ id }) => id !== clusterId).map(podOf),
       events: own?.events() ?? [],
       logs: {},
       resource,
       clusterResource:
         isOperators && target.kind === "sessionJob" ? this.resources.get(target.cluster)?.view() : undefined,
-      flink: question
-        ? flinkViewOf(cluster, question.jobId ?? resource?.status?.jobStatus?.jobId, question.triggerId)
-        : undefined,
+      flink:
+        question && cluster
+          ? flinkViewOf(cluster, question.jobId ?? resource?.status?.jobStatus?.jobId, question.triggerId)
+          : undefined,
     };
   }
 }
