@@ -5,16 +5,7 @@ import { cleanUp, sandbox, type Sandbox } from "../test/support/sandbox";
 import { badVersionRows, tryBadVersions, type BadVersions } from "./badVersions";
 import { secondsBetween, timed, UP, type Timed } from "./command";
 import { interleave, type Part } from "./part";
-import {
-  CLUSTER,
-  clusterSpec,
-  customResource,
-  FLINK,
-  jobAccount,
-  jobOf,
-  MISTYPED_IMAGE,
-  writeByHand,
-} from "./programs";
+import { CLUSTER, FLINK, jobAccount, jobOf, MISTYPED_IMAGE, writeBaseline } from "./programs";
 import { gapAfter, hasRunSince, runAfter } from "./records";
 import type { Row } from "./table";
 import { upWithTimeline } from "./timeline";
@@ -41,17 +32,8 @@ function writeManaged({ stack }: Sandbox, contender: Managed, job: object, name 
 
 function write(box: Sandbox, contender: Contender, version: number, name = image(FLINK)): void {
   if (!isBaseline(contender)) return writeManaged(box, contender, jobOf(version), name);
-  // The old job's RUNNING would end the wait at once, so each version gets a job id to wait for.
-  const jobId = String(version).padStart(32, "0");
-  const job = { ...jobOf(version), parallelism: 1, upgradeMode: "savepoint" };
-  const resource = customResource({
-    kind: "FlinkDeployment",
-    name: "counter",
-    spec: { ...clusterSpec({ "$internal.pipeline.job-id": jobId }), mode: BASELINES[contender], image: name, job },
-    waitFor: { "jobStatus.jobId": jobId, "jobStatus.state": "RUNNING" },
-    timeoutSeconds: name === MISTYPED_IMAGE ? SHORT_TIMEOUT_SECONDS : undefined,
-  });
-  writeByHand(box.stack, box.namespace, resource);
+  const timeoutSeconds = name === MISTYPED_IMAGE ? SHORT_TIMEOUT_SECONDS : undefined;
+  writeBaseline(box, version, { mode: BASELINES[contender], image: name, job: jobOf(version) }, { timeoutSeconds });
 }
 
 /** From when the JobManager logged the last task as running. Negative if `up` had returned before. */

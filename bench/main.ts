@@ -8,9 +8,18 @@ import { previews, scale } from "./previews";
 import { requests } from "./requests";
 import { sessionJobs } from "./sessionJobs";
 import { formatTable, type Row } from "./table";
+import { warm, warmPipeline } from "./warm";
 
 // Those that leave many objects for Kubernetes to remove come last.
-const PARTS: Record<string, Part> = { applications, session: sessionJobs, previews, scale, requests };
+const PARTS: Record<string, Part> = {
+  applications,
+  warm,
+  "warm-pipeline": warmPipeline,
+  session: sessionJobs,
+  previews,
+  scale,
+  requests,
+};
 const BY_DEFAULT = Object.keys(PARTS).filter((name) => name !== "scale");
 const USAGE = `usage: npm run bench -- [--rounds N] [--timeline] [${Object.keys(PARTS).join(" | ")}]...`;
 

@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import * as path from "node:path";
 import { image, JAR_URI, SMALL } from "../test/support/lab";
+import type { Sandbox } from "../test/support/sandbox";
 import type { Stack } from "../test/support/stack";
 
 /** The newest that the lab's operator runs. */
@@ -88,4 +89,23 @@ export function customResource({ kind, name, spec, waitFor, timeoutSeconds = 300
 export function writeByHand(stack: Stack, namespace: string, program: string): void {
   const prelude = `const k8s = require("@pulumi/kubernetes");\nconst namespace = "${namespace}";\n`;
   fs.writeFileSync(path.join(stack.folder, "index.js"), prelude + program);
+}
+
+export function writeBaseline(
+  { stack, namespace }: Sandbox,
+  version: number,
+  own: { mode: string; image: string; job: object },
+  { configuration, timeoutSeconds }: { configuration?: object; timeoutSeconds?: number },
+): void {
+  // The old job's RUNNING would end the wait at once, so each version gets a job id to wait for.
+  const jobId = String(version).padStart(32, "0");
+  const job = { ...own.job, parallelism: 1, upgradeMode: "savepoint" };
+  const resource = customResource({
+    kind: "FlinkDeployment",
+    name: "counter",
+    spec: { ...clusterSpec({ ...configuration, "$internal.pipeline.job-id": jobId }), ...own, job },
+    waitFor: { "jobStatus.jobId": jobId, "jobStatus.state": "RUNNING" },
+    timeoutSeconds,
+  });
+  writeByHand(stack, namespace, resource);
 }

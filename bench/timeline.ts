@@ -12,6 +12,7 @@ const KEY_LINES = new RegExp(
     "Triggering stop-with-savepoint|RECEIVED SIGNAL|Preconfiguration|Starting \\w+(Entry[pP]oint|Runner)",
     "Actor system started|Rest endpoint listening|New leader elected|granted leadership|Starting the resource manager",
     "^args=|Received JobGraph|Starting job \\w+ from savepoint|Job \\S+ \\(\\w+\\) switched|Creating new TaskManager pod",
+    "Completed checkpoint|Running initialization on master|Built \\d+ new pipelined|Restoring job|Starting scheduling",
     "Connecting to ResourceManager|Could not resolve|Registering TaskManager|Successful registration|Offer reserved slots",
     "\\(1/1\\).* switched from (SCHEDULED|INITIALIZING) to",
   ].join("|"),
@@ -63,7 +64,7 @@ export async function upWithTimeline(box: Sandbox, title: string): Promise<Timed
       .filter(([time]) => time >= up.began)
       .sort(([a], [b]) => a - b)
       .map(([time, source, text]) => {
-        const at = secondsBetween(up.began, time).toFixed(1);
+        const at = secondsBetween(up.began, time).toFixed(2);
         return `${at.padStart(6)}  ${source.padEnd(11)}  ${text.trim().slice(0, 120)}`;
       });
     console.error([`\nSeconds into an upgrade: ${title}`, ...new Set(lines), ""].join("\n"));
