@@ -1,17 +1,25 @@
 // The objects of the cluster that a warm upgrade starts beside the old one. They are no Pulumi resources.
-import type { KubernetesObject, V1ConfigMap, V1Deployment, V1ObjectMeta, V1ReplicaSet } from "@kubernetes/client-node";
+import type {
+  KubernetesObject,
+  V1ConfigMap,
+  V1Deployment,
+  V1ObjectMeta,
+  V1PodTemplateSpec,
+  V1ReplicaSet,
+} from "@kubernetes/client-node";
 import { parse, parseDocument } from "yaml";
 import { configurationOf } from "../spec/configuration";
 import { digest } from "../spec/digest";
 import { secretNameOf, withSecretCopy } from "../spec/secrets";
-import { withValueAt } from "../spec/tree";
+import { withoutUndefined, withValueAt } from "../spec/tree";
 import type { ApplicationSpec, Role } from "../spec/types";
 import { traitsOf } from "../spec/versions";
 import { JOB_MANAGER_OPTIONS_KEY } from "../spec/warm";
 import { configMapNameOf, POD_TEMPLATE_FILE, podTemplateFile } from "./configMap";
 import { escapeControls } from "./flinkConfiguration";
 import { HANDOVER_ANNOTATION, HELD_COMPONENT, HOLD_JAR, HOLD_JAR_FILE, HOLD_OPTION } from "./hold";
-import { CLUSTER_ID_LABEL, metadata, type Objects } from "./objects";
+import { CLUSTER_ID_LABEL, CONFIG_DIRECTORY, metadata, type Objects } from "./objects";
+import { add } from "./podAdditions";
 import { JOB_MANAGER_LABEL } from "./warmLaunch";
 
 /** A Deployment leaves this label out when it compares a ReplicaSet's template with its own. */
@@ -24,28 +32,49 @@ function metadataOf(spec: ApplicationSpec, clusterId: string, name = clusterId):
   return metadata(spec, name, { labels: { app: spec.name, [CLUSTER_ID_LABEL]: clusterId } });
 }
 
-function withHoldOption(spec: ApplicationSpec, file: string, text: string): string {
-  const options = `${configurationOf(spec)[JOB_MANAGER_OPTIONS_KEY]?.trim() ?? ""} ${HOLD_OPTION}`.trim();
+/** Native Flink chooses the files in its TaskManagers' configuration folder itself. */
+const AGENT_MOUNT = { name: "pulumi-flink-hold", mountPath: "/opt/flink/pulumi-flink" };
+
+/** A TaskManager's agent only saves time, so it is left out where the key is a secret. */
+function agentOptionsOf(spec: ApplicationSpec): [key: string, value: string][] {
+  const folder = spec.mode === "native" ? AGENT_MOUNT.mountPath : CONFIG_DIRECTORY;
+  const added = {
+    [JOB_MANAGER_OPTIONS_KEY]: HOLD_OPTION,
+    "env.java.opts.taskmanager": `-javaagent:${folder}/${HOLD_JAR_FILE}`,
+  };
+  return Object.entries(added)
+    .filter(([key]) => typeof spec.flinkConfiguration?.[key] !== "object")
+    .map(([key, option]) => [key, `${configurationOf(spec)[key]?.trim() ?? ""} ${option}`.trim()]);
+}
+
+function withAgentOptions(spec: ApplicationSpec, file: string, text: string): string {
+  const options = agentOptionsOf(spec);
   // Here the last line with a key wins.
-  if (file === "flink-conf.yaml") return `${text}\n${JOB_MANAGER_OPTIONS_KEY}: ${options}\n`;
+  if (file === "flink-conf.yaml") return [text, ...options.map((option) => `${option.join(": ")}\n`)].join("\n");
   const document = parseDocument(text, { schema: "failsafe" });
-  document.set(JOB_MANAGER_OPTIONS_KEY, options);
+  for (const [key, value] of options) document.set(key, value);
   return escapeControls(document.toString({ lineWidth: 0 }));
+}
+
+function heldPodTemplateFile({ name }: ApplicationSpec, text: string, clusterId: string): string {
+  const pod = withSecretCopy(parse(text, { version: "1.1" }) as V1PodTemplateSpec, name, secretNameOf(clusterId));
+  const configMap = { name: configMapNameOf(clusterId), items: [{ key: HOLD_JAR_FILE, path: HOLD_JAR_FILE }] };
+  const volumes = [{ name: AGENT_MOUNT.name, configMap }];
+  return podTemplateFile(withoutUndefined(add(pod, { volumes, volumeMounts: [AGENT_MOUNT] })));
 }
 
 /** It owns the cluster's other objects, so they go when it does. */
 export function renderHeldConfigMap(spec: ApplicationSpec, { configMap }: Objects, clusterId: string): V1ConfigMap {
   const file = traitsOf(spec.flinkVersion).configFile;
   const { [file]: configuration = "", [POD_TEMPLATE_FILE]: pod, ...others } = configMap?.data ?? {};
-  const ownPod = pod && withSecretCopy<unknown>(parse(pod, { version: "1.1" }), spec.name, secretNameOf(clusterId));
   return {
     apiVersion: "v1",
     kind: "ConfigMap",
     metadata: metadataOf(spec, clusterId, configMapNameOf(clusterId)),
     data: {
       ...others,
-      [file]: withHoldOption(spec, file, configuration),
-      ...(pod && { [POD_TEMPLATE_FILE]: podTemplateFile(ownPod) }),
+      [file]: withAgentOptions(spec, file, configuration),
+      ...(pod && { [POD_TEMPLATE_FILE]: heldPodTemplateFile(spec, pod, clusterId) }),
     },
     binaryData: { ...configMap?.binaryData, [HOLD_JAR_FILE]: HOLD_JAR },
   };

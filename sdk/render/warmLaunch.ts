@@ -46,13 +46,12 @@ export function warmConfiguration(spec: ClusterSpec, { clusterId, hasAppLabel }:
   };
 }
 
-function withHoldFiles({ name, configMap }: V1Volume, clusterId: string): V1Volume {
+function withHoldFiles({ name, configMap }: V1Volume, role: Role, clusterId: string): V1Volume {
   const items = configMap?.items && [...configMap.items, { key: HOLD_JAR_FILE, path: HOLD_JAR_FILE }];
+  const copy = { name: configMapNameOf(clusterId), items };
+  if (role === "taskManager") return { name, configMap: copy };
   const fieldRef = { apiVersion: "v1", fieldPath: `metadata.annotations['${HANDOVER_ANNOTATION}']` };
-  const sources = [
-    { configMap: { name: configMapNameOf(clusterId), items } },
-    { downwardAPI: { items: [{ path: HANDOVER_FILE, fieldRef }] } },
-  ];
+  const sources = [{ configMap: copy }, { downwardAPI: { items: [{ path: HANDOVER_FILE, fieldRef }] } }];
   return { name, projected: { sources } };
 }
 
@@ -67,8 +66,8 @@ function referenceEdits({ name }: ApplicationSpec, role: Role, template: V1PodTe
     if (valueAt(volume, ["configMap", "name"]) !== configMapNameOf(name)) continue;
     const path = ["spec", "volumes", index];
     edits.push(
-      role === "jobManager" && volume.name === CONFIG_VOLUME
-        ? [path, ({ clusterId }) => (clusterId ? withHoldFiles(volume, clusterId) : volume)]
+      volume.name === CONFIG_VOLUME
+        ? [path, ({ clusterId }) => (clusterId ? withHoldFiles(volume, role, clusterId) : volume)]
         : [[...path, "configMap", "name"], ({ clusterId = name }) => configMapNameOf(clusterId)],
     );
   }

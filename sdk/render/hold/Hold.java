@@ -28,10 +28,13 @@ public final class Hold {
 
     private Hold() {}
 
-    /** The argument is the file. An exception here keeps the JVM from starting. */
+    /** The argument is the file. A TaskManager has none. An exception here keeps the JVM from starting. */
     public static void premain(String file, Instrumentation instrumentation) throws ClassNotFoundException {
-        handover = Paths.get(file);
-        HoldCall.install(instrumentation);
+        if (file != null) {
+            handover = Paths.get(file);
+            HoldCall.install(instrumentation);
+        }
+        Preload.start(file == null ? Preload.TASK_MANAGER : Preload.JOB_MANAGER);
     }
 
     /** The thread's name tells the library that the job has got here. */
