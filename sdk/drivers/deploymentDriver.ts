@@ -1,23 +1,27 @@
 // An application or session cluster that Pulumi manages: a JobManager's Deployment, and its TaskManagers.
-import type { V1Deployment } from "@kubernetes/client-node";
+import type { V1Deployment, V1PodTemplateSpec, V1ReplicaSet } from "@kubernetes/client-node";
+import { named, TYPES } from "../clients/kubernetes";
 import type { HaData } from "../machine/decision";
 import type { Remembered } from "../machine/request";
 import type { Launch, WarmLaunch } from "../record/launch";
-import { CLUSTER_ID_LABEL } from "../render/objects";
+import { replicaSetNameOf } from "../render/heldCluster";
+import { HANDOVER_ANNOTATION } from "../render/hold";
+import { CLUSTER_ID_LABEL, LAUNCH_ANNOTATION } from "../render/objects";
 import { mainContainerOf } from "../spec/podTemplates";
 import type { ClusterTarget, Target } from "../spec/types";
 import { ofComponent, type Observation } from "../status/observation";
-import { observeReliably } from "../status/wait";
+import { clusterIdIn } from "../status/podsOfCluster";
 import { BaseDriver } from "./baseDriver";
 import type { RefuseIfChanged, Version } from "./driver";
 import { Handover } from "./handover";
 import { clearHighAvailability } from "./highAvailability";
 import { hold } from "./hold";
-import { launchIdIn, removeClusters, scaleToZero, warmClustersOf } from "./removeClusters";
+import { preventRestart } from "./preventRestart";
+import { isControlled, launchIdIn, removeClusters, warmClustersOf } from "./removeClusters";
 import type { Identity } from "./unrecordedLaunch";
 
-function jobIdIn({ spec }: V1Deployment): string | undefined {
-  const args = mainContainerOf(spec?.template)?.args ?? [];
+function jobIdIn(template: V1PodTemplateSpec | undefined): string | undefined {
+  const args = mainContainerOf(template)?.args ?? [];
   return /(?:--job-id |pipeline\.job-id=)([\da-f]{32})/.exec(args.join(" "))?.[1];
 }
 
@@ -26,18 +30,34 @@ export class DeploymentDriver extends BaseDriver {
     return launchIdIn(ofComponent(deployments, "jobmanager")[0]) === id;
   }
 
-  protected identify(
-    _target: Target,
+  /** The pods that have been handed the job, if the Deployment has yet to take them over. */
+  private async handedOver(target: Target, deployment: V1Deployment): Promise<V1PodTemplateSpec | undefined> {
+    const { kubernetes } = this.clients;
+    for (const id of await warmClustersOf(kubernetes, target)) {
+      if (id === clusterIdIn(deployment)) continue;
+      const name = named(TYPES.replicaSet, target.namespace, replicaSetNameOf(id, "jobManager"));
+      const replicaSet = await kubernetes.get<V1ReplicaSet>(name);
+      const template = replicaSet && !isControlled(replicaSet) ? replicaSet.spec?.template : undefined;
+      if (template?.metadata?.annotations?.[HANDOVER_ANNOTATION]) return template;
+    }
+    return undefined;
+  }
+
+  protected async identify(
+    target: Target,
     { deployments, flink }: Observation,
     remembered: Remembered,
   ): Promise<Identity | undefined> {
     const [deployment] = ofComponent(deployments, "jobmanager");
-    const id = launchIdIn(deployment);
+    if (!deployment) return undefined;
+    const handedOver = await this.handedOver(target, deployment);
+    const template = handedOver ?? deployment.spec?.template;
+    const { labels, annotations } = template?.metadata ?? {};
+    const id = annotations?.[LAUNCH_ANNOTATION];
     // A destroy leaves a Deployment that Pulumi never learnt of without pods, and its job is long gone.
-    const isLeftOver = deployment?.spec?.replicas === 0 && remembered.launchId === undefined;
-    if (!deployment || !id || isLeftOver) return Promise.resolve(undefined);
-    const clusterId = deployment.spec?.template.metadata?.labels?.[CLUSTER_ID_LABEL];
-    return Promise.resolve({ id, jobId: jobIdIn(deployment) ?? flink?.jobs[0]?.jid, clusterId });
+    const isLeftOver = deployment.spec?.replicas === 0 && remembered.launchId === undefined && !handedOver;
+    if (!id || isLeftOver) return undefined;
+    return { id, jobId: jobIdIn(template) ?? flink?.jobs[0]?.jid, clusterId: labels?.[CLUSTER_ID_LABEL] };
   }
 
   remove(
@@ -72,9 +92,8 @@ export class DeploymentDriver extends BaseDriver {
     return hold(this.clients, version, launch);
   }
 
-  async scaleDown({ target }: Launch): Promise<void> {
-    const { deployments } = await observeReliably(this.clients, target, false);
-    await Promise.all(deployments.filter(launchIdIn).map((one) => scaleToZero(this.clients.kubernetes, one)));
+  preventRestart(launch: Launch): Promise<void> {
+    return preventRestart(this.clients, launch);
   }
 
   handOver(launch: WarmLaunch, refuseIfChanged: RefuseIfChanged): Promise<void> {

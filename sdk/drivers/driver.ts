@@ -62,8 +62,8 @@ export interface Driver {
   clearHaData(target: ClusterTarget, refuseIfChanged: RefuseIfChanged, heldCluster?: string): Promise<void>;
   /** For a warm upgrade, like the next three. Returns what keeps a second cluster from running, if anything does. */
   hold?(version: Version, launch: WarmLaunch): Promise<string | undefined>;
-  /** Has the launch's pods end, so that no JobManager of it starts again, and does not wait for that. */
-  scaleDown?(launch: Launch): Promise<void>;
+  /** For a job that has ended. Sees to it that no JobManager runs it again, without waiting for pods to go. */
+  preventRestart?(launch: Launch): Promise<void>;
   /** Starts the held job, and removes the rest of the old cluster. */
   handOver?(launch: WarmLaunch, refuseIfChanged: RefuseIfChanged): Promise<void>;
   removeHeld?(target: Target, clusterId: string, refuseIfChanged: RefuseIfChanged): Promise<void>;

@@ -19,6 +19,8 @@ import { deploymentAt } from "./objects";
 import { isControlled, removeClusters } from "./removeClusters";
 
 const CONTROLLER_TIMEOUT_MS = 120_000;
+/** On a node that both clusters share, the old JVMs' shutdown would make the new job take half as long again to start. */
+const HEAD_START_MS = 2500;
 
 export class Handover {
   constructor(
@@ -33,8 +35,12 @@ export class Handover {
     clients.report.progress("handing over to the second cluster");
     await this.release();
     // The JobManager's Deployment changes first, so it tells whether this is done.
-    if (clusterIdIn(await clients.kubernetes.get<V1Deployment>(deploymentAt(target))) !== clusterId)
+    const deployment = await clients.kubernetes.get<V1Deployment>(deploymentAt(target));
+    if (clusterIdIn(deployment) !== clusterId) {
+      const until = clients.now() + (deployment?.spec?.replicas ? HEAD_START_MS : 0);
+      while (clients.now() < until) await observeReliably(clients, target, false);
       await removeClusters(clients, target, { except: clusterId, refuseIfChanged: this.refuseIfChanged });
+    }
     for (const role of ROLES) await this.adopt(role);
     // For a pod that was being made from the old template.
     await this.release();
@@ -52,16 +58,16 @@ export class Handover {
       labels: { component: "jobmanager" },
       annotations: { [HANDOVER_ANNOTATION]: handoverOf(launch) },
     };
+    await clients.kubernetes.patch(this.replicaSetAt("jobManager"), { spec: { template: { metadata } } });
     const { pods } = await observeReliably(clients, { ...target, clusterId }, false);
     const held = ofComponent(pods, "jobmanager").filter(
       (pod) => isLive(pod) && !pod.metadata?.annotations?.[HANDOVER_ANNOTATION],
     );
-    await Promise.all([
-      ...held.map(({ metadata: { name = "" } = {} }) =>
+    await Promise.all(
+      held.map(({ metadata: { name = "" } = {} }) =>
         this.patchMetadata(named(TYPES.pod, target.namespace, name), metadata),
       ),
-      clients.kubernetes.patch(this.replicaSetAt("jobManager"), { spec: { template: { metadata } } }),
-    ]);
+    );
   }
 
   private patchMetadata(name: ObjectName, metadata: object): Promise<void> {

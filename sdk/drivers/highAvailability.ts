@@ -20,11 +20,16 @@ export async function newestHaCheckpoint(
 const GRAPH_KEYS = ["jobGraph", "executionPlan"];
 const GRAPH_KEY = new RegExp(`^(?:${GRAPH_KEYS.join("|")})-(.*)`);
 
-/** The ids of the jobs that the cluster's next JobManager would start. */
-export async function jobsInHaData(kubernetes: KubernetesApi, target: Target): Promise<string[]> {
+/** Absent if the cluster has no HA data in Kubernetes, as with ZooKeeper. */
+export async function storedGraphsOf(kubernetes: KubernetesApi, target: Target): Promise<string[] | undefined> {
   const name = named(TYPES.configMap, target.namespace, nameOf(target, "cluster"));
   const configMap = await kubernetes.get<V1ConfigMap>(name);
-  return Object.keys(configMap?.data ?? {}).flatMap((key) => GRAPH_KEY.exec(key)?.[1] ?? []);
+  return configMap && Object.keys(configMap.data ?? {}).flatMap((key) => GRAPH_KEY.exec(key)?.[1] ?? []);
+}
+
+/** The ids of the jobs that the cluster's next JobManager would start. */
+export async function jobsInHaData(kubernetes: KubernetesApi, target: Target): Promise<string[]> {
+  return (await storedGraphsOf(kubernetes, target)) ?? [];
 }
 
 /** Keeps the cluster's next JobManager from starting this job. */

@@ -123,8 +123,8 @@ export async function perform(
       const { launch } = action;
       return { hold: { launch, obstacle: await drivers.of(launch.target).hold?.(versionIn(context), launch) } };
     }
-    case "scaleDown":
-      await drivers.of(action.launch.target).scaleDown?.(action.launch);
+    case "preventRestart":
+      await drivers.of(action.launch.target).preventRestart?.(action.launch);
       return { isRemoved: true };
     case "handOver":
       await drivers.of(action.launch.target).handOver?.(action.launch, refuseIfChanged);

@@ -37,7 +37,7 @@ type Change =
   | { do: "remove"; launch: Launch; haData: HaData; heldCluster?: string }
   /** These four are a warm upgrade's. */
   | { do: "hold"; launch: WarmLaunch }
-  | { do: "scaleDown"; launch: Launch }
+  | { do: "preventRestart"; launch: Launch }
   | { do: "handOver"; launch: WarmLaunch }
   | { do: "removeHeld"; target: Target; clusterId: string }
   /** Takes a session job's graph out of the HA data, so that the cluster's next JobManager does not recover it. */
@@ -65,7 +65,7 @@ const CHANGES: Record<Change["do"], true> = {
   cancel: true,
   remove: true,
   hold: true,
-  scaleDown: true,
+  preventRestart: true,
   handOver: true,
   removeHeld: true,
   removeGraph: true,

@@ -20,7 +20,7 @@ export function remove(record: RolloutRecord, { isRemoved, status, stop: attempt
   if (!isRemoved) {
     // A cluster whose job has ended shares nothing with the held one, so the handover need not wait for its pods.
     if (heldCluster && attempt?.wasSeenToEnd && !searchFor && !keepsCheckpoints)
-      return { record, action: { do: "scaleDown", launch } };
+      return { record, action: { do: "preventRestart", launch } };
     const haData = keepsCheckpoints ? "keep-checkpoints" : "clear";
     return { record, action: { do: "remove", launch, haData, heldCluster } };
   }
