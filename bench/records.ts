@@ -1,11 +1,8 @@
 // When the counter counted, by its journal.
-import * as path from "node:path";
-import { runsIn, type Run } from "../test/support/journal";
+import { runsOf, type Run } from "../test/support/journal";
 import type { Sandbox } from "../test/support/sandbox";
 import { eventually } from "../test/support/shell";
 import { secondsBetween } from "./command";
-
-export const runsOf = ({ volume }: Sandbox): Run[] => runsIn(path.join(volume, "journal"));
 
 /** Waits for the first start of the job after this time. */
 export const runAfter = (box: Sandbox, time: number): Promise<Run> =>

@@ -1,9 +1,10 @@
 // What happens when, in one upgrade. Following it costs CPU, so its times are not for the table in the docs.
+import { runsOf } from "../test/support/journal";
 import { labEnv } from "../test/support/lab";
 import type { Sandbox } from "../test/support/sandbox";
 import { start, type Running } from "../test/support/shell";
 import { secondsBetween, timed, UP, type Timed } from "./command";
-import { runAfter, runsOf } from "./records";
+import { runAfter } from "./records";
 
 type Entry = [time: number, source: string, text: string];
 

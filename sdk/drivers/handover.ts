@@ -39,8 +39,10 @@ export class Handover {
     if (clusterIdIn(deployment) !== clusterId) {
       const until = clients.now() + (deployment?.spec?.replicas ? HEAD_START_MS : 0);
       while (clients.now() < until) await observeReliably(clients, target, false);
+      clients.report.progress("removing the old pods");
       await removeClusters(clients, target, { except: clusterId, refuseIfChanged: this.refuseIfChanged });
     }
+    clients.report.progress("moving the new pods to the Deployment");
     for (const role of ROLES) await this.adopt(role);
     // For a pod that was being made from the old template.
     await this.release();

@@ -1,9 +1,6 @@
-import { JOURNAL, testFaults, type Fault } from "../support/chaos";
+import { both, JOURNAL, testFaults, type Fault } from "../support/chaos";
 import { asApplication, asSessionJob } from "../support/pipeline";
 import { S3, startS3 } from "../support/s3";
-
-const both = (blow: Fault["blow"], ...steps: RegExp[]): Fault[] =>
-  steps.flatMap((at) => (["retry", "revert"] as const).map((then) => ({ blow, at, then })));
 
 const inRollback = (...steps: RegExp[]): Fault[] => both("kill -9", ...steps).map((one) => ({ ...one, isBad: true }));
 

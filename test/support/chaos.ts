@@ -1,13 +1,13 @@
 // Real faults in the middle of an upgrade. What the pipeline has written is the judge.
-import * as path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, failed, JOB_MANAGERS, ok, sharedSandbox, type Sandbox } from ".";
-import { runsIn } from "./journal";
+import { runsOf } from "./journal";
 import { restartApiServer } from "./lab";
 import { Orders, type JobOptions } from "./orders";
 import type { Deployment } from "./pipeline";
 import { isAlive } from "./processes";
 import type { Update } from "./stack";
+import { expectOneCluster, heldClusterId } from "./warm";
 
 /** Pulumi's launcher lets the provider live on, so it must end by itself, or it would act beside the next run. */
 export async function killPulumi(update: Update): Promise<void> {
@@ -32,6 +32,15 @@ const BLOWS = {
   },
   "a killed JobManager": async (update: Update, { kube }: Sandbox) => {
     await kube.kubectl("delete", "pods", "--selector", JOB_MANAGERS, "--grace-period=0", "--force");
+    await update.result;
+  },
+  "a killed held JobManager": async (update: Update, { kube }: Sandbox) => {
+    const selector = `pulumi-flink/cluster-id=${await heldClusterId(kube)},component in (jobmanager,held-jobmanager)`;
+    await kube.kubectl("delete", "pods", "--selector", selector, "--grace-period=1");
+    await update.result;
+  },
+  "a crashed held JobManager": async (update: Update, { kube }: Sandbox) => {
+    await kube.killProcesses(`pulumi-flink/cluster-id=${await heldClusterId(kube)},component!=taskmanager`);
     await update.result;
   },
   // So that no run is there to learn the savepoint's path, and no JobManager to tell it afterwards.
@@ -74,8 +83,6 @@ class Chaos {
     private readonly deployment: Deployment,
   ) {}
 
-  private runs = () => runsIn(path.join(this.box.volume, "journal"));
-
   private write(version: number, options?: JobOptions): void {
     this.box.stack.write(this.deployment.program({ job: { args: this.orders.args({ version, ...options }) } }));
   }
@@ -98,17 +105,30 @@ class Chaos {
       await this.orders.verify(this.version);
     } else if (then === "retry") this.version++;
     this.write(this.version);
+    await this.up(blow.includes("JobManager"));
+  }
+
+  /** Without a fault. Returns the id of the cluster that it ends on. */
+  async upgrade(): Promise<string> {
+    this.write(++this.version);
+    await this.up(false);
+    return expectOneCluster(this.box);
+  }
+
+  private async up(mayRepeat: boolean): Promise<void> {
+    const { stack, kube } = this.box;
     const { outputs } = ok(await stack.up());
     expect(outputs.phase).toBe("running");
     expect(await kube.runningJobs(this.deployment.cluster)).toEqual([outputs.jobId]);
     await this.orders.verify(this.version);
-    this.judge(blow.includes("JobManager"));
+    this.judge(mayRepeat);
+    if (this.deployment.isWarm) await expectOneCluster(this.box);
   }
 
   private judged = 1;
 
   private judge(mayRepeat: boolean): void {
-    const runs = this.runs();
+    const runs = runsOf(this.box);
     // Counted before they are judged, so that one bad run fails only its own test.
     const from = this.judged;
     this.judged = runs.length;
@@ -121,13 +141,22 @@ class Chaos {
   }
 }
 
-/** Declares a test for each fault. They strike the same job, one after another. */
-export function testFaults(deployment: Deployment, faults: Fault[], prepare?: (box: Sandbox) => Promise<void>): void {
+/** Returns a function that gives the job, once the tests run. */
+export function sharedChaos(deployment: Deployment, prepare?: (box: Sandbox) => Promise<void>): () => Chaos {
   let chaos: Chaos;
   sharedSandbox("chaos", deployment.needs, async (box) => {
     await prepare?.(box);
     chaos = new Chaos(box, await Orders.start(box), deployment);
     await chaos.start();
   });
-  for (const fault of faults) test(faultName(fault), () => chaos.strike(fault));
+  return () => chaos;
+}
+
+export const both = (blow: Fault["blow"], ...steps: RegExp[]): Fault[] =>
+  steps.flatMap((at) => (["retry", "revert"] as const).map((then) => ({ blow, at, then })));
+
+/** Declares a test for each fault. They strike the same job, one after another. */
+export function testFaults(deployment: Deployment, faults: Fault[], prepare?: (box: Sandbox) => Promise<void>): void {
+  const chaos = sharedChaos(deployment, prepare);
+  for (const fault of faults) test(faultName(fault), () => chaos().strike(fault));
 }

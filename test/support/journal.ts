@@ -18,3 +18,5 @@ export function runsIn(folder: string): Run[] {
   });
   return runs.sort((a, b) => a.from - b.from);
 }
+
+export const runsOf = ({ volume }: { volume: string }): Run[] => runsIn(path.join(volume, "journal"));

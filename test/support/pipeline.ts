@@ -3,11 +3,13 @@ import { image, localJar, type Flink, type Needs } from "./lab";
 import { application, session, type Overrides } from "./programs";
 import { S3 } from "./s3";
 import { STORE } from "./store";
+import { WARM } from "./warm";
 
 export interface Deployment {
   needs: Needs;
   /** The name of the Flink cluster that runs it. */
   cluster: string;
+  isWarm?: boolean;
   program(overrides: Overrides): string;
 }
 
@@ -41,6 +43,7 @@ export function asApplication(cluster: Overrides = {}): Deployment {
       operator: cluster.managedBy === "operator",
     },
     cluster: "counter",
+    isWarm: cluster.upgrade === WARM.upgrade,
     program: ({ job, ...rest }) => application({ ...clusterOf(flink, cluster), ...rest, job: { ...JAR, ...job } }),
   };
 }

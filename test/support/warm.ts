@@ -1,11 +1,17 @@
 // What must hold after any `up` of an application with the warm strategy.
-import * as path from "node:path";
-import { eventually, type Sandbox } from ".";
-import { runsIn, type Run } from "./journal";
+import type { Kube } from "./kube";
+import type { Sandbox } from "./sandbox";
+import { eventually } from "./shell";
 
 export const WARM = { upgrade: { strategy: "warm" } };
 
-export const runsOf = ({ volume }: Sandbox): Run[] => runsIn(path.join(volume, "journal"));
+/** Of the newest warm upgrade, once its JobManager has a pod. */
+export function heldClusterId(kube: Kube): Promise<string | undefined> {
+  return eventually("a second cluster", async () => {
+    const pods = await kube.pods("pulumi-flink/cluster-id,component!=taskmanager");
+    return pods.at(-1)?.metadata?.labels?.["pulumi-flink/cluster-id"];
+  });
+}
 
 /** The ids that anything in the namespace is named or labelled after. */
 async function clusterIds({ kube }: Sandbox): Promise<string[]> {

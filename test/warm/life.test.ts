@@ -1,7 +1,8 @@
 import type { V1Deployment } from "@kubernetes/client-node";
 import { application, eventually, failed, JOB_MANAGERS, ok, sharedSandbox, type Overrides } from "../support";
 import { JOURNAL } from "../support/chaos";
-import { expectOneCluster, runsOf, WARM } from "../support/warm";
+import { runsOf } from "../support/journal";
+import { expectOneCluster, WARM } from "../support/warm";
 
 /** Well below a restart's, even on a busy machine. The benchmark has the real figure. */
 const LONGEST_GAP_MS = 5000;
