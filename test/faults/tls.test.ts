@@ -1,35 +1,6 @@
 // Flink's REST API with TLS, and with a client certificate.
-import * as path from "node:path";
-import { application, failed, ok, sandbox, session, type Sandbox } from "../support";
-import { run } from "../support/shell";
-
-const PASSWORD = "not-a-real-password";
-
-/** The Secret "tls", with a keystore whose certificate is also the only one that is trusted. */
-async function createKeystore({ kube, stack }: Sandbox, type: "JKS" | "PKCS12"): Promise<void> {
-  const file = path.join(stack.folder, "keystore");
-  await run("keytool", [
-    ...["-genkeypair", "-alias", "rest", "-dname", "CN=flink", "-keyalg", "RSA", "-keystore", file],
-    ...["-storetype", type, "-storepass", PASSWORD, "-keypass", PASSWORD],
-  ]);
-  await kube.kubectl("create", "secret", "generic", "tls", "--from-file", file, `--from-literal=password=${PASSWORD}`);
-}
-
-function withTls(isMutual: boolean) {
-  const password = { secretKeyRef: { name: "tls", key: "password" } };
-  return {
-    "taskmanager.numberOfTaskSlots": 2,
-    "kubernetes.secrets": "tls:/tls",
-    "security.ssl.algorithms": "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
-    "security.ssl.rest.enabled": true,
-    "security.ssl.rest.authentication-enabled": isMutual,
-    "security.ssl.rest.keystore": "/tls/keystore",
-    "security.ssl.rest.truststore": "/tls/keystore",
-    "security.ssl.rest.keystore-password": password,
-    "security.ssl.rest.key-password": password,
-    "security.ssl.rest.truststore-password": password,
-  };
-}
+import { application, failed, ok, sandbox, session } from "../support";
+import { createKeystore, withTls } from "../support/tls";
 
 test("an application goes from TLS to mutual TLS with a JKS keystore, and is destroyed with a savepoint", async () => {
   const box = await sandbox("tls");

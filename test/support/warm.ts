@@ -1,9 +1,19 @@
 // What must hold after any `up` of an application with the warm strategy.
+import { runsOf } from "./journal";
 import type { Kube } from "./kube";
 import type { Sandbox } from "./sandbox";
 import { eventually } from "./shell";
 
 export const WARM = { upgrade: { strategy: "warm" } };
+
+/** Returns the gap between the last two runs. */
+export function expectContinued(box: Sandbox): number {
+  const [earlier, later] = runsOf(box).slice(-2);
+  expect(later.first).toBe(earlier.last + 1);
+  expect(later.from).toBeGreaterThan(earlier.to);
+  if (process.env.LAB_VERBOSE) process.stderr.write(`The gap was ${later.from - earlier.to} ms.\n`);
+  return later.from - earlier.to;
+}
 
 /** Of the newest warm upgrade, once its JobManager has a pod. */
 export function heldClusterId(kube: Kube): Promise<string | undefined> {

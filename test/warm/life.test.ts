@@ -2,7 +2,7 @@ import type { V1Deployment } from "@kubernetes/client-node";
 import { application, eventually, failed, JOB_MANAGERS, ok, sharedSandbox, type Overrides } from "../support";
 import { JOURNAL } from "../support/chaos";
 import { runsOf } from "../support/journal";
-import { expectOneCluster, WARM } from "../support/warm";
+import { expectContinued, expectOneCluster, WARM } from "../support/warm";
 
 /** Well below a restart's, even on a busy machine. The benchmark has the real figure. */
 const LONGEST_GAP_MS = 5000;
@@ -19,14 +19,6 @@ describe.each(["native", "standalone"])("a %s application", (mode) => {
     ok(await stack.up());
   });
 
-  /** Returns the gap. */
-  function expectContinued(): number {
-    const [earlier, later] = runsOf(box).slice(-2);
-    expect(later.first).toBe(earlier.last + 1);
-    expect(later.from).toBeGreaterThan(earlier.to);
-    return later.from - earlier.to;
-  }
-
   async function expectNoRestart(change: () => Promise<unknown>): Promise<void> {
     const [pods, runs] = [await box.kube.podUids(), runsOf(box).length];
     await change();
@@ -40,9 +32,7 @@ describe.each(["native", "standalone"])("a %s application", (mode) => {
     version++;
     write();
     const { outputs } = ok(await stack.up());
-    const gap = expectContinued();
-    if (process.env.LAB_VERBOSE) process.stderr.write(`gap ${gap} ms\n`);
-    expect(gap).toBeLessThan(LONGEST_GAP_MS);
+    expect(expectContinued(box)).toBeLessThan(LONGEST_GAP_MS);
     expect(runsOf(box)).toHaveLength(runs + 1);
     expect(await expectOneCluster(box)).toMatch(/^counter-\w{6}$/);
     expect(await kube.runningJobs("counter")).toEqual([outputs.jobId]);
@@ -90,7 +80,7 @@ describe.each(["native", "standalone"])("a %s application", (mode) => {
   test("a version that fails after the handover is rolled back", async () => {
     write(["fail-task"]);
     failed(await box.stack.up(), "asked to fail in a task", "The job has been rolled back");
-    expectContinued();
+    expectContinued(box);
     expect(await expectOneCluster(box)).toBe("counter");
   });
 
@@ -106,7 +96,7 @@ describe.each(["native", "standalone"])("a %s application", (mode) => {
     version++;
     write([], {});
     ok(await box.stack.up());
-    expectContinued();
+    expectContinued(box);
     expect(await expectOneCluster(box)).toBe("counter");
   });
 
