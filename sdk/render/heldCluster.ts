@@ -35,16 +35,16 @@ function metadataOf(spec: ApplicationSpec, clusterId: string, name = clusterId):
 /** Native Flink chooses the files in its TaskManagers' configuration folder itself. */
 const AGENT_MOUNT = { name: "pulumi-flink-hold", mountPath: "/opt/flink/pulumi-flink" };
 
-/** A TaskManager's agent only saves time, so it is left out where the key is a secret. */
 function agentOptionsOf(spec: ApplicationSpec): [key: string, value: string][] {
   const folder = spec.mode === "native" ? AGENT_MOUNT.mountPath : CONFIG_DIRECTORY;
   const added = {
     [JOB_MANAGER_OPTIONS_KEY]: HOLD_OPTION,
     "env.java.opts.taskmanager": `-javaagent:${folder}/${HOLD_JAR_FILE}`,
   };
-  return Object.entries(added)
-    .filter(([key]) => typeof spec.flinkConfiguration?.[key] !== "object")
-    .map(([key, option]) => [key, `${configurationOf(spec)[key]?.trim() ?? ""} ${option}`.trim()]);
+  return Object.entries(added).map(([key, option]) => [
+    key,
+    `${configurationOf(spec)[key]?.trim() ?? ""} ${option}`.trim(),
+  ]);
 }
 
 function withAgentOptions(spec: ApplicationSpec, file: string, text: string): string {

@@ -36,11 +36,6 @@ function faultsOf(spec: JobSpec): Fault[] {
       problem: `The new cluster's id is the name and ${ADDED_TO_NAME} more characters, and Flink allows ${LONGEST_NAME} in all.`,
       fix: `Set a name of at most ${longest} characters, or remove the strategy.`,
     }),
-    ...when(typeof spec.flinkConfiguration?.[JOB_MANAGER_OPTIONS_KEY] === "object", {
-      ...AT,
-      problem: `The library has to add to "${JOB_MANAGER_OPTIONS_KEY}", and cannot when that is a secret.`,
-      fix: 'Put the secret options in "env.java.opts.all".',
-    }),
     ...when(setsOptionsVariable(spec), {
       ...AT,
       problem: `The variable ${OPTIONS_VARIABLE} would hide the option that holds the new job until the old one has stopped.`,

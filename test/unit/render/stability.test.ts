@@ -4,6 +4,7 @@ import { render, revisionOf } from "../../../sdk/render";
 import { withLaunch } from "../../../sdk/render/launch";
 import { livenessProbe } from "../../../sdk/render/livenessProbe";
 import { renderStore } from "../../../sdk/render/store";
+import { SecretValue } from "../../../sdk/spec/marks";
 import { isPlainObject } from "../../../sdk/spec/tree";
 import type { Kind } from "../../../sdk/spec/types";
 import { CLUSTER_SHAPES, JOB, KINDS, rendered, revision, RICH, specOf, STORAGE, STORE, type Args } from "./rendering";
@@ -63,6 +64,7 @@ describe("the revision", () => {
     { jobManager: { replicas: 2 } },
     { restore: { id: "a", from: "empty" } },
     { onDelete: "cancel" },
+    { upgrade: { strategy: "warm" } },
     { job: { ...JOB, upgradeMode: "last-state" } },
   ])("ignores %j", (change) => {
     expect(revision({ storage: STORAGE, ...change })).toBe(revision({ storage: STORAGE }));
@@ -121,6 +123,13 @@ describe("the contract", () => {
     expect(
       stringify({ revision: revisionOf(spec, objects), ...withLaunch(spec, objects, launch) }, AS_YAML),
     ).toMatchSnapshot();
+  });
+
+  test.each(["native", "standalone"])("what a warm launch makes of a %s application", (mode) => {
+    const spec = specOf({ mode, env: { TOKEN: new SecretValue("a") }, metrics: { prometheus: { podMonitor: true } } });
+    const warm = { ...launch, clusterId: "orders-abcdef", hasAppLabel: mode === "native" };
+    const { jobManager, taskManager, podMonitor } = withLaunch(spec, render(spec), warm);
+    expect(stringify({ jobManager, taskManager, podMonitor }, AS_YAML)).toMatchSnapshot();
   });
 
   test("the liveness probe that a launch adds", () => {

@@ -1,7 +1,8 @@
 import { UNKNOWN } from "../../../../sdk/spec/marks";
-import { application as app, keys, OPERATOR, STORAGE } from "../arguments";
+import { application as app, keys, OPERATOR, sessionJob, STORAGE } from "../arguments";
 import { INSERT, main, sql, STANDALONE, type Cases } from "./common";
 
+const WARM = { upgrade: { strategy: "warm" } };
 const BY_NAME = { "kubernetes.operator.pod-template.merge-arrays-by-name": true };
 const mount = (name: string, mountPath = `/${name}`, more = {}) => ({ name, mountPath, ...more });
 const mounting = (...volumeMounts: object[]) => main({ volumeMounts }, { volumes: [{ name: "data", emptyDir: {} }] });
@@ -79,6 +80,21 @@ export const POD_CASES: Record<string, Cases> = {
       app({ ...env("A"), taskManager: env("A", "B") }),
       app({ ...env("A"), taskManager: env("B"), ...keys(BY_NAME) }),
       app({ ...OPERATOR, operatorConfiguration: BY_NAME, ...env("A"), taskManager: env("B") }),
+    ],
+  },
+  "warm-upgrade-can-work": {
+    fails: [
+      [sessionJob(WARM), "no cluster of its own"],
+      [app({ ...WARM, ...OPERATOR }), 'set managedBy: "pulumi"'],
+      [app({ ...WARM, name: "a".repeat(39) }), "at most 38 characters"],
+      [app({ ...WARM, env: { FLINK_ENV_JAVA_OPTS_JM: "-Da=b" } }), "Move its value"],
+      [app({ ...WARM, ...keys({ "containerized.master.env.FLINK_ENV_JAVA_OPTS_JM": "-Da=b" }) }), "Move its value"],
+      [app({ ...WARM, jobManager: env("FLINK_ENV_JAVA_OPTS_JM") }), "Move its value"],
+    ],
+    passes: [
+      app({ ...WARM, name: "a".repeat(38), ...keys({ "env.java.opts.jobmanager": "-Da=b" }) }),
+      app({ ...WARM, taskManager: env("FLINK_ENV_JAVA_OPTS_JM") }),
+      sessionJob({ upgrade: { strategy: "restart" } }),
     ],
   },
   "service-mesh-can-work": {
