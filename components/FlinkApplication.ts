@@ -14,9 +14,13 @@ export interface FlinkApplicationArgs extends ClusterArgs, JobComponentArgs {}
 /** It goes by the pods that run, which a change of the strategy leaves as they are. */
 async function podSelectorOf({ spec, launch, resources }: Expansion): Promise<pulumi.Output<Record<string, string>>> {
   const application = spec as ApplicationSpec;
-  const mayHaveAppLabel = application.managedBy === "pulumi" && application.mode === "native";
-  const { hasAppLabel } = mayHaveAppLabel ? ((await knownValueOf(launch)) ?? { hasAppLabel: isWarm(spec) }) : {};
-  return outputOf(hasAppLabel ? appSelector(spec.name) : podSelector(application), resources);
+  const selector = (hasAppLabel = false): pulumi.Output<Record<string, string>> =>
+    outputOf(hasAppLabel ? appSelector(spec.name) : podSelector(application), resources);
+  if (application.managedBy !== "pulumi" || application.mode !== "native") return selector();
+  const known = await knownValueOf(launch);
+  if (known) return selector(known.hasAppLabel);
+  // Outside a preview the rollout has failed, and what selects the pods that run on must not change.
+  return pulumi.runtime.isDryRun() ? selector(isWarm(spec)) : launch.apply(() => selector());
 }
 
 /** A job with a Flink cluster of its own. */

@@ -5,7 +5,7 @@ import { named, TYPES, type KubernetesApi } from "../clients/kubernetes";
 import { goalOf } from "../machine/goal";
 import type { WarmLaunch } from "../record/launch";
 import { renderHeldConfigMap, renderHeldObjects, renderHeldReplicaSet, replicaSetNameOf } from "../render/heldCluster";
-import { HOLD_THREAD } from "../render/hold";
+import { HELD_COMPONENT, HOLD_THREAD } from "../render/hold";
 import { withLaunch } from "../render/launch";
 import { POD_TYPES, type Objects } from "../render/objects";
 import { startsTaskManagersEarly } from "../render/warmLaunch";
@@ -123,6 +123,8 @@ export async function hold(clients: Clients, version: Version, launch: WarmLaunc
   report.progress("starting a second cluster");
   const owner = await kubernetes.get<V1Deployment>(deploymentAt(launch.target));
   if (owner?.metadata?.labels?.type !== POD_TYPES[spec.mode]) return "Its mode has changed.";
+  if (!version.objects.role && !startsTaskManagersEarly(spec))
+    return "Before Flink 1.19, nothing shows in time whether your service account may start that cluster's TaskManagers.";
 
   const objects = withLaunch(spec, version.objects, launch);
   try {
@@ -145,7 +147,7 @@ export async function hold(clients: Clients, version: Version, launch: WarmLaunc
   // The log that the advice names goes with the cluster.
   const next =
     fault.code === TIMEOUT
-      ? `Raise wait.timeout, ${OR_RESTART}`
+      ? `Check that your network policies cover the label component: ${HELD_COMPONENT}, raise wait.timeout, ${OR_RESTART}`
       : fault.next.replace(/^Read the whole log: .*/, `Correct the cause, ${OR_RESTART}`);
   throw checkFailure({ ...fault, next });
 }

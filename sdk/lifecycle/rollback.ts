@@ -44,6 +44,8 @@ async function launchStable(
   // Its restores have acted long ago, and it is its own way back until it runs.
   const desired = {
     ...desiredFor(spec, objects, inherited),
+    // Pulumi has applied the selectors that go with the failed launch.
+    hasAppLabel: launchOf(own.record)?.hasAppLabel,
     restores: [],
     rollsBack: true,
     rollback: { cause: fault.summary },

@@ -10,6 +10,7 @@ import type { Found, SearchResult } from "../storage/search";
 import { info, progressLine, warn, type Decision, type Message } from "./decision";
 import { hasWrittenNothing, withoutLeftBehind } from "./leftBehind";
 import type { Observed } from "./observed";
+import { canResume } from "./origin";
 import { pendingRestore, settleRestore } from "./restores";
 import { doubtedRestoreFault, noLatestFault, searchFault, unnotedRestoreFault } from "./stateFaults";
 import {
@@ -70,6 +71,13 @@ const goneSavepointWarning = (path: string): Message =>
     `The job's last known savepoint is gone from storage: ${path}. The newest state that is left may be older, so the job may repeat output that it has already written.`,
   );
 
+/** Whether the next cluster cannot take over the HA data, which may point to a restored savepoint under a checkpoint's number. */
+function losesHaData(record: RolloutRecord, { desired }: StateRequest): boolean {
+  const old = launchOf(record);
+  if (!old || !traitsOf(old).resumesFromHaData || !fallbackOf(stateOf(record))) return false;
+  return !canResume(record, desired);
+}
+
 function withOwnState(record: RolloutRecord, request: StateRequest, stored: Found): FoundState {
   const whereabouts = whereaboutsToSearch(record, request);
   if (hasWrittenNothing(launchOf(record), whereabouts, stored))
@@ -81,7 +89,8 @@ function withOwnState(record: RolloutRecord, request: StateRequest, stored: Foun
   if (isUnrecorded(record, request)) return { record: withUnrecordedState(record, request, found), messages: warnings };
   const newer = withNewerState(record, found);
   // A submission cannot take over HA data, so the path that was worked out from that has to be there.
-  const needsPath = wantsLatest(record, request) || traitsOf(request.desired).isSubmitted;
+  const needsPath =
+    wantsLatest(record, request) || traitsOf(request.desired).isSubmitted || losesHaData(record, request);
   const next = needsPath ? withConfirmedState(newer, found) : newer;
   const path = next === record || gone ? undefined : pathOf(stateOf(next));
   const messages = path ? [info(`Found newer state in storage: ${path}`)] : warnings;
@@ -143,7 +152,8 @@ export function findState(record: RolloutRecord, request: StateRequest, observed
 
   const lacksLatest =
     wantsLatest(record, request) && (!pathOf(stateOf(record)) || fallbackOf(stateOf(record)) !== undefined);
-  const isDue = keepsState && (record.searchFor || isUnrecorded(record, request) || lacksLatest);
+  const isDue =
+    keepsState && (record.searchFor || isUnrecorded(record, request) || lacksLatest || losesHaData(record, request));
   const searched: FoundState = isDue ? searchStorage(record, request, observed) : { record, messages: [] };
   if (searched.unfinished) return searched;
   const doubtedRestores = isDue ? doubtedRestoresOf(record, request) : undefined;

@@ -1,6 +1,6 @@
 // What a job's next launch starts from.
 import { lastKnown, NO_STATE, type Launch, type State } from "../record/launch";
-import { stateOf } from "../record/progress";
+import { launchOf, stateOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { isSameTarget } from "../spec/types";
 import type { Desired } from "./desired";
@@ -38,7 +38,9 @@ export function readsHaDataOf(old: Launch, desired: Desired): boolean {
 }
 
 /** Whether the new launch can take over the old one's HA data, and so start from whatever that points to. */
-export function canResume(old: Launch, desired: Desired): boolean {
-  const hasSameClusterId = isSameTarget(old.target, desired.target) && !old.clusterId;
+export function canResume(record: RolloutRecord, desired: Desired): boolean {
+  const old = launchOf(record);
+  if (!old) return false;
+  const hasSameClusterId = isSameTarget(old.target, desired.target) && !old.clusterId && !record.heldCluster;
   return Boolean(traitsOf(old).resumesFromHaData) && hasSameClusterId && readsHaDataOf(old, desired);
 }

@@ -99,7 +99,7 @@ export function start(record: RolloutRecord, request: RolloutRequest, observed: 
 
   const old = launchOf(found.record);
   const held = record.heldCluster ? observed.hold?.launch : undefined;
-  const mayResume = old && !held && chosen.kind === "high-availability" && canResume(old, desired);
+  const mayResume = old && chosen.kind === "high-availability" && canResume(found.record, desired);
   if (mayResume && !observed.status) return observe(record, old);
   const isResumed = mayResume && observed.status?.haCheckpoint !== undefined;
   const target = isResumed ? undefined : nextTargetToClear(found.record, desired, observed);

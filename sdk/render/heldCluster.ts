@@ -17,7 +17,8 @@ import { traitsOf } from "../spec/versions";
 import { JOB_MANAGER_OPTIONS_KEY } from "../spec/warm";
 import { configMapNameOf, POD_TEMPLATE_FILE, podTemplateFile } from "./configMap";
 import { escapeControls } from "./flinkConfiguration";
-import { HANDOVER_ANNOTATION, HELD_COMPONENT, HOLD_JAR, HOLD_JAR_FILE, HOLD_OPTION } from "./hold";
+import { HANDOVER_ANNOTATION, HELD_COMPONENT, HOLD_JAR_FILE, HOLD_OPTION } from "./hold";
+import JAR from "./holdJar.json";
 import { CLUSTER_ID_LABEL, CONFIG_DIRECTORY, metadata, type Objects } from "./objects";
 import { add } from "./podAdditions";
 import { JOB_MANAGER_LABEL } from "./warmLaunch";
@@ -76,7 +77,7 @@ export function renderHeldConfigMap(spec: ApplicationSpec, { configMap }: Object
       [file]: withAgentOptions(spec, file, configuration),
       ...(pod && { [POD_TEMPLATE_FILE]: heldPodTemplateFile(spec, pod, clusterId) }),
     },
-    binaryData: { ...configMap?.binaryData, [HOLD_JAR_FILE]: HOLD_JAR },
+    binaryData: { ...configMap?.binaryData, [HOLD_JAR_FILE]: JAR.jar },
   };
 }
 

@@ -1,10 +1,7 @@
 // How the library and the Java agent in the folder of this name talk. The agent keeps a new cluster's job from starting.
 import { restorePointer, type LaunchParameters } from "./launchEdit";
-import JAR from "./holdJar.json";
 import { CONFIG_DIRECTORY } from "./objects";
 
-/** In Base64. */
-export const HOLD_JAR = JAR.jar;
 export const HOLD_JAR_FILE = "pulumi-flink-hold.jar";
 /** The kubelet keeps this file equal to the annotation. The job is held while it is empty. */
 export const HANDOVER_FILE = "pulumi-flink-handover";

@@ -1,6 +1,6 @@
 // How the pods of a warm upgrade differ from others. They start while the old cluster still needs its own objects, so they
 // have a cluster id of their own, and use copies that are named after it.
-import type { V1PodTemplateSpec, V1Volume } from "@kubernetes/client-node";
+import type { V1ConfigMapVolumeSource, V1PodTemplateSpec, V1Volume } from "@kubernetes/client-node";
 import { configurationOf, hasHighAvailability } from "../spec/configuration";
 import { isOwnSecretReference, secretNameOf, withSecretCopy } from "../spec/secrets";
 import { slotsPerTaskManager, taskManagerCount } from "../spec/sizing";
@@ -46,16 +46,20 @@ export function warmConfiguration(spec: ClusterSpec, { clusterId, hasAppLabel }:
   };
 }
 
-function withHoldFiles({ name, configMap }: V1Volume, role: Role, clusterId: string): V1Volume {
-  const items = configMap?.items && [...configMap.items, { key: HOLD_JAR_FILE, path: HOLD_JAR_FILE }];
-  const copy = { name: configMapNameOf(clusterId), items };
-  if (role === "taskManager") return { name, configMap: copy };
-  const fieldRef = { apiVersion: "v1", fieldPath: `metadata.annotations['${HANDOVER_ANNOTATION}']` };
-  const sources = [{ configMap: copy }, { downwardAPI: { items: [{ path: HANDOVER_FILE, fieldRef }] } }];
-  return { name, projected: { sources } };
-}
-
 type Edit = [Path, LaunchEdit["value"]];
+
+/** The agent's jar is among the configuration's files, and so is a JobManager's handover. */
+function configVolumeEdits(role: Role, path: Path, own: V1ConfigMapVolumeSource | undefined): Edit[] {
+  const items = own?.items && [...own.items, { key: HOLD_JAR_FILE, path: HOLD_JAR_FILE }];
+  const copy = (clusterId: string): object => ({ name: configMapNameOf(clusterId), items });
+  if (role === "taskManager") return [[[...path, "configMap"], ({ clusterId }) => (clusterId ? copy(clusterId) : own)]];
+  const fieldRef = { apiVersion: "v1", fieldPath: `metadata.annotations['${HANDOVER_ANNOTATION}']` };
+  const handover = { downwardAPI: { items: [{ path: HANDOVER_FILE, fieldRef }] } };
+  return [
+    [[...path, "configMap"], ({ clusterId }) => (clusterId ? undefined : own)],
+    [[...path, "projected"], ({ clusterId }) => clusterId && { sources: [{ configMap: copy(clusterId) }, handover] }],
+  ];
+}
 
 function referenceEdits({ name }: ApplicationSpec, role: Role, template: V1PodTemplateSpec): Edit[] {
   const edits: Edit[] = [];
@@ -65,11 +69,8 @@ function referenceEdits({ name }: ApplicationSpec, role: Role, template: V1PodTe
   for (const [index, volume] of (listAt(template, ["spec", "volumes"]) as V1Volume[]).entries()) {
     if (valueAt(volume, ["configMap", "name"]) !== configMapNameOf(name)) continue;
     const path = ["spec", "volumes", index];
-    edits.push(
-      volume.name === CONFIG_VOLUME
-        ? [path, ({ clusterId }) => (clusterId ? withHoldFiles(volume, role, clusterId) : volume)]
-        : [[...path, "configMap", "name"], ({ clusterId = name }) => configMapNameOf(clusterId)],
-    );
+    if (volume.name === CONFIG_VOLUME) edits.push(...configVolumeEdits(role, path, volume.configMap));
+    else edits.push([[...path, "configMap", "name"], ({ clusterId = name }) => configMapNameOf(clusterId)]);
   }
   return edits;
 }

@@ -114,7 +114,10 @@ function judgeRestarts(flink: FlinkView, { secrets }: Observation): Condition | 
 /** Only the JobManager's log tells when native Flink cannot get TaskManagers. */
 export function taskManagerFault({ logs, secrets }: Observation): Fault | undefined {
   const text = Object.values(logs).join("\n");
-  const refusal = /Failure executing: POST .*?Message: (.*?)(?: Received status|$)/m.exec(text)?.[1];
+  const refusal =
+    /Failure executing: (?:POST|GET at: \S*\/deployments\/\S*) .*?Message: (.*?)(?: Received status|$)/m.exec(
+      text,
+    )?.[1];
   const exits = [...text.matchAll(/is terminated\. Diagnostics: (.*)/g)].map((match) => match[1] ?? "");
   if (!refusal && exits.length < 2) return undefined;
   return {
@@ -122,7 +125,7 @@ export function taskManagerFault({ logs, secrets }: Observation): Fault | undefi
     summary: refusal ? "Kubernetes refuses to create a TaskManager pod." : "TaskManagers exit as soon as they start.",
     details: refusal ? quote(refusal, secrets) : quoteJob(exits.at(-1) ?? "", secrets),
     next: refusal
-      ? "Check the quota, and that the service account may create pods."
+      ? "Check the quota, and that the service account may create pods and get Deployments."
       : "Check taskManager's memory and podTemplate.",
     graceMs: GRACE_MS.brief,
   };

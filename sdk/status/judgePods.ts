@@ -1,5 +1,6 @@
 // Why pods do not run.
 import type { V1ContainerStatus, V1Pod, V1PodCondition } from "@kubernetes/client-node";
+import { CLUSTER_ID_LABEL } from "../render/objects";
 import { MAIN_CONTAINER } from "../spec/podTemplates";
 import { knownCause } from "./causes";
 import { checkFault } from "./checkFaults";
@@ -149,7 +150,7 @@ function judgeMounts(pod: V1Pod, observation: Observation): Condition | undefine
   if (awaitsDriver || !/not found|non-existent|type check failed/.test(message))
     return waiting(`${describe(pod)} has not started: ${message}`);
   const next = message.includes('"flink-config-')
-    ? "Run pulumi up --refresh, which creates it again."
+    ? `Run pulumi up --refresh, which ${pod.metadata?.labels?.[CLUSTER_ID_LABEL] ? "restarts the job" : "creates it again"}.`
     : `Create it in namespace ${pod.metadata?.namespace}, or correct the volume in podTemplate.`;
   return failing({
     code: "mount",

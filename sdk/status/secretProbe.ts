@@ -109,8 +109,8 @@ export class SecretProbe {
     const scope = { type: TYPES.configMap, namespace, labelSelector: `app=${cluster}` };
     const { items } = await this.kubernetes.list<V1ConfigMap>(scope);
     // After a warm upgrade, the pods use a copy of the application's ConfigMap.
-    return items
-      .filter(({ metadata }) => text.includes(`"${metadata?.name}"`))
+    const mounted = items.filter(({ metadata }) => text.includes(`"${metadata?.name}"`));
+    return (mounted.length > 0 ? mounted : items)
       .flatMap(({ data }) => Object.entries(data ?? {}))
       .filter(([file]) => file.endsWith("pod-template.yaml"))
       .map(([, text]): unknown => parseDocument(text).toJS());

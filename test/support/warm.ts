@@ -26,12 +26,16 @@ export function heldClusterId(kube: Kube): Promise<string | undefined> {
 /** The ids that anything in the namespace is named or labelled after. */
 async function clusterIds({ kube }: Sandbox): Promise<string[]> {
   const objects = await kube.list("pods,deployments,replicasets,services,configmaps,secrets,roles,rolebindings");
-  const ids = objects.flatMap(({ kind, metadata: { name = "", labels = {} } = {} }) => {
-    const isOfCluster = kind === "Pod" || name.endsWith("-config-map");
-    return (
-      labels["pulumi-flink/cluster-id"] ?? (isOfCluster && /^counter(-\w{6})?$/.test(labels.app) ? labels.app : [])
-    );
-  });
+  // A Deployment keeps its earlier ReplicaSets, without pods.
+  const isHistory = (one) => one.kind === "ReplicaSet" && one.spec.replicas === 0;
+  const ids = objects
+    .filter((one) => !isHistory(one))
+    .flatMap(({ kind, metadata: { name = "", labels = {} } = {} }) => {
+      const isOfCluster = kind === "Pod" || name.endsWith("-config-map");
+      return (
+        labels["pulumi-flink/cluster-id"] ?? (isOfCluster && /^counter(-\w{6})?$/.test(labels.app) ? labels.app : [])
+      );
+    });
   return [...new Set(ids)];
 }
 

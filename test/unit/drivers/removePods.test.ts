@@ -39,7 +39,7 @@ test.each([
     }));
   const terminating = pods({ deletionTimestamp: new Date(), deletionGracePeriodSeconds: 30 });
   const worlds = [pods({}), terminating, terminating, []];
-  const kubernetes = { delete: jest.fn() };
+  const kubernetes = { delete: jest.fn(), list: async () => ({ items: [] }) };
   const clients = {
     kubernetes,
     now: () => 0,

@@ -82,7 +82,7 @@ const STEPS = {
     shows: RUNS,
     actions: "observe check observe savepoint",
   },
-  starting: { stored: launched({}), progress: live("starting"), shows: GONE, actions: "observe awaitApply" },
+  starting: { stored: launched({}), progress: live("starting"), shows: UNLISTED, actions: "observe awaitApply" },
   "starting by the operator's upgrade": {
     stored: launched({ place: BY_OPERATOR, jobId: undefined, handOver: UPGRADE, isOriginRecorded: true }),
     progress: live("starting", {

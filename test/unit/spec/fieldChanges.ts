@@ -79,6 +79,7 @@ export const FIELD_CHANGES: FieldChange[] = [
   change("savepoints.format", "native", "canonical"),
   change("savepoints.keep", 3, 5),
   change("savepoints.maxAge", "7 d", "30 d"),
+  change("upgrade.strategy", "restart", "warm"),
   change("upgrade.check", true, false),
   change("upgrade.rehearse", true, false),
   change("upgrade.rollback", true, false),

@@ -1,6 +1,6 @@
 // Warm upgrades, with a fault at each of their moments.
 import type { Command } from "../commands";
-import { DEFAULTS, deleteRecord, destroy, play, up, wait } from "../play";
+import { breakDown, DEFAULTS, deleteRecord, destroy, play, up, wait } from "../play";
 import { WARM } from "../sequences";
 import { simulate } from "../simulation";
 
@@ -8,7 +8,8 @@ const better = { version: "better" } as const;
 const MOMENTS = 90;
 
 async function atEachMoment(setup: object, commands: (moment: number) => Command[]): Promise<void> {
-  for (let moment = 0; moment < MOMENTS; moment++)
+  // Nothing happens between the end of one step and the start of the next, so every other moment will do.
+  for (let moment = 0; moment < MOMENTS; moment += 2)
     await simulate({ ...DEFAULTS, ...WARM, ...setup }, [up(), ...commands(moment)]);
 }
 
@@ -38,6 +39,18 @@ test("a savepoint that fails leaves the old job running, and no second cluster",
   expect(result).toContain("The savepoint failed");
   expect(log).toContain("delete ConfigMap flink-config-orders-");
   expect(starts).toHaveLength(1);
+});
+
+test("a JobManager that breaks down before its first checkpoint leaves the savepoint as the newest state", async () => {
+  const { result, starts } = await play(
+    { ...WARM, ticksPerCheckpoint: 20 },
+    up(),
+    up(better),
+    breakDown,
+    up({ version: "good" }),
+  );
+  expect(result).toBe("green");
+  expect(starts.at(-1)).toMatch(/good starts from .*savepoint-/);
 });
 
 test("a change of the strategy restarts nothing", async () => {
