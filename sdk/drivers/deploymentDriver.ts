@@ -1,10 +1,8 @@
 // An application or session cluster that Pulumi manages: a JobManager's Deployment, and its TaskManagers.
 import type { V1Deployment, V1PodTemplateSpec, V1ReplicaSet } from "@kubernetes/client-node";
-import { named, TYPES } from "../clients/kubernetes";
 import type { HaData } from "../machine/decision";
 import type { Remembered } from "../machine/request";
 import type { Launch, WarmLaunch } from "../record/launch";
-import { replicaSetNameOf } from "../render/heldCluster";
 import { HANDOVER_ANNOTATION } from "../render/hold";
 import { CLUSTER_ID_LABEL, LAUNCH_ANNOTATION } from "../render/objects";
 import { mainContainerOf } from "../spec/podTemplates";
@@ -16,6 +14,7 @@ import type { RefuseIfChanged, Version } from "./driver";
 import { Handover } from "./handover";
 import { clearHighAvailability } from "./highAvailability";
 import { hold } from "./hold";
+import { replicaSetAt } from "./objects";
 import { preventRestart } from "./preventRestart";
 import { isControlled, launchIdIn, removeClusters, warmClustersOf } from "./removeClusters";
 import type { Identity } from "./unrecordedLaunch";
@@ -35,8 +34,7 @@ export class DeploymentDriver extends BaseDriver {
     const { kubernetes } = this.clients;
     for (const id of await warmClustersOf(kubernetes, target)) {
       if (id === clusterIdIn(deployment)) continue;
-      const name = named(TYPES.replicaSet, target.namespace, replicaSetNameOf(id, "jobManager"));
-      const replicaSet = await kubernetes.get<V1ReplicaSet>(name);
+      const replicaSet = await kubernetes.get<V1ReplicaSet>(replicaSetAt(target.namespace, id, "jobManager"));
       const template = replicaSet && !isControlled(replicaSet) ? replicaSet.spec?.template : undefined;
       if (template?.metadata?.annotations?.[HANDOVER_ANNOTATION]) return template;
     }
@@ -96,7 +94,7 @@ export class DeploymentDriver extends BaseDriver {
     return preventRestart(this.clients, launch);
   }
 
-  handOver(launch: WarmLaunch, refuseIfChanged: RefuseIfChanged): Promise<void> {
+  handOver(launch: WarmLaunch, refuseIfChanged: RefuseIfChanged): Promise<number | undefined> {
     return new Handover(this.clients, launch, refuseIfChanged).run();
   }
 

@@ -64,8 +64,8 @@ export interface Driver {
   hold?(version: Version, launch: WarmLaunch): Promise<string | undefined>;
   /** For a job that has ended. Sees to it that no JobManager runs it again, without waiting for pods to go. */
   preventRestart?(launch: Launch): Promise<void>;
-  /** Starts the held job, and removes the rest of the old cluster. */
-  handOver?(launch: WarmLaunch, refuseIfChanged: RefuseIfChanged): Promise<void>;
+  /** Starts the held job, and removes the rest of the old cluster. Returns when the job was first seen to run. */
+  handOver?(launch: WarmLaunch, refuseIfChanged: RefuseIfChanged): Promise<number | undefined>;
   removeHeld?(target: Target, clusterId: string, refuseIfChanged: RefuseIfChanged): Promise<void>;
   /** For a job that has no object. Any other is started by applying its objects. */
   submit?(version: Version, launch: Launch): Promise<SubmitResult>;

@@ -22,7 +22,7 @@ import { ofComponent, type Observation } from "../status/observation";
 import { quote } from "../status/quote";
 import { waitUntil, type WaitResult } from "../status/wait";
 import type { Version } from "./driver";
-import { deploymentAt } from "./objects";
+import { deploymentAt, replicaSetAt } from "./objects";
 
 const OR_RESTART = 'or set upgrade.strategy: "restart".';
 
@@ -74,9 +74,7 @@ async function emptyReplicaSets(
 ): Promise<V1Deployment[]> {
   const wanted = { jobManager: "jobmanager", taskManager: "taskmanager" } as const;
   const empty = seen.apiProblem ? [] : roles.filter((role) => ofComponent(seen.pods, wanted[role]).length === 0);
-  const names = empty.map((role) =>
-    named(TYPES.replicaSet, launch.target.namespace, replicaSetNameOf(launch.clusterId, role)),
-  );
+  const names = empty.map((role) => replicaSetAt(launch.target.namespace, launch.clusterId, role));
   return (await Promise.all(names.map((name) => kubernetes.get<V1ReplicaSet>(name)))).flatMap(
     (one) => one ?? [],
   ) as V1Deployment[];

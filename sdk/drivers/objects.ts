@@ -1,7 +1,8 @@
 // The Kubernetes objects that run a job or cluster, and how they are removed.
-import { named, TYPES, type ObjectName } from "../clients/kubernetes";
+import { named, TYPES, type KubernetesApi, type ObjectName } from "../clients/kubernetes";
 import { traitsOf } from "../machine/traits";
-import type { Target } from "../spec/types";
+import { replicaSetNameOf } from "../render/heldCluster";
+import type { Role, Target } from "../spec/types";
 import { formatDuration } from "../spec/units";
 import type { Clients } from "../status/clients";
 import { Failure } from "../status/failure";
@@ -18,6 +19,15 @@ export function customResourceAt({ kind, namespace, name }: Target): ObjectName 
 /** The JobManager's. For a session job it is that of its cluster. */
 export function deploymentAt({ namespace, cluster }: Target): ObjectName {
   return named(TYPES.deployment, namespace, cluster);
+}
+
+/** Of the cluster that a warm upgrade has started. */
+export function replicaSetAt(namespace: string, clusterId: string, role: Role): ObjectName {
+  return named(TYPES.replicaSet, namespace, replicaSetNameOf(clusterId, role));
+}
+
+export function patchMetadata(kubernetes: KubernetesApi, name: ObjectName, metadata: object): Promise<void> {
+  return kubernetes.patch(name, { metadata: { ...name.metadata, ...metadata } });
 }
 
 /** The object without which the target cannot run. Reading it needs no route to Flink, so a preview can ask. */

@@ -3,7 +3,6 @@
 import type { KubernetesObject, V1ConfigMap, V1Deployment, V1ObjectMeta, V1Pod } from "@kubernetes/client-node";
 import { named, TYPES, type KubernetesApi, type ObjectName } from "../clients/kubernetes";
 import { configMapNameOf } from "../render/configMap";
-import { replicaSetNameOf } from "../render/heldCluster";
 import { HANDOVER_ANNOTATION } from "../render/hold";
 import { CLUSTER_ID_LABEL, LAUNCH_ANNOTATION } from "../render/objects";
 import { ROLES, type Target } from "../spec/types";
@@ -12,7 +11,7 @@ import { hasExited, isLive, isReady, ofComponent } from "../status/observation";
 import { clusterIdIn, clusterIdOf } from "../status/podsOfCluster";
 import type { RefuseIfChanged } from "./driver";
 import { clearHighAvailability } from "./highAvailability";
-import { untilRemoved } from "./objects";
+import { replicaSetAt, untilRemoved } from "./objects";
 
 export const launchIdIn = (deployment?: V1Deployment): string | undefined =>
   deployment?.spec?.template.metadata?.annotations?.[LAUNCH_ANNOTATION];
@@ -94,7 +93,7 @@ export async function warmClustersOf(
 /** One that a Deployment has adopted is left to that, which would only make it again. */
 async function deleteReplicaSets(kubernetes: KubernetesApi, namespace: string, clusterId: string): Promise<void> {
   for (const role of ROLES) {
-    const name = named(TYPES.replicaSet, namespace, replicaSetNameOf(clusterId, role));
+    const name = replicaSetAt(namespace, clusterId, role);
     const replicaSet = await kubernetes.get(name);
     if (replicaSet && !isControlled(replicaSet)) await kubernetes.delete(name);
   }

@@ -127,8 +127,7 @@ export async function perform(
       await drivers.of(action.launch.target).preventRestart?.(action.launch);
       return { isRemoved: true };
     case "handOver":
-      await drivers.of(action.launch.target).handOver?.(action.launch, refuseIfChanged);
-      return {};
+      return { runningAt: await drivers.of(action.launch.target).handOver?.(action.launch, refuseIfChanged) };
     case "removeHeld":
       await drivers.of(action.target).removeHeld?.(action.target, action.clusterId, refuseIfChanged);
       return {};

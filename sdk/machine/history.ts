@@ -98,10 +98,17 @@ function withOutcome(before: RolloutRecord, { record, action }: Decision, { endO
     ...entry,
     outcome,
     state: isOriginKnown ? live.launch.origin : entry.state,
-    runningAt: outcome === "succeeded" ? endOfWait?.runningAt : undefined,
+    runningAt: outcome === "succeeded" ? (entry.runningAt ?? endOfWait?.runningAt) : undefined,
     cause: outcome === "failed" ? fault : undefined,
   };
   return { ...record, history: record.history?.map((one) => (one === entry ? ended : one)) };
+}
+
+/** A warm upgrade's gap ends before its wait begins. */
+function withHandoverTime(before: RolloutRecord, after: RolloutRecord, { runningAt }: Observed): RolloutRecord {
+  if (!runningAt || !before.heldCluster || after.heldCluster) return after;
+  const launchId = launchOf(after)?.id;
+  return { ...after, history: after.history?.map((one) => (one.launchId === launchId ? { ...one, runningAt } : one)) };
 }
 
 function withDestroyEntry(before: RolloutRecord, after: RolloutRecord, now: number): RolloutRecord {
@@ -117,7 +124,7 @@ export function withHistory(
   request: Request,
   observed: Observed,
 ): RolloutRecord {
-  const record = withStopTime(before, decision.record, observed);
+  const record = withHandoverTime(before, withStopTime(before, decision.record, observed), observed);
   const launch = launchOf(record);
   if (request.for === "delete") return withDestroyEntry(before, record, observed.now);
   if (request.for === "rollout" && launch && launch.id !== launchOf(before)?.id)

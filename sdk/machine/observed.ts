@@ -113,6 +113,8 @@ export interface Observed {
   stable?: { isKept: boolean };
   /** The cluster that this run has started for a warm upgrade, and what keeps that from running, if anything does. */
   hold?: { launch: WarmLaunch; obstacle?: string };
+  /** Since when the tasks of the job that it has handed over have all been running. */
+  runningAt?: number;
   searches: { search: Search; result: SearchResult }[];
   /** Flink's refusal of the last requests to stop the job. */
   refusal?: { cause: string[]; firstAt: number; lastAt: number };

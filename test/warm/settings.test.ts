@@ -55,7 +55,7 @@ test("with ZooKeeper, the adaptive scheduler and a standby JobManager", async ()
   const args = { mode: "standalone", flinkConfiguration };
   ok(await up(box, args));
   await upWarm(box, { ...args, jobManager: { replicas: 2, resource: { cpu: 0.2, memory: "1g" } } });
-  expectContinued(box);
+  expect(expectContinued(box)).toBeLessThan(10_000);
 });
 
 const quota = (hard: object) => ({
@@ -110,6 +110,6 @@ test("with the least rights, restricted pods and mutual TLS, after which the com
   expect((await command("status")).match(/^counter .*running/gim)).toHaveLength(1);
   expect(await command("logs", "counter")).toMatch(/count=\d+/);
   expect(await command("savepoints", "counter")).toContain("savepoint-");
-  expect(await command("history", "counter")).toContain("upgrade");
+  expect(await command("history", "counter")).toMatch(/upgrade .* \d(\.\d)? s +succeeded/);
   expect(ok(await stack.destroy()).output).toContain("Final savepoint");
 });

@@ -26,6 +26,9 @@ export class WarmObjects {
   /** The JobManagers', by cluster id. */
   readonly replicaSets = new Map<string, V1ReplicaSet>();
 
+  /** How many changes of a pod the kubelet will miss. */
+  missedChanges = 0;
+
   constructor(private readonly universe: Universe) {}
 
   create(object: V1ConfigMap | V1ReplicaSet): void {
@@ -47,6 +50,7 @@ export class WarmObjects {
 
   patchPod(id: string, { metadata }): void {
     const cluster = this.universe.clusters.get(id);
+    if (this.missedChanges-- > 0) return;
     if (cluster?.hasPods && metadata) cluster.handover = metadata.annotations[HANDOVER_ANNOTATION];
   }
 

@@ -2,7 +2,7 @@
 import type { Command } from "../commands";
 import { breakDown, DEFAULTS, deleteRecord, destroy, play, up, wait } from "../play";
 import { WARM } from "../sequences";
-import { simulate } from "../simulation";
+import { simulate, Simulation } from "../simulation";
 
 const better = { version: "better" } as const;
 const MOMENTS = 90;
@@ -51,6 +51,14 @@ test("a JobManager that breaks down before its first checkpoint leaves the savep
   );
   expect(result).toBe("green");
   expect(starts.at(-1)).toMatch(/good starts from .*savepoint-/);
+});
+
+test("a handover that the kubelet misses is repeated at once", async () => {
+  const simulation = new Simulation({ ...DEFAULTS, ...WARM });
+  await simulation.play(up());
+  simulation.universe.warm.missedChanges = 1;
+  expect(await simulation.play(up(better))).toBe("green");
+  expect(simulation.universe.log.join("\n")).toMatch(/release pod[^]*release pod[^]*remove the pods of orders/);
 });
 
 test("a change of the strategy restarts nothing", async () => {
