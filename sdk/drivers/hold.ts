@@ -8,7 +8,7 @@ import { renderHeldConfigMap, renderHeldObjects, renderHeldReplicaSet, replicaSe
 import { HELD_COMPONENT, HOLD_THREAD } from "../render/hold";
 import { withLaunch } from "../render/launch";
 import { POD_TYPES, type Objects } from "../render/objects";
-import { startsTaskManagersEarly } from "../render/warmLaunch";
+import { mayLackRightsUnseen, startsTaskManagersEarly } from "../render/warmLaunch";
 import { taskManagerCount } from "../spec/sizing";
 import { withValueAt } from "../spec/tree";
 import { ROLES, type ApplicationSpec, type Role } from "../spec/types";
@@ -121,7 +121,7 @@ export async function hold(clients: Clients, version: Version, launch: WarmLaunc
   report.progress("starting a second cluster");
   const owner = await kubernetes.get<V1Deployment>(deploymentAt(launch.target));
   if (owner?.metadata?.labels?.type !== POD_TYPES[spec.mode]) return "Its mode has changed.";
-  if (!version.objects.role && !startsTaskManagersEarly(spec))
+  if (mayLackRightsUnseen(spec))
     return "Before Flink 1.19, nothing shows in time whether your service account may start that cluster's TaskManagers.";
 
   const objects = withLaunch(spec, version.objects, launch);

@@ -1,4 +1,5 @@
 // What a preview says of the cluster that a warm upgrade starts beside the old one.
+import { mayLackRightsUnseen } from "../render/warmLaunch";
 import { holdsUnknown } from "../spec/marks";
 import { cpuOf, processMemory, taskManagerCount } from "../spec/sizing";
 import { ROLES, type ApplicationSpec, type Role } from "../spec/types";
@@ -13,7 +14,8 @@ function requestsOf(spec: ApplicationSpec): string | undefined {
   return `${Number(cores.toFixed(3))} CPU and ${Math.ceil(bytes / MEBIBYTE)} MiB of memory, in ${total(() => 1)} pods`;
 }
 
-export function secondClusterNote(spec: ApplicationSpec): string {
+export function secondClusterNote(spec: ApplicationSpec): string | undefined {
+  if (mayLackRightsUnseen(spec)) return undefined;
   const requests = requestsOf(spec);
   const size = requests ? ` It requests ${requests}.` : "";
   return `A second cluster will run beside the first until it takes over.${size}`;

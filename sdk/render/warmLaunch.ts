@@ -8,6 +8,7 @@ import { mapSetting } from "../spec/structuredValues";
 import { listAt, mapLeaves, valueAt, type Path } from "../spec/tree";
 import { ROLES, type ApplicationSpec, type ClusterSpec, type Configuration, type Role } from "../spec/types";
 import { traitsOf } from "../spec/versions";
+import { renderAccount } from "./account";
 import { configMapNameOf } from "./configMap";
 import { HANDOVER_ANNOTATION, HANDOVER_FILE, handoverOf, HOLD_JAR_FILE } from "./hold";
 import type { LaunchEdit, LaunchParameters } from "./launchEdit";
@@ -23,6 +24,11 @@ const MINIMUM_SLOTS = "slotmanager.number-of-slots.min";
 /** Before 1.19, native Flink starts them only once the job asks, which is after the handover. */
 export function startsTaskManagersEarly(spec: ClusterSpec): boolean {
   return spec.mode === "standalone" || traitsOf(spec.flinkVersion).hasMinimumSlots;
+}
+
+/** A user's own account may not be allowed to start them under another cluster id, which would show only after the stop. */
+export function mayLackRightsUnseen(spec: ClusterSpec): boolean {
+  return !startsTaskManagersEarly(spec) && !renderAccount(spec).role;
 }
 
 function taskManagerLabels(spec: ClusterSpec): string {
