@@ -167,7 +167,7 @@ export abstract class BaseDriver implements Driver {
     }
   }
 
-  async clearHaData(target: Target, _refuseIfChanged: RefuseIfChanged): Promise<void> {
+  async clearHaData(target: Target): Promise<void> {
     // While a session cluster exists, its HA data is its other jobs' too.
     const isClusterThere = target.kind === "sessionJob" && (await this.clients.kubernetes.get(deploymentAt(target)));
     if (!isClusterThere) await clearHighAvailability(this.clients.kubernetes, target);

@@ -74,16 +74,14 @@ export class DeploymentDriver extends BaseDriver {
     });
   }
 
-  override async clearHaData(
-    { clusterId, ...target }: ClusterTarget,
-    refuseIfChanged: RefuseIfChanged,
-    heldCluster?: string,
-  ): Promise<void> {
-    // If the record was lost in the middle of a handover, nothing else leads to the cluster that got the job.
-    const unknown = (await warmClustersOf(this.clients.kubernetes, target)).filter((id) => id !== heldCluster);
-    for (const only of unknown) await removeClusters(this.clients, target, { only, refuseIfChanged });
-    await super.clearHaData(target, refuseIfChanged);
+  override async clearHaData({ clusterId, ...target }: ClusterTarget): Promise<void> {
+    await super.clearHaData(target);
     if (clusterId) await clearHighAvailability(this.clients.kubernetes, { ...target, cluster: clusterId });
+  }
+
+  async removeWarmClusters(target: Target, refuseIfChanged: RefuseIfChanged, except?: string): Promise<void> {
+    for (const only of await warmClustersOf(this.clients.kubernetes, target))
+      if (only !== except) await removeClusters(this.clients, target, { only, refuseIfChanged });
   }
 
   hold(version: Version, launch: WarmLaunch): Promise<string | undefined> {

@@ -59,7 +59,9 @@ export interface Driver {
   /** Returns once nothing is left that could run the launch. A held cluster stays. */
   remove(launch: Launch, haData: HaData, refuseIfChanged: RefuseIfChanged, heldCluster?: string): Promise<void>;
   /** For HA data that no launch takes over. */
-  clearHaData(target: ClusterTarget, refuseIfChanged: RefuseIfChanged, heldCluster?: string): Promise<void>;
+  clearHaData(target: ClusterTarget): Promise<void>;
+  /** Comes before that. If the record was lost in a warm upgrade, nothing else leads to the second cluster. */
+  removeWarmClusters?(target: Target, refuseIfChanged: RefuseIfChanged, except?: string): Promise<void>;
   /** For a warm upgrade, like the next three. Returns what keeps a second cluster from running, if anything does. */
   hold?(version: Version, launch: WarmLaunch): Promise<string | undefined>;
   /** For a job that has ended. Sees to it that no JobManager runs it again, without waiting for pods to go. */

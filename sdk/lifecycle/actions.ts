@@ -135,7 +135,8 @@ export async function perform(
       await drivers.of(action.launch.target).removeGraph?.(action.launch);
       return {};
     case "clearHaData":
-      await drivers.of(action.target).clearHaData(action.target, refuseIfChanged, action.heldCluster);
+      await drivers.of(action.target).removeWarmClusters?.(action.target, refuseIfChanged, action.heldCluster);
+      await drivers.of(action.target).clearHaData(action.target);
       return { haDataClearedAt: [...observed.haDataClearedAt, action.target] };
     case "createSuspended":
       await drivers

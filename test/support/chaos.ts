@@ -94,7 +94,7 @@ class Chaos {
   }
 
   async strike({ blow, at, then, isBad }: Fault): Promise<void> {
-    const { stack, kube } = this.box;
+    const { stack } = this.box;
     this.write(this.version + 1, isBad ? { fault: "first-record" } : {});
     const update = stack.spawnUp();
     await update.waitForOutput(at);
