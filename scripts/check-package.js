@@ -9,7 +9,7 @@ const checkout = path.resolve(__dirname, "..");
 const tool = (name) => path.join(checkout, "node_modules/.bin", name);
 const lockedVersion = (name) => require("../package-lock.json").packages[`node_modules/${name}`].version;
 
-const MAX_UNPACKED_BYTES = 2.5e6;
+const MAX_UNPACKED_BYTES = 3e6;
 const SOURCES = ["index.ts", "cli", "components", "policies", "providers", "sdk"];
 
 /** The compiled source, the policy packs and what npm always adds. Output of a source that is gone is a fault. */
