@@ -42,11 +42,10 @@ test("a session cluster that is down is not deleted while a killed run's FlinkSe
   expect((await play(setup, ...commands, up({ clusterTag: "good" }), destroy)).result).toBe("green");
 });
 
-test('"latest" finds the savepoint that HA data had passed off as a checkpoint', async () => {
+test("a new Flink version finds the savepoint that HA data had passed off as a checkpoint", async () => {
   const unreadable: Faults = { failedReads: { of: "flink", after: 1, count: 4, status: 503 } };
   const commands = [up(), up({ version: "crashLoops" }), up({ version: "good", flinkVersion: "2.2" }, unreadable)];
-  expect((await play({}, ...commands)).result).toContain("If the last job never took a checkpoint");
-  const { result, starts } = await play({}, ...commands, up("restore-latest"));
+  const { result, starts } = await play({}, ...commands);
   expect([result, starts.at(-1)]).toEqual(["green", expect.stringMatching(/good .*savepoint-/)]);
 });
 
@@ -91,7 +90,13 @@ test("a launch that failed before it ran is not left to the operator because Fli
 });
 
 test("a restore that a revert has brought back does not act again once the record is lost", async () => {
-  const commands = [up(), up("restore-empty"), up("restore-empty", { killAt: 41 }), up("revert"), deleteRecord];
+  const commands = [
+    up(),
+    up("restore-empty"),
+    up("restore-empty"),
+    up({ restore: { id: "1", from: "empty" } }),
+    deleteRecord,
+  ];
   const { result, log } = await play(
     { kind: "sessionJob", managedBy: "operator" },
     ...commands,

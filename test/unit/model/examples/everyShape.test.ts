@@ -161,10 +161,11 @@ describe.each(["pulumi", "operator"] as const)("under %s", (managedBy) => {
     expect(starts.at(-1)).toMatch(/chk-/);
   });
 
-  test("if it never took one, the failure names the savepoint that it was started from", async () => {
+  test("if it never took one, the move uses or names the savepoint that it was started from", async () => {
     const setup = { managedBy, ticksPerCheckpoint: 1000 };
-    const { result } = await play(setup, ...upgradeKilled, breakDown, up({ name: "sales" }));
-    expect(result).toMatch(/never took a checkpoint, add restore: .*savepoint-/);
+    const { result, starts } = await play(setup, ...upgradeKilled, breakDown, up({ name: "sales" }));
+    if (managedBy === "operator") expect(result).toMatch(/never took a checkpoint, add restore: .*savepoint-/);
+    else expect([result, starts.at(-1)]).toEqual(["green", expect.stringMatching(/better .*savepoint-/)]);
   });
 
   test("in place, it needs no such path: the new version takes over the HA data", async () => {
