@@ -49,6 +49,13 @@ const triggerOf = ({ progress }: RolloutRecord): string | undefined =>
 /** Takes back a stop that has not stopped the job. */
 const leftRunning = ({ record, live }: Stop): RolloutRecord => ({ ...record, progress: live });
 
+/** A savepoint that has failed is no state of the launch's own, and must not make its restore count as used. */
+function withoutFailedSavepoint(stop: Stop): RolloutRecord {
+  const { record, live, status } = stop;
+  if (!live.launch.restore || hasNewerState(status, live.launch.origin)) return leftRunning(stop);
+  return { ...record, progress: withLaunchFields(live, { hasOwnState: undefined }) };
+}
+
 function observeJob(record: RolloutRecord, launch: Launch, { isRemoved }: Observed): Decision {
   return { record, action: { do: "observe", launch, triggerId: triggerOf(record), isRemoved } };
 }
@@ -174,7 +181,7 @@ function take(step: StopStep, stop: Stop): Decision {
       return recordStop(stop, step.state);
     case "give-up-savepoint":
       return {
-        record: leftRunning(stop),
+        record: withoutFailedSavepoint(stop),
         action: CONTINUE,
         messages: [
           warn(`The job is too broken for a savepoint, so its newest checkpoint is used. ${step.cause.join(" ")}`),

@@ -85,6 +85,9 @@ export class Oracle {
     const earlier = this.beforeRunAgain.find((history) => (history.at(-1)?.path ?? EMPTY) === path);
     const takesRestoreBack = this.beforeRestore && !this.isRight(graph, path) && !this.isRunAgainByFlink;
     if (earlier && !takesRestoreBack && !this.restores.includes(path)) this.history = [...earlier];
+    // If a restore names the state from before it, a start from there may be the one that takes it back.
+    const mayTakeRestoreBack = this.beforeRestore?.from === path && this.beforeRestore.history.at(-1)?.path === path;
+    if (mayTakeRestoreBack && !this.restores.includes(path)) this.restores.push(path);
     if (this.isRight(graph, path) || this.isRunAgainByFlink) {
       this.history.length = from ? this.history.indexOf(from) + 1 : 0;
     } else if (this.restores.includes(path)) {

@@ -198,3 +198,15 @@ test("a session job whose record is lost is searched for under the name that a f
   const newest = [...log.matchAll(/Stopped with savepoint (.*)/g)].at(-1)?.[1];
   expect(result).toContain(`Its newest state is ${newest}`);
 });
+
+test("a restore whose job has only failed a savepoint has not acted, so a rollback goes to the state before it", async () => {
+  const killed = [up({ version: "crashLoops" }, { killAt: "stop with" }), up("restore-empty", { killAt: "apply " })];
+  const { log, starts } = await play(
+    { rollsBack: true, ticksPerCheckpoint: 20 },
+    up(),
+    ...killed,
+    up("restore-savepoint"),
+  );
+  expect(log).toContain("too broken for a savepoint");
+  expect(starts.at(-1)).toMatch(/good starts from .*savepoint-/);
+});
