@@ -127,7 +127,7 @@ export interface SavepointsArgs {
 export interface UpgradeArgs {
   /**
    * With `"warm"`, the new version's cluster starts beside the old one and takes over at the savepoint, so the job is down
-   * for only a second or two. It is for a `FlinkApplication` that Pulumi manages.
+   * for only a few seconds. It is for a `FlinkApplication` that Pulumi manages.
    * @default "restart"
    */
   strategy?: Input<"restart" | "warm">;
