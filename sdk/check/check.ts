@@ -5,7 +5,7 @@ import { named, TYPES } from "../clients/kubernetes";
 import { predictedPod, renderCheckPod } from "../render/checkPod";
 import { partsOf, PREREQUISITES, type Objects } from "../render/objects";
 import { mainContainerOf, podTemplateOf } from "../spec/podTemplates";
-import { taskManagerCount } from "../spec/sizing";
+import { podCountsOf } from "../spec/sizing";
 import { isCluster, targetOf, ROLES, type ClusterSpec, type Role, type Spec } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
 import { DAMAGED_FILE } from "../status/checkFaults";
@@ -79,7 +79,7 @@ async function checkAdmission(
     },
     spec: templates[role].spec,
   });
-  const counts = { jobManager: spec.jobManager?.replicas ?? 1, taskManager: taskManagerCount(spec) };
+  const counts = podCountsOf(spec);
   const newPods = ROLES.flatMap((role) => Array<V1Pod>(counts[role]).fill(podOf(role)));
   for (const role of ROLES) {
     const error = await dryRun(clients, podOf(role));

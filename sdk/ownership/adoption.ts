@@ -4,6 +4,7 @@ import { hasStatus } from "../clients/errors";
 import { takeOverPatch } from "../clients/fieldOwners";
 import { named, TYPES, type KubernetesApi } from "../clients/kubernetes";
 import { inheritedConfiguration } from "../drivers/sessionCluster";
+import { patchMetadata } from "../drivers/objects";
 import { desiredFor, type Desired } from "../machine/desired";
 import { turnsStatelessUnasked } from "../machine/refusals";
 import type { AdoptRequest } from "../machine/request";
@@ -101,7 +102,7 @@ async function takeFields(kubernetes: KubernetesApi, wanted: KubernetesObject, d
     const live = await kubernetes.get(name);
     if (!live) return;
     try {
-      return await kubernetes.patch(name, { metadata: { ...name.metadata, ...takeOverPatch(live, wanted, dropped) } });
+      return await patchMetadata(kubernetes, name, takeOverPatch(live, wanted, dropped));
     } catch (error) {
       // A controller has written the status meanwhile.
       if (!hasStatus(error, 409) || attempt === PATCH_ATTEMPTS) throw error;

@@ -1,12 +1,12 @@
 // What a preview says of the cluster that a warm upgrade starts beside the old one.
 import { mayLackRightsUnseen } from "../render/warmLaunch";
 import { holdsUnknown } from "../spec/marks";
-import { cpuOf, processMemory, taskManagerCount } from "../spec/sizing";
+import { cpuOf, processMemory, podCountsOf } from "../spec/sizing";
 import { ROLES, type ApplicationSpec, type Role } from "../spec/types";
 import { MEBIBYTE } from "../spec/units";
 
 function requestsOf(spec: ApplicationSpec): string | undefined {
-  const counts = { jobManager: spec.jobManager?.replicas ?? 1, taskManager: taskManagerCount(spec) };
+  const counts = podCountsOf(spec);
   const total = (amountOf: (role: Role) => number | undefined): number =>
     ROLES.reduce((sum, role) => sum + counts[role] * Number(amountOf(role)), 0);
   const [cores, bytes] = [total((role) => cpuOf(spec, role)), total((role) => processMemory(spec, role))];

@@ -34,6 +34,10 @@ export function taskManagerCount(spec: ClusterSpec): number {
   return Math.ceil(parallelismOf(spec) / slotsPerTaskManager(spec));
 }
 
+export function podCountsOf(spec: ClusterSpec): Record<Role, number> {
+  return { jobManager: spec.jobManager?.replicas ?? 1, taskManager: taskManagerCount(spec) };
+}
+
 /** Whether the user has said how much memory this process gets, in any of the ways Flink takes. */
 export function hasMemory(spec: ClusterSpec, role: Role): boolean {
   const isSet = (key: string): boolean =>
