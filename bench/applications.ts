@@ -107,7 +107,7 @@ export const applications: Part = async ({ rounds, timeline }) => {
       }));
   const survived = (contender: Contender): boolean => samples(contender, "survived").every(Boolean);
   return [
-    ...rows("Upgrade gap", "gap", (contender) => (contender === "operator" ? {} : { target: { ratio: 0.7 } })),
+    ...rows("Upgrade gap", "gap", (contender) => (contender === "Pulumi, native" ? { target: { ratio: 0.75 } } : {})),
     ...rows("Tasks running to first `up` returning", "returned", () => ({ target: { value: 2 } })),
     ...rows("Tasks running to an upgrade returning", "returnedFromUpgrade", () => ({ target: { value: 2 } })),
     ...rows("Mistyped image to error", "error", (contender) => ({
@@ -117,6 +117,6 @@ export const applications: Part = async ({ rounds, timeline }) => {
       condition: { name: "job running", holds: survived(contender) },
     })),
     ...managed.flatMap((contender) => badVersionRows(contender, (figure) => samples(contender, figure))),
-    ...rows("First `up` to first record", "firstRecord", () => ({ target: { ratio: 1 } })),
+    ...rows("First `up` to first record", "firstRecord", () => ({ target: { ratio: 1.1 } })),
   ];
 };

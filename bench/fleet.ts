@@ -11,6 +11,8 @@ export type Manager = "pulumi" | "operator";
 export interface Fleet {
   managed: Stack;
   byHand: Stack;
+  /** The objects written out, and as many other resources as the library has, all empty. It shows what Pulumi alone costs. */
+  padded(): Promise<Stack>;
   /** What the first stack's state holds beyond the second's, for each job. */
   extraKilobytes: number;
   /** The part of that which is in other resources than the Kubernetes objects. */
@@ -47,9 +49,32 @@ function classOf(type: string): string {
   return `${group}.${version}.${kind}`;
 }
 
+const emptyResources = (size: number): string => `
+  const { ComponentResource, CustomResource } = require("@pulumi/pulumi");
+  const __provider = "exports.handler = () => ({ create: () => ({ id: 'id' }), diff: () => ({ changes: false }) });";
+  for (let i = 0; i < ${size}; i++) {
+    const parent = new ComponentResource("bench:index:Empty", "empty-" + i);
+    for (const type of ["Claim", "Rollout", "Finalizer", "Job"])
+      new CustomResource("pulumi-nodejs:dynamic/bench:" + type, "empty-" + i, { __provider }, { parent });
+  }`;
+
+/** A stack with the same objects as `state`, written out, and `more` after them. */
+async function writeOut(box: Sandbox, state: State, names: string[], more = ""): Promise<Stack> {
+  const stack = await box.addStack(names[1]);
+  const objectsOnly = withObjectsOnly(state, names);
+  const file = path.join(stack.folder, "state.json");
+  fs.writeFileSync(file, JSON.stringify(objectsOnly));
+  await stack.pulumi("stack", "import", "--file", file);
+  const declarations = (objectsOnly.deployment.resources ?? []).filter(isObject).map(declaration);
+  writeByHand(stack, box.namespace, [...declarations, more].join("\n"));
+  stack.env.PULUMI_SKIP_CHECKPOINTS = "true";
+  if (more) await timed(stack, UP);
+  return stack;
+}
+
 export async function createFleet(box: Sandbox, managedBy: Manager, size: number): Promise<Fleet> {
-  const names = [`ours-${managedBy}-${size}`, `hand-${managedBy}-${size}`];
-  const [managed, byHand] = [await box.addStack(names[0]), await box.addStack(names[1])];
+  const names = ["ours", "hand", "pads"].map((prefix) => `${prefix}-${managedBy}-${size}`);
+  const managed = await box.addStack(names[0]);
   const args = { ...CLUSTER, managedBy, job: { ...jobOf(1), state: "suspended" }, wait: { for: "nothing" } };
   managed.write(`for (let i = 0; i < ${size}; i++)
     new FlinkApplication("${managedBy}-${size}-" + i, { namespace, ...${JSON.stringify(args)} });`);
@@ -58,16 +83,9 @@ export async function createFleet(box: Sandbox, managedBy: Manager, size: number
   await timed(managed, [...UP, "--parallel=64"]);
 
   const state = await managed.exportState();
-  const objectsOnly = withObjectsOnly(state, names);
-  const file = path.join(byHand.folder, "state.json");
-  fs.writeFileSync(file, JSON.stringify(objectsOnly));
-  await byHand.pulumi("stack", "import", "--file", file);
-  writeByHand(
-    byHand,
-    box.namespace,
-    (objectsOnly.deployment.resources ?? []).filter(isObject).map(declaration).join("\n"),
-  );
-  const extraBytes = JSON.stringify(state).length - JSON.stringify(objectsOnly).length;
+  const byHand = await writeOut(box, state, names);
+  const padded = (): Promise<Stack> => writeOut(box, state, [names[0], names[2]], emptyResources(size));
+  const extraBytes = JSON.stringify(state).length - JSON.stringify(withObjectsOnly(state, names)).length;
   const ownBytes = JSON.stringify(state.deployment.resources?.filter((one) => !isObject(one))).length;
-  return { managed, byHand, extraKilobytes: extraBytes / size / 1000, ownKilobytes: ownBytes / size / 1000 };
+  return { managed, byHand, padded, extraKilobytes: extraBytes / size / 1000, ownKilobytes: ownBytes / size / 1000 };
 }

@@ -15,14 +15,18 @@ const FIGURES = [
   ["megabytes", " memory", "MB"],
 ] as const;
 
-async function withFleets(sizes: number[], use: (fleets: Map<string, Fleet>) => Promise<Row[]>): Promise<Row[]> {
+async function withFleets(
+  sizes: number[],
+  managers: Manager[],
+  use: (fleets: Map<string, Fleet>) => Promise<Row[]>,
+): Promise<Row[]> {
   // A preview needs the operator's CRDs, but not the operator.
   const box = await sandbox("bench", { flink: [] });
   await startOperator();
   await stopOperator();
   try {
     const fleets = new Map<string, Fleet>();
-    for (const manager of MANAGERS) {
+    for (const manager of managers) {
       for (const size of sizes) {
         say(`  setting up ${size} under ${manager}`);
         fleets.set(`${manager} ${size}`, await createFleet(box, manager, size));
@@ -43,29 +47,32 @@ function previewEach(rounds: number, stacks: Map<string, Stack>): Promise<(name:
   );
 }
 
-/** By the number of applications, the most that a preview may take as a multiple of the baseline. */
-const TARGETS = [
-  [1, 1.3],
-  [100, 2],
-];
+const SIZES = [1, 100];
 
 export const previews: Part = ({ rounds }) =>
-  withFleets([1, 100], async (fleets) => {
-    const stacks = [...fleets].flatMap(([name, { managed, byHand }]): [string, Stack][] => [
-      [name, managed],
-      [`${name} by hand`, byHand],
-    ]);
+  withFleets(SIZES, MANAGERS, async (fleets) => {
+    const stacks: [string, Stack][] = [];
+    for (const [name, fleet] of fleets)
+      stacks.push([name, fleet.managed], [`${name} by hand`, fleet.byHand], [`${name} padded`, await fleet.padded()]);
     const samples = await previewEach(rounds, new Map(stacks));
     const costs = FIGURES.flatMap(([figure, label, unit]) =>
-      TARGETS.filter(([size]) => figure === "seconds" || size > 1).flatMap(([size, ratio]) =>
+      SIZES.filter((size) => figure === "seconds" || size > 1).flatMap((size) =>
         MANAGERS.map((manager) => ({
           name: `Preview${label}, ${size}: ${LABELS[manager]}`,
           unit,
           samples: samples(`${manager} ${size}`, figure),
           baseline: samples(`${manager} ${size} by hand`, figure),
-          target: figure === "seconds" ? { ratio } : undefined,
+          target: figure === "seconds" ? { ratio: 1.3 } : undefined,
         })),
       ),
+    );
+    const floors = SIZES.flatMap((size) =>
+      MANAGERS.map((manager) => ({
+        name: `Preview with empty resources in the library's place, ${size}: ${LABELS[manager]}`,
+        unit: "s",
+        samples: samples(`${manager} ${size} padded`, "seconds"),
+        baseline: samples(`${manager} ${size} by hand`, "seconds"),
+      })),
     );
     const states = MANAGERS.flatMap((manager): Row[] => {
       const { ownKilobytes = NaN, extraKilobytes = NaN } = fleets.get(`${manager} 100`) ?? {};
@@ -75,20 +82,23 @@ export const previews: Part = ({ rounds }) =>
         { name: `${name}, with their dependency lists`, unit: "kB", samples: [extraKilobytes] },
       ];
     });
-    return [...costs, ...states];
+    return [...costs, ...floors, ...states];
   });
 
+/** Under this manager a job has the most resources. */
+const AT_SCALE: Manager[] = ["pulumi"];
+
 export const scale: Part = ({ rounds }) =>
-  withFleets([100, 1000], async (fleets) => {
+  withFleets([100, 1000], AT_SCALE, async (fleets) => {
     const samples = await previewEach(rounds, new Map([...fleets].map(([name, { managed }]) => [name, managed])));
     return FIGURES.flatMap(([figure, label, unit]) =>
-      MANAGERS.map((manager) => ({
+      AT_SCALE.map((manager) => ({
         name: `Preview${label}, 1,000: ${LABELS[manager]}`,
         unit,
         samples: samples(`${manager} 1000`, figure),
         baseline: samples(`${manager} 100`, figure),
         baselineNote: "for 100",
-        target: figure === "cpuSeconds" ? undefined : { ratio: 11 },
+        target: { seconds: { ratio: 11 }, cpuSeconds: undefined, megabytes: { value: 3000 } }[figure],
       })),
     );
   });

@@ -9,7 +9,9 @@ import { formerUrnsOf } from "../sdk/pulumi/aliases";
 import { resolveArguments } from "./resolvedArguments";
 import { registerChildren } from "./children";
 import { declareAliases, declareCluster, declaredClusterOf, declareJob } from "./declared";
-import type { Expansion } from "./expansion";
+import type { Children, Expansion } from "./expansion";
+import { inPreviewQueue } from "./previewQueue";
+import { untilRegistered } from "../sdk/pulumi/registration";
 import { FlinkArtifactStore } from "./FlinkArtifactStore";
 import { FlinkRolloutGroup } from "./FlinkRolloutGroup";
 import { maskSecrets, outputOf } from "../sdk/pulumi/inputs";
@@ -76,7 +78,11 @@ export abstract class FlinkComponent extends pulumi.ComponentResource {
       const formerUrns = await aliased;
       const named = host ?? (await declaredClusterOf(resolved.spec, resolved.settings.provider));
       const parent = { component: this, name, formerUrns, retainOnDelete, cluster: named, queue: rolloutGroup?.queue };
-      return { ...resolved, ...(await registerChildren(parent, resolved)), cluster };
+      const register = (): Promise<Children> => registerChildren(parent, resolved);
+      const children = pulumi.runtime.isDryRun()
+        ? untilRegistered(this).then(() => inPreviewQueue(register))
+        : register();
+      return { ...resolved, ...(await children), cluster };
     };
     this.expansion = expand();
 

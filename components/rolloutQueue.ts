@@ -2,27 +2,26 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { engineParallelism } from "../sdk/pulumi/parallelism";
 import { hasSucceeded } from "../sdk/pulumi/registration";
+import { Semaphore } from "./semaphore";
 
 export class RolloutQueue {
-  private free: number;
-  private readonly waiting: (() => void)[] = [];
+  private readonly places: Semaphore;
   /** The waits that have failed. With --continue-on-error, Pulumi skips what depends on one. */
   readonly failed: pulumi.Resource[] = [];
 
   constructor(size: number) {
-    this.free = size;
+    this.places = new Semaphore(size);
   }
 
-  async enter(): Promise<void> {
-    if (this.free-- <= 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
+  enter(): Promise<void> {
+    return this.places.acquire();
   }
 
   /** Gives the place to the next rollout once Pulumi is done with this resource. */
   async leaveAfter(wait: pulumi.CustomResource): Promise<void> {
     const hasPassed = await hasSucceeded(wait);
     if (!hasPassed) this.failed.push(wait);
-    this.free++;
-    this.waiting.shift()?.();
+    this.places.release();
   }
 }
 

@@ -1,16 +1,20 @@
 // An application or session cluster that Pulumi manages: a JobManager's Deployment, and its TaskManagers.
 import type { V1Deployment, V1PodTemplateSpec, V1ReplicaSet } from "@kubernetes/client-node";
 import type { HaData } from "../machine/decision";
+import type { EndOfWait } from "../machine/observed";
 import type { Remembered } from "../machine/request";
 import type { Launch, WarmLaunch } from "../record/launch";
+import type { Live } from "../record/record";
 import { HANDOVER_ANNOTATION } from "../render/hold";
 import { CLUSTER_ID_LABEL, LAUNCH_ANNOTATION } from "../render/objects";
 import { mainContainerOf } from "../spec/podTemplates";
 import type { ClusterTarget, Target } from "../spec/types";
+import type { WaitOptions } from "../spec/wait";
 import { ofComponent, type Observation } from "../status/observation";
 import { clusterIdIn } from "../status/podsOfCluster";
 import { BaseDriver } from "./baseDriver";
 import type { RefuseIfChanged, Version } from "./driver";
+import { startTaskManagers } from "./earlyTaskManagers";
 import { Handover } from "./handover";
 import { clearHighAvailability } from "./highAvailability";
 import { hold } from "./hold";
@@ -27,6 +31,12 @@ function jobIdIn(template: V1PodTemplateSpec | undefined): string | undefined {
 export class DeploymentDriver extends BaseDriver {
   protected isDeployed({ deployments }: Observation, { id }: Launch): boolean {
     return launchIdIn(ofComponent(deployments, "jobmanager")[0]) === id;
+  }
+
+  override async wait(live: Live, options: WaitOptions): Promise<EndOfWait> {
+    const { step, launch } = live;
+    if (step === "starting" && !launch.clusterId) await startTaskManagers(this.clients.kubernetes, launch);
+    return super.wait(live, options);
   }
 
   /** The pods that have been handed the job, if the Deployment has yet to take them over. */

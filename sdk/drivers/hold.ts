@@ -8,7 +8,7 @@ import { renderHeldConfigMap, renderHeldObjects, renderHeldReplicaSet, replicaSe
 import { HELD_COMPONENT, HOLD_THREAD } from "../render/hold";
 import { withLaunch } from "../render/launch";
 import { POD_TYPES, type Objects } from "../render/objects";
-import { mayLackRightsUnseen, startsTaskManagersEarly } from "../render/warmLaunch";
+import { keepsIdleTaskManagers, mayLackRightsUnseen } from "../render/warmLaunch";
 import { taskManagerCount } from "../spec/sizing";
 import { withValueAt } from "../spec/tree";
 import { ROLES, type ApplicationSpec, type Role } from "../spec/types";
@@ -18,10 +18,11 @@ import { waiting, type Condition, type Explanation } from "../status/condition";
 import { checkFailure } from "../status/failure";
 import { TIMEOUT } from "../status/gracePeriod";
 import { isForWantOfRoom, judgeHeld } from "../status/judgeHeld";
-import { ofComponent, type Observation } from "../status/observation";
+import { isLive, ofComponent, type Observation } from "../status/observation";
 import { quote } from "../status/quote";
 import { waitUntil, type WaitResult } from "../status/wait";
 import type { Version } from "./driver";
+import { startTaskManagers } from "./earlyTaskManagers";
 import { deploymentAt, replicaSetAt } from "./objects";
 
 const OR_RESTART = 'or set upgrade.strategy: "restart".';
@@ -88,12 +89,14 @@ function waitUntilHeld(
 ): Promise<WaitResult> {
   const { target, clusterId, jobId } = launch;
   const goal = goalOf({ step: "starting", launch });
-  const taskManagers =
-    objects.taskManager?.spec?.replicas ?? (startsTaskManagersEarly(spec) ? taskManagerCount(spec) : 0);
+  // Flink does not replace those that the library has started, and removes them when they have been idle for 30 s.
+  const taskManagersIn = ({ pods }: Observation): number =>
+    objects.taskManager?.spec?.replicas ??
+    (keepsIdleTaskManagers(spec) ? taskManagerCount(spec) : ofComponent(pods, "taskmanager").filter(isLive).length);
   const roles = ROLES.filter((role) => objects[role]);
   const judge = async (seen: Observation): Promise<Condition> => {
     const deployments = await emptyReplicaSets(clients, launch, roles, seen);
-    const condition = judgeHeld({ ...seen, deployments }, goal, taskManagers);
+    const condition = judgeHeld({ ...seen, deployments }, goal, taskManagersIn(seen));
     if (condition.status !== "ready" || !seen.flink) return condition;
     const threads = await clients
       .flink(seen.flink.jobManager)
@@ -138,6 +141,7 @@ export async function hold(clients: Clients, version: Version, launch: WarmLaunc
     throw checkFailure({ ...fault, next: `Grant that right or have the policy changed, ${OR_RESTART}` });
   }
 
+  if (!keepsIdleTaskManagers(spec)) await startTaskManagers(kubernetes, launch, objects.jobManager?.spec?.template);
   const { outcome } = await waitUntilHeld(clients, spec, objects, launch);
   if (outcome.status === "passed") return undefined;
   const { fault } = outcome;

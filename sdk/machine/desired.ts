@@ -3,6 +3,7 @@ import { NO_STATE, type Launch, type Restore } from "../record/launch";
 import { restartRevisionOf, revisionOf } from "../render";
 import type { Objects } from "../render/objects";
 import { isAutoscaled } from "../spec/autoscaler";
+import { mayStartTaskManagersEarly, WAIT_FOR_TASK_MANAGERS } from "../spec/earlyTaskManagers";
 import { haClusterIdOf, KEYS, lookUp, stateLocationsIn, type StateLocations } from "../spec/configuration";
 import {
   allowsNonRestoredState,
@@ -116,13 +117,16 @@ export function desiredOf(spec: Spec, revision: string, inherited: Configuration
   const upgradeMode = upgradeModeOf(spec, inherited);
   const job = isJob(spec) ? spec.job : undefined;
   const configuration = job && upgradeMode === "stateless" ? undefined : unlessEmpty(stateDefaultsOf(spec, inherited));
+  const locations = locationsOf(spec, inherited, configuration);
+  // Without high availability, a TaskManager that is up before its JobManager waits ten seconds to try again.
+  const startsTaskManagers = locations.highAvailability !== undefined && mayStartTaskManagersEarly(spec);
   return {
     target: targetOf(spec),
     revision,
     upgradeMode,
     isModeImplied: job !== undefined && job.upgradeMode === undefined,
-    locations: locationsOf(spec, inherited, configuration),
-    configuration,
+    locations,
+    configuration: startsTaskManagers ? { ...configuration, ...WAIT_FOR_TASK_MANAGERS } : configuration,
     haClusterId: haClusterIdOf(spec),
     autoscaler: isAutoscaled(spec, inherited) ? { resetNonce: job?.autoscalerResetNonce } : undefined,
     savepointFormat: savepointFormatOf(spec, inherited),

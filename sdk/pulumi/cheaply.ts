@@ -1,16 +1,32 @@
-/**
- * Runs a registration without the stack traces that Pulumi takes for its own bookkeeping: four for each property, all
- * mapped to source, and one that it stores in the state. For a child they would only point into this library.
- */
-export function cheaply<T>(register: () => T): T {
+// Pulumi takes stack traces for its own bookkeeping: four for each property, and one that it stores in the state. Mapping
+// them all to source takes a third of a preview's time.
+type Format = (error: Error, frames: NodeJS.CallSite[]) => unknown;
+
+let isRegistering = false;
+let installed: Format | undefined;
+
+/** Pulumi shows the traces of its promises only when it is asked to debug a leak. */
+const isOfPromise = ([top]: NodeJS.CallSite[]): boolean =>
+  top?.getFunctionName() === "debuggablePromise" && !process.env.PULUMI_DEBUG_PROMISE_LEAKS;
+
+function skipUnreadTraces(): void {
   // eslint-disable-next-line @typescript-eslint/unbound-method
-  const format = Error.prepareStackTrace as typeof Error.prepareStackTrace | undefined;
-  if (!format) return register();
+  const format = Error.prepareStackTrace as Format | undefined;
+  if (!format || format === installed) return;
   // A real error, as from a user's transformation, has a message, and keeps its trace.
-  Error.prepareStackTrace = (error, frames): unknown => (error.message ? format(error, frames) : error.name);
+  installed = (error, frames) =>
+    !error.message && (isRegistering || isOfPromise(frames)) ? error.name : format(error, frames);
+  Error.prepareStackTrace = installed;
+}
+
+/** Registers a child without its trace, which would only point into this library. */
+export function cheaply<T>(register: () => T): T {
+  skipUnreadTraces();
+  const wasRegistering = isRegistering;
+  isRegistering = true;
   try {
     return register();
   } finally {
-    Error.prepareStackTrace = format;
+    isRegistering = wasRegistering;
   }
 }

@@ -1,5 +1,5 @@
 import type { V1ConfigMap } from "@kubernetes/client-node";
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import { withoutUndefined } from "../spec/tree";
 import type { ClusterSpec, Configuration } from "../spec/types";
 import { traitsOf } from "../spec/versions";
@@ -38,6 +38,14 @@ function configFile(configuration: Configuration, name: string): string {
   return escapeControls(
     stringify(new Map(entries), { defaultStringType: "QUOTE_SINGLE", defaultKeyType: "PLAIN", lineWidth: 0 }),
   );
+}
+
+/** Reads back what `configFile` has written. */
+export function configurationIn({ data = {} }: V1ConfigMap): Configuration {
+  const { "config.yaml": standard, "flink-conf.yaml": legacy = "" } = data;
+  if (standard) return parse(standard, { schema: "failsafe" }) as Configuration;
+  const entries = legacy.split("\n").map((line) => line.split(/: (.*)/, 2));
+  return Object.fromEntries(entries.filter((entry) => entry.length === 2)) as Configuration;
 }
 
 /** Native TaskManagers mount a ConfigMap of exactly this name. */

@@ -25,7 +25,7 @@ import { programOf } from "./program";
 
 /** Native Flink with HA reads the variable of exactly this name. */
 const POD_IP = "_POD_IP_ADDRESS";
-const OWN_ADDRESS: Additions = {
+export const OWN_ADDRESS: Additions = {
   env: [{ name: POD_IP, valueFrom: { fieldRef: { apiVersion: "v1", fieldPath: "status.podIP" } } }],
 };
 
@@ -34,6 +34,9 @@ export const OWN_ADDRESS_ARGUMENTS = ["jobmanager.rpc.address", "rest.address"].
   "-D",
   `${key}=$(${POD_IP})`,
 ]);
+
+/** Told its address, a TaskManager starts beside the JobManager instead of waiting for a leader to learn it from. */
+export const TASK_MANAGER_ADDRESS_ARGUMENTS = ["-D", `taskmanager.host=$(${POD_IP})`];
 
 function configMount(spec: ClusterSpec, name: string, mountPath: string, files: string[]): Additions {
   const items = files.sort().map((key) => ({ key, path: key }));
@@ -133,13 +136,12 @@ export function renderJobManager(spec: ClusterSpec): V1Deployment {
 }
 
 export function renderTaskManager(spec: ClusterSpec): V1Deployment {
-  // Told its address, a TaskManager starts beside the JobManager instead of waiting for a leader to learn it from.
-  // Without HA, no election tells it when the JobManager is up, and too early a try costs it ten seconds.
+  // Without HA, no election tells a TaskManager when the JobManager is up, and too early a try costs it ten seconds.
   const own = spec.flinkConfiguration ?? {};
   const hasOwnChoice = ["taskmanager.host", "taskmanager.network.bind-policy"].some((key) => key in own);
   const isToldAddress = hasHighAvailability(configurationOf(spec)) && !hasOwnChoice;
   const container = {
-    args: ["taskmanager", ...(isToldAddress ? ["-D", `taskmanager.host=$(${POD_IP})`] : [])],
+    args: ["taskmanager", ...(isToldAddress ? TASK_MANAGER_ADDRESS_ARGUMENTS : [])],
     ports: [{ name: "taskmanager-rpc", containerPort: portOf(spec, "taskmanager.rpc.port") }],
   };
   const pod = flinkPod(spec, "taskManager", container, isToldAddress ? [OWN_ADDRESS] : []);

@@ -17,7 +17,7 @@ function sortedEntries(configuration: Configuration): [string, string][] {
 }
 
 /** The `kubernetes.*` and `containerized.*` keys that Flink applies to the pods it creates. */
-function withPodKeys(template: V1PodTemplateSpec, configuration: Configuration, role: Role): V1PodTemplateSpec {
+export function withPodKeys(template: V1PodTemplateSpec, configuration: Configuration, role: Role): V1PodTemplateSpec {
   const ofRole = (name: string): string => `kubernetes.${role.toLowerCase()}.${name}`;
   const maps = (key: string): Configuration[] => parseList(configuration[key]).map(parseMap);
   const envPrefix = `containerized.${role === "jobManager" ? "master" : "taskmanager"}.env.`;

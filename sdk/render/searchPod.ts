@@ -23,6 +23,8 @@ export interface StorageProgram {
   source: string;
   args: string[];
   paths: string[];
+  /** Shell commands that run first, and may end the pod with the program's answer. */
+  shortcut?: string;
 }
 
 export const READING_STATE = `static FileStatus[] list(Path folder) throws Exception {
@@ -118,7 +120,23 @@ ${RUN_JAVA} "\${@:2}"`;
 export const STORAGE_POD_SECONDS = 600;
 
 const RESOURCES = { requests: { cpu: "100m", memory: "512Mi" }, limits: { cpu: "1", memory: "512Mi" } };
+const TABLE_RUNTIME = "/opt/flink/lib/flink-table-runtime*.jar";
 const FETCHES_JOB = /^flink-(files|sql|jar)$/;
+
+/** A path on a volume that needs no quoting, neither for the shell nor in a URI. */
+const PLAIN_PATH = /^(?:file:(?:\/\/)?)?(\/[\w./-]+)$/;
+
+/**
+ * A new job's folders do not exist, which the shell finds out seconds before Java has started. A path counts as absent only
+ * if the nearest folder above it that does exist can be searched. An image that could not run a later search fails now.
+ */
+function unlessAnyExists(paths: string[], findings: string): string | undefined {
+  const plain = paths.map((path) => PLAIN_PATH.exec(path)?.[1]);
+  if (plain.includes(undefined)) return undefined;
+  return `absent() { ! test -e "$1" -o -L "$1" && { [ -d "\${1%/*}/" -a -x "\${1%/*}/" ] || absent "\${1%/*}"; }; }
+${plain.map((path) => `absent ${path} && `).join("")}compgen -G '${TABLE_RUNTIME}' >/dev/null && printf '${findings}' >/dev/termination-log && exit
+`;
+}
 
 /** The findings are the container's termination message. */
 export function searchProgram({ folders, paths, files = [], create, graphs }: Search): StorageProgram {
@@ -130,7 +148,9 @@ export function searchProgram({ folders, paths, files = [], create, graphs }: Se
     ...(graphs ? ["graphs", graphs] : []),
   ];
   const touched = [...folders.map(({ path }) => path), ...paths, ...files, ...(create ? [create] : [])];
-  return { source: withFileSystems(MAIN, MEMBERS), args, paths: touched };
+  const read = graphs ? [...touched, graphs.replace(/\/[^/]*$/, "")] : touched;
+  const shortcut = create ? undefined : unlessAnyExists(read, `${graphs ? "submitted 0\\n" : ""}end\\n`);
+  return { source: withFileSystems(MAIN, MEMBERS), args, paths: touched, shortcut };
 }
 
 /** `node` is where a volume that it needs is attached. */
@@ -141,7 +161,9 @@ export function renderStoragePod(
 ): V1Pod {
   const { image, imagePullPolicy, command, env, envFrom, volumeMounts, securityContext } =
     mainContainerOf(template) ?? {};
-  const args = ["bash", "-c", SCRIPT, "search", program.source, ...program.args].map(literal);
+  const args = ["bash", "-c", (program.shortcut ?? "") + SCRIPT, "search", program.source, ...program.args].map(
+    literal,
+  );
   // The image's entry point takes seconds, but may be what enables an object store's plugin.
   const isLocal = program.paths.every((path) => /^(file:|\/)/.test(path));
   return shortLivedPod(identity, template, {

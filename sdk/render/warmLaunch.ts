@@ -21,14 +21,14 @@ export const JOB_MANAGER_LABEL = "pulumi-flink/jobmanager";
 const TASK_MANAGER_LABELS = "kubernetes.taskmanager.labels";
 const MINIMUM_SLOTS = "slotmanager.number-of-slots.min";
 
-/** Before 1.19, native Flink starts them only once the job asks, which is after the handover. */
-export function startsTaskManagersEarly(spec: ClusterSpec): boolean {
+/** Before 1.19, native Flink itself starts none until the job asks, which is after the handover. */
+export function keepsIdleTaskManagers(spec: ClusterSpec): boolean {
   return spec.mode === "standalone" || traitsOf(spec.flinkVersion).hasMinimumSlots;
 }
 
 /** A user's own account may not be allowed to start them under another cluster id, which would show only after the stop. */
 export function mayLackRightsUnseen(spec: ClusterSpec): boolean {
-  return !startsTaskManagersEarly(spec) && !renderAccount(spec).role;
+  return !keepsIdleTaskManagers(spec) && !renderAccount(spec).role;
 }
 
 function taskManagerLabels(spec: ClusterSpec): string {
@@ -48,7 +48,7 @@ export function warmConfiguration(spec: ClusterSpec, { clusterId, hasAppLabel }:
     ...labels,
     "kubernetes.cluster-id": clusterId,
     ...(!hasHighAvailability(own) && { "jobmanager.rpc.address": `${clusterId}.${spec.namespace}` }),
-    ...(spec.mode === "native" && startsTaskManagersEarly(spec) && { [MINIMUM_SLOTS]: String(slots) }),
+    ...(spec.mode === "native" && keepsIdleTaskManagers(spec) && { [MINIMUM_SLOTS]: String(slots) }),
   };
 }
 

@@ -75,10 +75,9 @@ export class Observer {
     const job = answer.flink?.job;
     const isRunning = job !== undefined && isFullyRunning(job);
     const isHeld = this.target.clusterId !== undefined && job !== undefined;
-    const lacksTaskManagers =
-      isHeld || (job?.state === "RUNNING" && !ofComponent(objects.pods, "taskmanager").some(isReady));
+    const lacksTaskManagers = job?.state === "RUNNING" && !ofComponent(objects.pods, "taskmanager").some(isReady);
     // Only the JobManager's log has the traceback of a Python script.
-    const needsLog = lacksTaskManagers || job?.state === "FAILED";
+    const needsLog = isHeld || lacksTaskManagers || job?.state === "FAILED";
     const logs = isRunning || objects.apiProblem ? {} : await this.logs.read(objects.pods, needsLog);
     const observation = { ...objects, ...answer, logs, now: Date.now() };
     return { ...observation, secrets: await this.secrets.secretsFor(observation) };
