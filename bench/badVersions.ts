@@ -1,7 +1,8 @@
 // How soon a bad version is refused, and how long one that gets past the rehearsal leaves the job down.
+import { runsOf } from "../test/support/journal";
 import type { Sandbox } from "../test/support/sandbox";
 import { secondsBetween, timed, UP, type Timed } from "./command";
-import { hasRunSince, runAfter, runsOf } from "./records";
+import { hasRunSince, runAfter } from "./records";
 import type { Row } from "./table";
 
 export interface BadVersions {
