@@ -1,12 +1,13 @@
 // What a preview does to each job. Components say so themselves, except of a deletion, for which no code runs.
 import { isComponent } from "../policies/subject";
 import { parsePreviewLine } from "../sdk/preview/previewLine";
+import { lifecycleChildOf } from "../sdk/pulumi/lifecycleTypes";
 import { redact } from "../sdk/spec/redact";
 import { valueAt } from "../sdk/spec/tree";
 import type { Consequence } from "./planConsequence";
 import type { Preview, Step } from "../sdk/pulumi/previewJson";
 import { consequenceOfManifest } from "./planManifests";
-import { nameIn, typeIn } from "./planUrns";
+import { nameIn, typeIn } from "../sdk/pulumi/urns";
 
 export interface Change extends Consequence {
   urn: string;
@@ -27,8 +28,6 @@ export interface Plan {
   errors: string[];
 }
 
-const ROLLOUT = "pulumi-nodejs:dynamic/flink:Rollout";
-const JOB = "pulumi-nodejs:dynamic/flink:Job";
 const INTERRUPTING: Consequence["action"][] = ["stop", "restart", "restart-cluster", "move", "suspend"];
 
 const ownerOf = ({ oldState }: Step): string => String(oldState?.inputs?.owner);
@@ -46,9 +45,10 @@ function deletion(job: Step, rollout: Step | undefined): Consequence {
 }
 
 function deletions(steps: Step[]): [string, Consequence][] {
-  const deleted = (type: string): Step[] => steps.filter(({ op, urn }) => op === "delete" && typeIn(urn) === type);
-  const rollouts = new Map(deleted(ROLLOUT).map((step) => [ownerOf(step), step]));
-  return deleted(JOB).map((job) => [ownerOf(job), deletion(job, rollouts.get(ownerOf(job)))]);
+  const deleted = (child: string): Step[] =>
+    steps.filter(({ op, urn }) => op === "delete" && lifecycleChildOf(typeIn(urn)) === child);
+  const rollouts = new Map(deleted("Rollout").map((step) => [ownerOf(step), step]));
+  return deleted("Job").map((job) => [ownerOf(job), deletion(job, rollouts.get(ownerOf(job)))]);
 }
 
 function gravity({ dropsState, interrupts }: Change): number {

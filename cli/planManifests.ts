@@ -6,7 +6,7 @@ import { redact } from "../sdk/spec/redact";
 import { isJob, type Spec } from "../sdk/spec/types";
 import type { Consequence } from "./planConsequence";
 import type { Step } from "../sdk/pulumi/previewJson";
-import { nameIn, typeIn } from "./planUrns";
+import { nameIn, typeIn } from "../sdk/pulumi/urns";
 
 /** What Pulumi prints for a secret, which can be the whole spec. */
 const MASK = '"[secret]"';

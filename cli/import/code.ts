@@ -13,12 +13,42 @@ export class Reference extends Code {
   }
 }
 
+/** A variable that holds a placeholder's value from Pulumi's configuration. */
+export class Placeholder extends Reference {
+  constructor(
+    name: string,
+    readonly key: string,
+    readonly fallback?: string,
+  ) {
+    super(name);
+  }
+}
+
+/** The name that Pulumi gives the Secret in this variable. */
+export class SecretName extends Reference {
+  constructor(readonly variable: string) {
+    super(`${variable}.metadata.name`);
+  }
+}
+
 export class Call extends Code {
   constructor(
     readonly callee: string,
     readonly args: unknown[],
   ) {
     super();
+  }
+}
+
+export type ConfigMethod = "require" | "requireNumber" | "requireBoolean" | "requireSecret";
+
+export class ConfigRead extends Call {
+  constructor(
+    readonly method: ConfigMethod,
+    readonly key: string,
+    typeArgument = "",
+  ) {
+    super(`config.${method}${typeArgument}`, [key]);
   }
 }
 

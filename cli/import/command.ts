@@ -7,7 +7,7 @@ import { readDocuments, type Document } from "./documents";
 import { readInput } from "./input";
 import { MOST_ALIASES, MOST_DEPTH, MOST_MEBIBYTES, MOST_TOKENS } from "./limits";
 import { readLive } from "./live";
-import { writeProgram } from "./program";
+import { LANGUAGES, writeProgram } from "./program";
 import { formatRemark, type Remark } from "./remarks";
 import { findResources } from "./resources";
 import { shapesFrom } from "./shapes";
@@ -15,9 +15,10 @@ import { shapesFrom } from "./shapes";
 export const usage = `Usage: pulumi-flink import [options] FILE... | -
        pulumi-flink import --from-cluster [options] [NAME...]
 
-Prints a TypeScript program for FlinkDeployment, FlinkSessionJob and FlinkCluster resources, in YAML or JSON.
+Prints a Pulumi program for FlinkDeployment, FlinkSessionJob and FlinkCluster resources, in YAML or JSON.
 Warnings and notes go to standard error.
 
+      --language NAME     typescript (default), python, or yaml: a whole Pulumi.yaml
       --managed-by WHO    operator (default), or pulumi: convert, and list what has no equivalent
       --placeholders AS   text (default): \${NAME} stays as it is; config: it is read from Pulumi's configuration
       --adopt             Write adopt: true, to take over what runs. Live resources get it without this
@@ -31,6 +32,7 @@ Limits: ${MOST_MEBIBYTES} MiB and ${MOST_TOKENS} tokens in an input, ${MOST_DEPT
 Exit code: 0 if a program was printed, with or without warnings, otherwise 2.`;
 
 const OPTIONS = {
+  language: { type: "string", default: "typescript" },
   "managed-by": { type: "string", default: "operator" },
   placeholders: { type: "string", default: "text" },
   adopt: { type: "boolean" },
@@ -82,6 +84,7 @@ function say(remarks: Remark[]): void {
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const language = oneOf("language", values.language.toLowerCase(), LANGUAGES);
   const managedBy = oneOf("managed-by", values["managed-by"], ["operator", "pulumi"]);
   const placeholders = oneOf("placeholders", values.placeholders, ["text", "config"]);
   const { namespace, context, kubeconfig, "all-namespaces": allNamespaces, "from-cluster": isLive } = values;
@@ -102,7 +105,7 @@ export async function run(args: string[]): Promise<number> {
   }
   const shapes = shapesFrom(await kubernetesLibrary());
   const options = { managedBy, placeholders, shapes, adopt: values.adopt ?? isLive };
-  const { program, remarks } = writeProgram(resources, options);
+  const { program, remarks } = writeProgram(resources, options, language);
   process.stdout.write(program);
   say(remarks);
   const ofApache = resources.filter(({ kind }) => kind !== "FlinkCluster");

@@ -92,7 +92,7 @@ export function componentOf(resource: Resource, options: Options, scope: Scope):
     report(
       "note",
       ["serviceAccount"],
-      "The manifest names no service account, so the program has a transform that leaves the choice to the vendor's operator.",
+      "The manifest names no service account, so where its language has transforms, the program has one that leaves the choice to the vendor's operator.",
     );
   }
   if (managedBy === "operator" && isConverted) {

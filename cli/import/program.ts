@@ -1,23 +1,27 @@
 // From Flink resources to the text of a Pulumi program, and the remarks that go with it.
 import type { ParseResult } from "../../sdk/spec/parse";
-import { CLASS_NAMES } from "../../sdk/spec/types";
 import type { Arguments } from "./arguments";
 import { withCasts } from "./casts";
-import { Call, Cast, Reference } from "./code";
+import { Cast, Reference } from "./code";
 import { componentOf, type Component, type Options } from "./component";
+import type { Declaration } from "./declaration";
 import { reportFaults } from "./faults";
-import { construction } from "./layout";
+import { writePulumiYaml } from "./pulumiYaml";
+import { writePython } from "./python";
 import { byLine, type Remark } from "./remarks";
 import type { Resource } from "./resources";
 import { camelCase, Names, Scope } from "./scope";
 import type { Shapes } from "./shapes";
+import { writeTypeScript } from "./typescript";
 
 /** What it is, what it runs, and then the detail. Other arguments come last. */
 const ORDER = ["name", "namespace", "cluster", "deploymentName", "managedBy", "adopt", "mode", "labels", "annotations"]
   .concat("image", "imagePullPolicy", "flinkVersion", "serviceAccount", "job", "jobManager", "taskManager")
   .concat("flinkConfiguration", "env", "podTemplate", "ingress", "logConfiguration", "restartNonce");
 
-const WITHOUT_ACCOUNT = { customResource: new Reference("({ spec }) => void delete spec.serviceAccount") };
+const WRITERS = { typescript: writeTypeScript, python: writePython, yaml: writePulumiYaml };
+export type Language = keyof typeof WRITERS;
+export const LANGUAGES = Object.keys(WRITERS) as Language[];
 
 /** A session cluster that has jobs in the program. */
 interface Host {
@@ -49,48 +53,35 @@ function pulumiNames(components: Component[]): Map<Component, string> {
   return new Map(components.map((one) => [one, isShared(one) ? qualified(one) : one.name]));
 }
 
-function statementsOf(
+function declarationsOf(
   component: Component,
   { pulumiName, variable, host }: { pulumiName: string; variable?: string; host?: Host },
   shapes: Shapes,
-): string[] {
-  const { kind, args, podSecret, report } = component;
-  const own = {
+): Declaration[] {
+  const { kind, args, podSecret, hasVendorsAccount, report } = component;
+  const own = inOrder({
     ...args,
     ...(args.name === pulumiName && { name: undefined }),
     ...(host && { namespace: undefined, deploymentName: undefined, cluster: undefined }),
-  };
-  const typed = withCasts(inOrder(own), shapes[kind], report);
+  });
   const linked = (fields: unknown): Arguments =>
-    inOrder({
-      ...(fields as Arguments),
-      ...(host && { cluster: new Reference(host.variable) }),
-      ...(component.hasVendorsAccount && { transform: WITHOUT_ACCOUNT }),
-    });
-  const written = typed instanceof Cast ? new Cast(linked(typed.value)) : linked(typed);
-  const statement = construction(new Call(`new ${CLASS_NAMES[kind]}`, [pulumiName, written]), variable);
-  if (!podSecret) return [statement];
+    inOrder({ ...(fields as Arguments), ...(host && { cluster: new Reference(host.variable) }) });
+  const cast = withCasts(own, shapes[kind], report);
+  const typed = cast instanceof Cast ? new Cast(linked(cast.value)) : linked(cast);
+  const declaration = { kind, pulumiName, variable, args: linked(own), typed, hasVendorsAccount, report };
+  if (!podSecret) return [declaration];
 
   const metadata = args.namespace === undefined ? {} : { metadata: { namespace: args.namespace } };
-  const secret = new Call("new k8s.core.v1.Secret", [
-    `${pulumiName}-env`,
-    { ...metadata, stringData: podSecret.stringData },
-  ]);
-  return [construction(secret, podSecret.variable), statement];
+  const secret = { ...metadata, stringData: podSecret.stringData };
+  const ofSecret = { pulumiName: `${pulumiName}-env`, variable: podSecret.variable, args: secret, typed: secret };
+  return [{ kind: "secret", ...ofSecret, report }, declaration];
 }
 
-function preamble(components: Component[], scope: Scope): string[] {
-  const classes = [...new Set(components.map(({ kind }) => CLASS_NAMES[kind]))].sort();
-  const imports = [
-    ...(components.some(({ podSecret }) => podSecret) ? ['import * as k8s from "@pulumi/kubernetes";'] : []),
-    ...(scope.usesConfig ? ['import * as pulumi from "@pulumi/pulumi";'] : []),
-    `import { ${classes.join(", ")} } from "pulumi-flink";`,
-  ];
-  const configuration = ["const config = new pulumi.Config();", ...scope.declarations];
-  return [imports, ...(scope.usesConfig ? [configuration] : [])].map((lines) => lines.join("\n"));
-}
-
-export function writeProgram(resources: Resource[], options: Options): { program: string; remarks: Remark[] } {
+export function writeProgram(
+  resources: Resource[],
+  options: Options,
+  language: Language = "typescript",
+): { program: string; remarks: Remark[] } {
   const scope = new Scope();
   const given = resources.map((resource) => componentOf(resource, options, scope));
   const jobs = given.filter(({ kind }) => kind === "sessionJob");
@@ -99,7 +90,7 @@ export function writeProgram(resources: Resource[], options: Options): { program
 
   const jobsOn = groupedBy(jobs, ({ namespace, deploymentName }) => [namespace, deploymentName]);
   const hosts = new Map<Component, Host>();
-  const statements = components.flatMap((component) => {
+  const declarations = components.flatMap((component) => {
     const host = hosts.get(component);
     const checked = reportFaults(component, host?.checked);
     const guests = component.kind === "sessionCluster" ? jobsOn([component.namespace, component.name]) : [];
@@ -107,10 +98,10 @@ export function writeProgram(resources: Resource[], options: Options): { program
     const variable = guests.length > 0 ? scope.variable(camelCase(`${stem} cluster`)) : undefined;
     if (variable) for (const job of guests) hosts.set(job, { variable, checked });
     const pulumiName = names.get(component) ?? component.name;
-    return statementsOf(component, { pulumiName, variable, host }, options.shapes);
+    return declarationsOf(component, { pulumiName, variable, host }, options.shapes);
   });
   return {
-    program: `${[...preamble(components, scope), ...statements].join("\n\n")}\n`,
+    program: WRITERS[language](declarations, scope, options.shapes),
     remarks: given.flatMap(({ remarks }) => remarks.toSorted(byLine)),
   };
 }

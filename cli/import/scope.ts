@@ -1,7 +1,6 @@
 // The names of one program: its variables, and its keys in Pulumi's configuration.
 import { SecretValue, UNKNOWN } from "../../sdk/spec/marks";
-import { Call, Reference } from "./code";
-import { declaration, INDENT, WIDTH } from "./layout";
+import { ConfigRead, Placeholder, type ConfigMethod } from "./code";
 import { quoted } from "./literals";
 
 const LONGEST_NAME = 40;
@@ -26,27 +25,21 @@ export class Names {
 }
 
 export class Scope {
-  /** The statements that read placeholders' values. */
-  readonly declarations: string[] = [];
+  readonly placeholders = new Map<string, Placeholder>();
   usesConfig = false;
   private readonly variables = new Names();
   private readonly secretKeys = new Names();
   private readonly secrets = new Map<string, string>();
-  private readonly placeholders = new Map<string, Reference>();
 
   /** `wanted` is in capitals or has a suffix, so that it is no reserved word. */
   variable(wanted: string): string {
     return this.variables.claim(wanted.slice(0, LONGEST_NAME));
   }
 
-  read(
-    method: "require" | "requireNumber" | "requireBoolean" | "requireSecret",
-    key: string,
-    choices?: unknown[],
-  ): Call {
+  read(method: ConfigMethod, key: string, choices?: unknown[]): ConfigRead {
     this.usesConfig = true;
     const type = choices ? `<${choices.map((choice) => quoted(String(choice))).join(" | ")}>` : "";
-    const call = new Call(`config.${method}${type}`, [key]);
+    const call = new ConfigRead(method, key, type);
     if (method === "requireSecret") call.standIn = new SecretValue(UNKNOWN);
     return call;
   }
@@ -59,23 +52,11 @@ export class Scope {
     return key;
   }
 
-  placeholder(key: string, fallback?: string): Reference {
+  placeholder(key: string, fallback?: string): Placeholder {
     const identity = JSON.stringify([key, fallback]);
-    const known = this.placeholders.get(identity);
-    if (known) return known;
-    const reference = new Reference(this.variable(key.toUpperCase()));
-    this.placeholders.set(identity, reference);
-    const required = this.read("require", key);
-    this.declarations.push(
-      fallback === undefined ? declaration(reference.name, required) : withFallback(reference.name, key, fallback),
-    );
-    return reference;
+    const known = this.placeholders.get(identity) ?? new Placeholder(this.variable(key.toUpperCase()), key, fallback);
+    this.placeholders.set(identity, known);
+    this.usesConfig = true;
+    return known;
   }
-}
-
-function withFallback(variable: string, key: string, fallback: string): string {
-  const [target, get, text] = [`const ${variable} =`, `config.get(${quoted(key)}) ??`, `${quoted(fallback)};`];
-  const layouts = [`${target} ${get} ${text}`, `${target}\n${INDENT}${get} ${text}`];
-  const fitting = layouts.find((layout) => layout.split("\n").every((line) => line.length <= WIDTH));
-  return fitting ?? [target, get, text].join(`\n${INDENT}`);
 }

@@ -5,7 +5,7 @@ import { MAIN_CONTAINER } from "../../sdk/spec/podTemplates";
 import { listAt, mapLeaves, unlessEmpty, valueAt, withEdits, withValueAt, type Path } from "../../sdk/spec/tree";
 import { ROLES } from "../../sdk/spec/types";
 import type { Arguments } from "./arguments";
-import { Reference } from "./code";
+import { SecretName } from "./code";
 import { lonePlaceholder, PLACEHOLDER, type PlaceholderMode } from "./placeholders";
 import type { Report } from "./remarks";
 import { textOf } from "./scalars";
@@ -72,7 +72,7 @@ export function withSecrets(
     } else {
       secretVariable ??= scope.variable(camelCase(`${String(given.name)} env secret`));
       stringData.push([key, secret]);
-      const secretKeyRef = { name: new Reference(`${secretVariable}.metadata.name`), key };
+      const secretKeyRef = { name: new SecretName(secretVariable), key };
       edits.push({ path: variable, value: { name, valueFrom: { secretKeyRef } } });
     }
   }
