@@ -4,6 +4,7 @@ const tseslint = require("typescript-eslint");
 // Imports point down this list, never up.
 const layers = [
   "cli",
+  "plugin",
   "policies",
   "components",
   "providers",
@@ -64,7 +65,7 @@ module.exports = tseslint.config(
   tseslint.configs.recommended,
   { rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
   {
-    files: ["index.ts", "{cli,components,policies,providers,sdk}/**/*.ts"],
+    files: ["index.ts", "{cli,components,plugin,policies,providers,sdk}/**/*.ts"],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

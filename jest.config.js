@@ -24,6 +24,7 @@ module.exports = {
     "released",
     "state",
     "warm",
+    "languages",
     "package",
   ].map(suite),
 };

@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { stopOperator } from "../test/support/lab";
 import { cleanUp } from "../test/support/sandbox";
 import { applications } from "./applications";
+import { languages } from "./languages";
 import { say, type Part, type Settings } from "./part";
 import { previews, scale } from "./previews";
 import { requests } from "./requests";
@@ -17,6 +18,7 @@ const PARTS: Record<string, Part> = {
   "warm-pipeline": warmPipeline,
   session: sessionJobs,
   previews,
+  languages,
   scale,
   requests,
 };

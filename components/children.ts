@@ -19,12 +19,14 @@ import { childAliases } from "../sdk/pulumi/aliases";
 import type { ResolvedArguments } from "./resolvedArguments";
 import { declaredJobs } from "./declared";
 import { registerDynamic } from "./dynamicChildren";
+import type { DynamicOptions } from "../sdk/pulumi/dynamicResource";
 import { knownValueOf, outputOf } from "../sdk/pulumi/inputs";
 import { storedProviderOf } from "../sdk/pulumi/providerSettings";
 import { untilRegistered, urnOf } from "../sdk/pulumi/registration";
 import type { Children } from "./expansion";
 import { generationIn, objectInputs, registerObjects, workloadsIn } from "./kubernetesChildren";
 import { isStayingInPlace } from "./moves";
+import { objectsChangedByPulumi } from "./pulumiTransforms";
 import { launchWithoutRollout } from "./renderOnly";
 import { engineQueue, type RolloutQueue } from "./rolloutQueue";
 
@@ -107,17 +109,22 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
     // A session job's main() sees its cluster's secrets, and may put one in an error.
     secrets: unlessEmpty([...resolved.secrets, ...(cluster?.secrets ?? [])]),
   };
-  const after = (...dependsOn: (pulumi.Resource | undefined)[]): pulumi.CustomResourceOptions => ({
+  const byPulumi = await objectsChangedByPulumi(parent, resolved);
+  const after = (...dependsOn: (pulumi.Resource | undefined)[]): DynamicOptions => ({
     parent: component,
     aliases: childAliases(parent.formerUrns),
     retainOnDelete,
     dependsOn: dependsOn.flatMap((resource) => resource ?? []),
   });
 
-  const candidate = spec.adopt ? { spec, objects: { ...resolved.objects, secret: undefined } } : undefined;
+  const candidate = spec.adopt ? { spec, objects: { ...resolved.objects, ...byPulumi, secret: undefined } } : undefined;
   const [restores, program] = [restoresOf(spec), programKeyOf(spec)];
+  const identity = { program, restores: restores.map(({ id }) => id) };
   const newJob = isJob(spec)
-    ? { program, declared: await declaredJobs(), restores: restores.map(({ id }) => id) }
+    ? {
+        ...identity,
+        declared: await declaredJobs({ ...identity, owner: common.owner }, spec.namespace, settings.connection),
+      }
     : undefined;
   const provider = await storedProviderOf(settings);
   const claim = registerDynamic(
@@ -133,9 +140,10 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
   const importing = { ...parent, imported, staysInPlace };
   const prerequisites = registerStages(importing, resolved, objectInputs(resolved), [isPrerequisite], [claim]);
 
-  const queues = pulumi.runtime.isDryRun() ? [] : [queue ?? [], engineQueue].flat();
+  const queues = pulumi.runtime.isDryRun() ? [] : [queue ?? [], engineQueue()].flat();
   await enterQueues(queues, prerequisites);
-  const { secret, ...changed } = transformed.changed;
+  const { secret, ...byTransform } = transformed.changed;
+  const changed = { ...byTransform, ...byPulumi };
   const { claimed, trouble } = claim;
   const retainsConfigMap = (retainOnDelete && settings.replacesConfigMaps) || undefined;
   const isAdopted = imported.keepsLaunch || undefined;
@@ -143,6 +151,7 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
     ...common,
     spec,
     transformed: unlessEmpty(changed),
+    beforePulumiTransforms: unlessEmpty(byPulumi) && byTransform,
     secret: resolved.objects.secret && dataOf(resolved.objects.secret),
     claimed,
     trouble,

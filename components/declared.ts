@@ -1,6 +1,15 @@
 // What a component needs to know of the others in its program.
 import type * as pulumi from "@pulumi/pulumi";
-import { markOfName, resourceNameIn } from "../sdk/ownership/renames";
+import type { Connection } from "../sdk/clients/connection";
+import { kubernetesFor } from "../sdk/clients/kubernetes";
+import { formerUrnOf, markOfName, resourceNameIn, type NewJob } from "../sdk/ownership/renames";
+import { isInPlugin } from "../sdk/pulumi/plugin";
+import { isOwnedBy } from "../sdk/record/ownership";
+import type { RolloutRecord } from "../sdk/record/record";
+import { RecordStore } from "../sdk/record/recordStore";
+import { holdsUnknown } from "../sdk/spec/marks";
+import { sharedBy } from "../sdk/status/shared";
+import { arrivals } from "./arrivals";
 import type { Spec } from "../sdk/spec/types";
 import type { Expansion } from "./expansion";
 import { resolveInputs } from "../sdk/pulumi/inputs";
@@ -30,10 +39,42 @@ export function declareAliases(urns: Promise<string[]>): void {
   current().aliases.push(urns);
 }
 
-export async function declaredJobs(): Promise<string> {
+async function marksOfJobs(): Promise<string> {
   const { jobs, aliases } = current();
   const former = (await Promise.all(aliases)).flat().map((urn) => markOfName(resourceNameIn(urn)));
   return [...jobs, ...former].join(",");
+}
+
+/** How long a job may take to arrive after the last component, before it is taken to have left the program. */
+const LAST_JOB_MS = 10_000;
+/** Components that wait for the same resources arrive within this time. */
+const TOGETHER_MS = 500;
+
+/** Only to know whether to wait. The Claim reads them again, and fails if it cannot. */
+function recordsIn(namespace: string, connection: Connection): Promise<RolloutRecord[]> {
+  const kubernetes = kubernetesFor(connection);
+  const lists = sharedBy(
+    kubernetes,
+    "records of jobs that may yet arrive",
+    () => new Map<string, Promise<RolloutRecord[]>>(),
+  );
+  const list = lists.get(namespace) ?? new RecordStore(kubernetes.impatient()).list(namespace).catch(() => []);
+  lists.set(namespace, list);
+  return list;
+}
+
+/** In the plugin, a job that looks like the rename of another gives that one time to arrive. */
+export async function declaredJobs(
+  job: Omit<NewJob, "declared">,
+  namespace: string,
+  connection: Connection,
+): Promise<string> {
+  if (!isInPlugin() || holdsUnknown([namespace, connection])) return marksOfJobs();
+  const records = await recordsIn(namespace, connection);
+  const isNoRename = async (): Promise<boolean> => !formerUrnOf({ ...job, declared: await marksOfJobs() }, records);
+  const isNew = !records.some((record) => isOwnedBy(record, job.owner));
+  if (isNew && !(await isNoRename())) await arrivals.untilOthersAreIdle(LAST_JOB_MS, isNoRename);
+  return marksOfJobs();
 }
 
 export function declareCluster(name: pulumi.Input<string>, component: { expansion: Promise<Expansion> }): void {
@@ -46,6 +87,7 @@ export async function declaredClusterOf(
   provider?: pulumi.ProviderResource,
 ): Promise<Expansion | undefined> {
   if (spec.kind !== "sessionJob") return undefined;
+  if (isInPlugin()) await arrivals.untilPause(TOGETHER_MS);
   for (const { name, component } of current().clusters) {
     if ((await resolveInputs(name)).value !== spec.cluster) continue;
     const cluster = await component.expansion;

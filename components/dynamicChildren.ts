@@ -6,7 +6,7 @@ import type { JobInputs, JobStatus } from "../providers/job";
 import type { RolloutInputs, RolloutOutputs } from "../providers/rollout";
 import type { SavepointInputs, SavepointOutputs } from "../providers/savepoint";
 import type { StoreInputs } from "../providers/store";
-import { dynamicResource } from "../sdk/pulumi/dynamicResource";
+import { dynamicResource, type DynamicOptions } from "../sdk/pulumi/dynamicResource";
 import { spreadUnknowns } from "../sdk/pulumi/inputs";
 import { providerText } from "../sdk/pulumi/providerText";
 
@@ -40,7 +40,7 @@ export function registerDynamic<T extends keyof Shapes>(
   type: T,
   name: string,
   inputs: Inputs<Shapes[T][0]>,
-  options: pulumi.CustomResourceOptions,
+  options: DynamicOptions,
 ): DynamicChild<T> {
   const { connection, secrets, secret, ...open } = spreadUnknowns(inputs) as Inputs<RolloutInputs>;
   // The default provider has no settings to hide, and each secret costs over 100 bytes of state.
@@ -54,6 +54,6 @@ export function registerDynamic<T extends keyof Shapes>(
     ...Object.fromEntries(hidden.map(([key, value]) => [key, pulumi.secret(value)])),
   };
   const secretOutputs = { additionalSecretOutputs: hidden.map(([key]) => key) };
-  const kind = { module: "flink", type, provider: providerText(type.toLowerCase()) };
+  const kind = { type, provider: providerText(type.toLowerCase()) };
   return dynamicResource(kind, name, props, { ...options, ...secretOutputs }) as DynamicChild<T>;
 }

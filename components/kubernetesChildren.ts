@@ -41,6 +41,8 @@ const CHILDREN: Record<Part, [ResourceClass, suffix: string]> = {
   resource: [CustomResource, ""],
 };
 
+export const childNameOf = (component: string, part: Part): string => component + CHILDREN[part][1];
+
 /** With the component's `protect`, no change to these could be applied. The other children still block a delete. */
 const REPLACED_ON_CHANGE: readonly Part[] = ["configMap", "secret"];
 
@@ -128,7 +130,7 @@ export function registerObjects(
     };
     const inputs = part === "roleBinding" ? untriedUntilRoleExists(object, options) : object;
     const child = cheaply(
-      () => new Class(name + suffix, inputs as never, pulumi.mergeOptions(own, transformed.options[part])),
+      () => new Class(childNameOf(name, part), inputs as never, pulumi.mergeOptions(own, transformed.options[part])),
     );
     if (WORKLOADS.includes(part)) workloads.add(child);
     return child;

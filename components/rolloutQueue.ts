@@ -25,8 +25,10 @@ export class RolloutQueue {
   }
 }
 
+let ofEngine: RolloutQueue | undefined;
+
 /**
  * The engine runs `--parallel` steps at once, in order of arrival. With more rollouts than that under way, the steps
  * that start a stopped job would queue behind the stops and waits of all the others.
  */
-export const engineQueue = new RolloutQueue(engineParallelism());
+export const engineQueue = (): RolloutQueue => (ofEngine ??= new RolloutQueue(engineParallelism()));

@@ -24,9 +24,9 @@ function rolledOutIn({ spec, transformed, launch, storeVolume }: RolloutOutputs)
 }
 
 function previewOf(news: RolloutInputs, olds?: RolloutOutputs): PreviewedRollout {
-  const { owner, spec, transformed, isAdopted, retainsConfigMap, connection, trouble } = news;
+  const { connection, trouble } = news;
   const hasDrift = trouble !== "" && trouble !== UNKNOWN && trouble !== olds?.trouble;
-  return { owner, spec, transformed, isAdopted, retainsConfigMap, hasDrift, isClusterKnown: !holdsUnknown(connection) };
+  return { ...news, hasDrift, isClusterKnown: !holdsUnknown(connection) };
 }
 
 async function roll(clients: Clients, news: RolloutInputs, olds?: RolloutOutputs): Promise<RolloutOutputs> {

@@ -10,14 +10,15 @@ const tool = (name) => path.join(checkout, "node_modules/.bin", name);
 const lockedVersion = (name) => require("../package-lock.json").packages[`node_modules/${name}`].version;
 
 const MAX_UNPACKED_BYTES = 3e6;
-const SOURCES = ["index.ts", "cli", "components", "policies", "providers", "sdk"];
+const SOURCES = ["index.ts", "cli", "components", "plugin", "policies", "providers", "sdk"];
 
-/** The compiled source, the policy packs and what npm always adds. Output of a source that is gone is a fault. */
+/** The compiled source, the plugin, the policy packs and what npm always adds. Output of a source that is gone is a fault. */
 function expectedFiles() {
   const git = ["ls-files", "--cached", "--others", "--exclude-standard", ...SOURCES];
   const sources = execFileSync("git", git, { cwd: checkout, encoding: "utf8" }).trim().split("\n");
   const published = sources.flatMap((file) => {
     if (manifest.files.some((folder) => file.startsWith(`${folder}/`))) return file;
+    if (file.startsWith("plugin/") && !file.endsWith(".ts")) return file;
     if (file.endsWith(".ts")) return [".js", ".d.ts"].map((end) => `dist/${file.slice(0, -3)}${end}`);
     return file.endsWith(".json") ? `dist/${file}` : [];
   });

@@ -4,6 +4,7 @@ const path = require("node:path");
 const prettier = require("prettier");
 const { apiPage } = require("./api-docs");
 const { apiReport } = require("./api-report");
+const { pluginSchema } = require("./plugin-schema");
 const { rulesPage } = require("./rule-docs");
 
 const checkout = path.resolve(__dirname, "..");
@@ -16,6 +17,7 @@ async function main(isCheck) {
   const files = [
     ["docs/rules.md", await prettier.format(rules, options)],
     ["docs/api.md", apiPage(entries)],
+    ["plugin/schema.json", pluginSchema(entries[0].file)],
     ...entries.map(({ name, file }) => [`api/${name.replace("/", "-")}.api.md`, apiReport(file)]),
   ];
   for (const [name, text] of files) {

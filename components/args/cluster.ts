@@ -52,7 +52,12 @@ export interface ProcessArgs {
    * Separate requests and limits, which override `resource`. The memory sizes "2048m" and "2G" both mean 2 GiB.
    * @default none
    */
-  resources?: Input<{ requests?: Quantities; limits?: Quantities }>;
+  resources?: Input<{
+    /** What each pod is guaranteed, such as `cpu` and `memory`. */
+    requests?: Quantities;
+    /** The most that each pod may use. */
+    limits?: Quantities;
+  }>;
   /**
    * A template for these pods only. It is merged over the top-level `podTemplate`.
    * @default none
@@ -148,7 +153,14 @@ export interface IngressArgs {
    * The Ingress's TLS hosts and certificates.
    * @default none
    */
-  tls?: Input<Input<{ hosts?: Input<Input<string>[]>; secretName?: Input<string> }>[]>;
+  tls?: Input<
+    Input<{
+      /** The hosts that the certificate is for. */
+      hosts?: Input<Input<string>[]>;
+      /** The Secret that holds the certificate. */
+      secretName?: Input<string>;
+    }>[]
+  >;
 }
 
 /** The arguments of `FlinkApplication` and `FlinkSessionCluster`. */
@@ -216,7 +228,10 @@ export interface ClusterArgs extends CommonArgs {
    * Exposes Prometheus metrics from every Flink container.
    * @default none
    */
-  metrics?: { prometheus?: boolean | PrometheusArgs };
+  metrics?: {
+    /** `true` turns Flink's reporter on with its defaults. */
+    prometheus?: boolean | PrometheusArgs;
+  };
   /**
    * The contents of logging configuration files, by file name: `log4j-console.properties` or `logback-console.xml`.
    * @default INFO, to the console and to a file for the web UI

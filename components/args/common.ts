@@ -14,8 +14,14 @@ export interface SecretKeyRef {
   optional?: Input<boolean>;
 }
 
+/** A value that the pods read from an existing Kubernetes Secret. */
+export interface SecretReference {
+  /** The Secret and its key. */
+  secretKeyRef: Input<SecretKeyRef>;
+}
+
 /** A value, a Pulumi secret (which is delivered through a Kubernetes Secret), or a key of an existing Secret. */
-export type Setting = Input<string | number | boolean | { secretKeyRef: Input<SecretKeyRef> }>;
+export type Setting = Input<string | number | boolean | SecretReference>;
 
 /** Flink's configuration. Keys may be dotted or nested, and a list is written in Flink's list syntax. */
 export interface FlinkConfiguration {

@@ -24,8 +24,9 @@ import { Failure } from "../status/failure";
 import { contextOf, type Context } from "./context";
 import { ifReachable } from "./ifReachable";
 import { lastRolloutOf, unlessRetained, type RolledOut, type Rollout } from "./rollout";
+import { withRevisionThatRuns, type TransformedByPulumi } from "./transformedPods";
 
-export interface PreviewedRollout extends Pick<Rollout, "owner" | "spec" | "transformed" | "retainsConfigMap"> {
+export interface PreviewedRollout extends TransformedByPulumi, Pick<Rollout, "owner" | "retainsConfigMap"> {
   /** False while it is not known which Kubernetes cluster is meant. */
   isClusterKnown: boolean;
   /** Whether the claim adopts what runs, which the record does not say yet. */
@@ -143,10 +144,11 @@ function isRescaled(before: Rendered, after: Rendered): boolean {
 export async function previewRollout(clients: Clients, rollout: PreviewedRollout, before: RolledOut): Promise<boolean> {
   const { owner, spec, hasDrift = false } = rollout;
   const last = lastRolloutOf(before);
-  const desired = unlessRetained(desiredInPreview(rollout, last.live.launch), rollout);
+  const wanted = unlessRetained(desiredInPreview(rollout, last.live.launch), rollout);
   const read = await ifReachable(clients, rollout.isClusterKnown, () => readRecorded(contextOf(clients), owner, last));
   const recorded: Recorded = read?.value ?? { record: assumedRecord(owner, last) };
   const record = withRestartRevision(recorded.record, last);
+  const desired = read ? await withRevisionThatRuns(clients.kubernetes, wanted, rollout, launchOf(record)) : wanted;
   refuseEarly(record, desired, spec, last);
   if (read) await refuseOlderCluster(clients, record, desired);
 

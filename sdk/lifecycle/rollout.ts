@@ -12,7 +12,7 @@ import { traitsOf } from "../machine/traits";
 import type { Launch } from "../record/launch";
 import { sharesRecord } from "../record/names";
 import { adoptionOf, isActive, isOwnedBy } from "../record/ownership";
-import { isRejectedByOperator, liveOf } from "../record/progress";
+import { isRejectedByOperator, launchOf, liveOf } from "../record/progress";
 import type { Live } from "../record/record";
 import { objectsOf, render, restartRevisionOf, revisionOf, type Rendered } from "../render";
 import { restartingFields } from "../spec/changes";
@@ -23,6 +23,7 @@ import { failRollout } from "./failRollout";
 import { overwriteWhatPodsNeed, removeOutdated } from "./overwrite";
 import { reconcile } from "./reconcile";
 import { ownRecord, recordOrRecovered } from "./records";
+import { withRevisionThatRuns, type TransformedByPulumi } from "./transformedPods";
 
 /** What a rollout returns, and is given again the next time. */
 export interface RolledOut extends Rendered {
@@ -31,7 +32,7 @@ export interface RolledOut extends Rendered {
   storeVolume?: string;
 }
 
-export interface Rollout extends Rendered {
+export interface Rollout extends TransformedByPulumi {
   owner: string;
   /** What its Secret is to hold. */
   secret?: SecretData;
@@ -134,7 +135,7 @@ export async function rollOut(clients: Clients, rollout: Rollout): Promise<Rolle
   const { owner, spec, transformed, secret, claimed, isResourceGone, before } = rollout;
   const objects = objectsOf(rollout);
   const inherited = await inheritedConfiguration(clients, spec);
-  const desired = unlessRetained(desiredFor(spec, objects, inherited), rollout);
+  const wanted = unlessRetained(desiredFor(spec, objects, inherited), rollout);
   const version = { spec, objects, inherited, secret, running: before };
   const context = withVersion(contextOf(clients), version);
   const last = before && lastRolloutOf(before);
@@ -143,7 +144,8 @@ export async function rollOut(clients: Clients, rollout: Rollout): Promise<Rolle
   const storeVolume = await storeVolumeOf(clients, spec);
   await shipFiles(clients, spec);
 
-  const own = { target: desired.target, record: await ownRecord(context, desired.target, owner) };
+  const own = { target: wanted.target, record: await ownRecord(context, wanted.target, owner) };
+  const desired = await withRevisionThatRuns(clients.kubernetes, wanted, rollout, launchOf(own.record));
   const previous = await previousRecords(context, rollout);
   const isLost = last !== undefined && !isActive(own.record) && previous.length === 0;
   const changed = before && restartingFields(before.spec, spec);

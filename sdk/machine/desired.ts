@@ -35,6 +35,8 @@ export interface Desired {
   target: Target;
   revision: string;
   restartRevision?: string;
+  /** Another revision whose pods are known to be the same. */
+  equalRevision?: string;
   restartNonce?: number;
   program?: string;
   /** For the history. */

@@ -23,8 +23,9 @@ export type RestartReason =
   /** It has not, but the launch will not get to run by itself. */
   | "down";
 
-function isSameVersion(launch: Launch, { revision, restartRevision }: Desired): boolean {
-  return launch.revision === revision || (restartRevision !== undefined && launch.restartRevision === restartRevision);
+function isSameVersion(launch: Launch, { revision, equalRevision, restartRevision }: Desired): boolean {
+  if (launch.revision === revision || launch.revision === equalRevision) return true;
+  return restartRevision !== undefined && launch.restartRevision === restartRevision;
 }
 
 function isRestartedWhenDown(live: Live): boolean {

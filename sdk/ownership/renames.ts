@@ -18,8 +18,11 @@ export interface NewJob {
   restores: string[];
 }
 
-/** Refuses a new job beside one of the same stack and program that is about to be deleted. */
-export function refuseRename({ owner, program, declared, restores }: NewJob, records: RolloutRecord[]): void {
+/** The URN of a job of the same stack and program that is about to be deleted, and that the new job may be. */
+export function formerUrnOf(
+  { owner, program, declared, restores }: NewJob,
+  records: RolloutRecord[],
+): string | undefined {
   const marks = new Set(declared.split(","));
   for (const record of records.filter(isActive)) {
     const former = ownerOf(record)?.urn;
@@ -29,9 +32,16 @@ export function refuseRename({ owner, program, declared, restores }: NewJob, rec
     const isOtherProgram = program !== undefined && launch.program !== undefined && launch.program !== program;
     // A restore that the old job has used came along with the rename, and says nothing about the new one.
     if (restores.some((id) => !used.includes(id))) continue;
-    if (marks.has(markOfName(resourceNameIn(former))) || isOtherProgram) continue;
+    if (!marks.has(markOfName(resourceNameIn(former))) && !isOtherProgram) return former;
+  }
+  return undefined;
+}
+
+export function refuseRename(newJob: NewJob, records: RolloutRecord[]): void {
+  const former = formerUrnOf(newJob, records);
+  if (former) {
     throw checkFailure({
-      summary: `"${resourceNameIn(owner)}" is new, and "${resourceNameIn(former)}" has left the program. If they are the same job, it would start empty beside the old one.`,
+      summary: `"${resourceNameIn(newJob.owner)}" is new, and "${resourceNameIn(former)}" has left the program. If they are the same job, it would start empty beside the old one.`,
       next: `If it was renamed, give it the option aliases: [${JSON.stringify(former)}], which moves it with its state.\n  If it is another job, say that it starts without state: restore: { id: "<any new name>", from: "empty" }.`,
     });
   }

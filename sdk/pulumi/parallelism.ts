@@ -1,4 +1,6 @@
-/** How many steps the engine runs at once. Pulumi's runner puts `--parallel` in the program's environment. */
+import { runtimeState } from "./runtimeState";
+
+/** How many steps the engine runs at once. A plugin is told with each request, and a program in its environment. */
 export function engineParallelism(): number {
-  return Number(process.env.PULUMI_NODEJS_PARALLEL) || Infinity;
+  return runtimeState().settings.options.parallel || Number(process.env.PULUMI_NODEJS_PARALLEL) || Infinity;
 }

@@ -19,6 +19,9 @@ export interface ProviderSettings {
   replacesConfigMaps: boolean;
 }
 
+const OF_CONNECTION = ["kubeconfig", "context", "cluster", "clusterIdentifier", "deleteUnreachable"];
+export const SETTINGS = [...OF_CONNECTION, "namespace", "renderYamlToDirectory", "enableConfigMapMutable"];
+
 export function kubernetesProviderOf(resource: pulumi.Resource): pulumi.ProviderResource | undefined {
   return resource.getProvider("kubernetes:core/v1:Service");
 }
@@ -35,10 +38,8 @@ async function settingOf(provider: pulumi.ProviderResource | undefined, key: str
 
 export async function providerSettingsOf(component: pulumi.Resource): Promise<ProviderSettings> {
   const provider = kubernetesProviderOf(component);
-  const ofConnection = ["kubeconfig", "context", "cluster", "clusterIdentifier", "deleteUnreachable"];
-  const keys = [...ofConnection, "namespace", "renderYamlToDirectory", "enableConfigMapMutable"];
   const [kubeconfig, context, cluster, clusterIdentifier, deleteUnreachable, namespace, directory, mutable] =
-    await Promise.all(keys.map((key) => settingOf(provider, key)));
+    await Promise.all(SETTINGS.map((key) => settingOf(provider, key)));
   const connection = withoutUndefined({ kubeconfig, context, cluster, clusterIdentifier, deleteUnreachable });
   const replacesConfigMaps = (mutable ?? process.env.PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE) !== "true";
   return { provider, connection, namespace, rendersYaml: directory !== undefined, replacesConfigMaps };

@@ -1,6 +1,7 @@
 // A dynamic provider as Pulumi keeps it in state. It only finds and loads the installed library, and it is written out
 // because Pulumi's serializer of closures is slow and fails under some package managers.
 import { createRequire } from "node:module";
+import { isInPlugin } from "./plugin";
 
 const RUNTIME = "pulumi-flink/runtime";
 
@@ -14,7 +15,7 @@ function isInProject(): boolean {
 
 /** Each job's state has up to eight copies of this, so the short form is used wherever it works. */
 export function providerText(exported: string): string {
-  if (!isInProject()) return searchingText(exported);
+  if (!isInPlugin() && !isInProject()) return searchingText(exported);
   return `exports.handler = () => require("module").createRequire(process.cwd() + "/")("${RUNTIME}").${exported};`;
 }
 

@@ -79,6 +79,7 @@ export async function prepareLab(needs: Needs): Promise<void> {
   await script("operator", [operator === "absent" ? "remove" : operator ? "up" : "down"]);
 }
 
+export const prepareLanguages = () => script("languages", []);
 export const readTopics = (...topics: string[]) => script("kafka", ["read", ...topics]);
 export const restartApiServer = () => script("cluster", ["restart-api"]);
 

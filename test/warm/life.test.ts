@@ -1,4 +1,4 @@
-import type { V1Deployment } from "@kubernetes/client-node";
+import type { V1Deployment, V1Endpoints, V1Ingress } from "@kubernetes/client-node";
 import { application, eventually, failed, JOB_MANAGERS, ok, sharedSandbox, type Overrides } from "../support";
 import { JOURNAL } from "../support/chaos";
 import { runsOf } from "../support/journal";
@@ -11,7 +11,13 @@ describe.each(["native", "standalone"])("a %s application", (mode) => {
   let version = 0;
   const write = (args: string[] = [], rest: Overrides = WARM) => {
     const code = `env: { ...${JSON.stringify(JOURNAL.env)}, LAB_ECHO: pulumi.secret("secret-of-version-${version}") }`;
-    const program = application({ mode, code, job: { args: [String(version), ...args] }, ...rest });
+    const program = application({
+      mode,
+      code,
+      ingress: { template: "flink.example.com" },
+      job: { args: [String(version), ...args] },
+      ...rest,
+    });
     box.stack.write(`${program} exports.podSelector = job.podSelector;`);
   };
   const box = sharedSandbox("warm", {}, async ({ stack }) => {
@@ -38,6 +44,11 @@ describe.each(["native", "standalone"])("a %s application", (mode) => {
     expect(await kube.runningJobs("counter")).toEqual([outputs.jobId]);
     const selector = Object.entries(outputs.podSelector as object).map((pair) => pair.join("="));
     expect(await kube.podUids(selector.join())).toEqual(await kube.podUids());
+    const backend = (await kube.get<V1Ingress>("ingress", "counter"))?.spec?.rules?.[0].http?.paths[0].backend;
+    const endpoints = await kube.get<V1Endpoints>("endpoints", backend?.service?.name ?? "");
+    expect(endpoints?.subsets?.[0].addresses?.map(({ targetRef }) => targetRef?.uid)).toEqual(
+      await kube.podUids(JOB_MANAGERS),
+    );
     const deployment = await kube.get<V1Deployment>("deployment", "counter");
     expect([deployment?.spec?.paused, deployment?.status?.readyReplicas]).toEqual([undefined, 1]);
   }

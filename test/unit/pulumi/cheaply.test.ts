@@ -1,3 +1,4 @@
+import { debuggablePromise } from "@pulumi/pulumi/runtime/debuggable";
 import { cheaply } from "../../../sdk/pulumi/cheaply";
 
 const original = Error.prepareStackTrace;
@@ -11,5 +12,12 @@ test("only Pulumi's bookkeeping loses its trace", () => {
 
 test("a registration that throws leaves stack traces as they were", () => {
   expect(() => cheaply(() => JSON.parse("{"))).toThrow();
-  expect(Error.prepareStackTrace).toBe(format);
+  expect(new Error().stack).toBe(", mapped to source");
+});
+
+test("Pulumi's promises lose theirs after the registration too", () => {
+  cheaply(() => undefined);
+  const promise = Promise.resolve();
+  void debuggablePromise(promise, "test");
+  expect(promise).toHaveProperty("_debugStackTrace", "Error");
 });

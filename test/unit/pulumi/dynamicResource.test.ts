@@ -14,7 +14,7 @@ test("it is registered with the type and properties of Pulumi's own dynamic reso
   class Theirs extends pulumi.dynamic.Resource {}
   const provider = { create: async () => ({ id: "id" }) };
   const theirs = await requestOf(new Theirs(provider, "theirs", { size: 1 }, {}, "flink", "Job"));
-  const kind = { module: "flink", type: "Job", provider: TEXT };
+  const kind = { type: "Job", provider: TEXT };
   const ours = await requestOf(dynamicResource(kind, "ours", { size: 1 }, {}));
 
   expect(ours.getType()).toBe(theirs.getType());

@@ -1,0 +1,3 @@
+name: flink-quickstart
+description: A stateful Flink application, from Java
+runtime: java
