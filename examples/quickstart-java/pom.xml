@@ -15,12 +15,12 @@
     <dependency>
       <groupId>com.pulumi</groupId>
       <artifactId>pulumi</artifactId>
-      <version>1.30.0</version>
+      <version>1.36.1</version>
     </dependency>
     <dependency>
       <groupId>com.pulumi</groupId>
       <artifactId>kubernetes</artifactId>
-      <version>4.24.1</version>
+      <version>4.0.0</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.findbugs</groupId>
@@ -35,6 +35,11 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>sdks/flink/src/main/resources</directory>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
