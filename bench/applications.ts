@@ -4,7 +4,7 @@ import { image } from "../test/support/lab";
 import { cleanUp, sandbox, type Sandbox } from "../test/support/sandbox";
 import { badVersionRows, tryBadVersions, type BadVersions } from "./badVersions";
 import { secondsBetween, timed, UP, type Timed } from "./command";
-import { interleave, type Part } from "./part";
+import { interleave, type Part, type Settings } from "./part";
 import { CLUSTER, FLINK, jobAccount, jobOf, MISTYPED_IMAGE, writeBaseline } from "./programs";
 import { gapAfter, hasRunSince, runAfter } from "./records";
 import type { Row } from "./table";
@@ -53,11 +53,11 @@ interface Cycle extends Partial<BadVersions> {
   survived?: boolean;
 }
 
-async function create(box: Sandbox, contender: Contender): Promise<Cycle> {
+async function create(box: Sandbox, contender: Contender, printsTimeline: boolean): Promise<Cycle> {
   // Kubernetes may take up to 15 s to bind a new claim, which is none of a contender's time.
   await box.kube.kubectl("wait", "pvc/state", "--for=jsonpath={.status.phase}=Bound", "--timeout=60s");
   write(box, contender, 1);
-  const up = await timed(box.stack, UP);
+  const up = await (printsTimeline ? upWithTimeline(box, `${contender}, first up`) : timed(box.stack, UP));
   const { from } = await runAfter(box, up.began);
   return { firstRecord: secondsBetween(up.began, from), returned: await returnDelay(box, up) };
 }
@@ -76,19 +76,20 @@ async function mistype(box: Sandbox, contender: Contender): Promise<Partial<Cycl
   return { error: secondsBetween(began, ended), survived: hasRunSince(box, began) };
 }
 
-export const applications: Part = async ({ rounds, timeline }) => {
+async function measure({ rounds, timeline }: Settings, triesBadVersions: boolean): Promise<Row[]> {
   const managed = Object.keys(MANAGED) as Managed[];
   const contenders = [...(Object.keys(BASELINES) as Baseline[]), ...managed];
   const samples = await interleave<Contender, Cycle>(rounds, contenders, async (contender, round) => {
     const box = await sandbox("bench", { flink: [FLINK], operator: true });
     if (isBaseline(contender)) await box.kube.apply(...jobAccount(box.namespace));
     // Left out for time: what repeats another contender's work, or a timeout.
-    const mistypes = contender === "baseline" ? round === 0 : contender === "Pulumi, native";
+    const mistypes = triesBadVersions && (contender === "baseline" ? round === 0 : contender === "Pulumi, native");
     const cycle = {
-      ...(await create(box, contender)),
+      ...(await create(box, contender, timeline && round === 0)),
       ...(await upgrade(box, contender, timeline && round === 0)),
       ...(mistypes && (await mistype(box, contender))),
-      ...(!isBaseline(contender) &&
+      ...(triesBadVersions &&
+        !isBaseline(contender) &&
         (await tryBadVersions(box, (args) => writeManaged(box, contender, { ...jobOf(4), args })))),
     };
     await cleanUp();
@@ -116,7 +117,13 @@ export const applications: Part = async ({ rounds, timeline }) => {
       target: { value: 15 },
       condition: { name: "job running", holds: survived(contender) },
     })),
-    ...managed.flatMap((contender) => badVersionRows(contender, (figure) => samples(contender, figure))),
+    ...(triesBadVersions ? managed : []).flatMap((contender) =>
+      badVersionRows(contender, (figure) => samples(contender, figure)),
+    ),
     ...rows("First `up` to first record", "firstRecord", () => ({ target: { ratio: 1.1 } })),
   ];
-};
+}
+
+export const applications: Part = (settings) => measure(settings, true);
+/** Only the first start and the upgrade, in half the time. */
+export const starts: Part = (settings) => measure(settings, false);

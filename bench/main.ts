@@ -2,7 +2,7 @@ import * as os from "node:os";
 import { parseArgs } from "node:util";
 import { stopOperator } from "../test/support/lab";
 import { cleanUp } from "../test/support/sandbox";
-import { applications } from "./applications";
+import { applications, starts } from "./applications";
 import { languages } from "./languages";
 import { say, type Part, type Settings } from "./part";
 import { previews, scale } from "./previews";
@@ -14,6 +14,7 @@ import { warm, warmPipeline } from "./warm";
 // Those that leave many objects for Kubernetes to remove come last.
 const PARTS: Record<string, Part> = {
   applications,
+  starts,
   warm,
   "warm-pipeline": warmPipeline,
   session: sessionJobs,
@@ -22,7 +23,7 @@ const PARTS: Record<string, Part> = {
   scale,
   requests,
 };
-const BY_DEFAULT = Object.keys(PARTS).filter((name) => name !== "scale");
+const BY_DEFAULT = Object.keys(PARTS).filter((name) => name !== "scale" && name !== "starts");
 const USAGE = `usage: npm run bench -- [--rounds N] [--timeline] [${Object.keys(PARTS).join(" | ")}]...`;
 
 function parse(): Settings & { parts: string[] } {

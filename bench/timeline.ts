@@ -68,7 +68,7 @@ export async function upWithTimeline(box: Sandbox, title: string): Promise<Timed
         const at = secondsBetween(up.began, time).toFixed(2);
         return `${at.padStart(6)}  ${source.padEnd(11)}  ${text.trim().slice(0, 120)}`;
       });
-    console.error([`\nSeconds into an upgrade: ${title}`, ...new Set(lines), ""].join("\n"));
+    console.error([`\nSeconds into pulumi up: ${title}`, ...new Set(lines), ""].join("\n"));
     return up;
   } finally {
     clearInterval(timer);

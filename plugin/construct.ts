@@ -8,6 +8,7 @@ import { FlinkSavepoint } from "../components/FlinkSavepoint";
 import { FlinkSessionCluster } from "../components/FlinkSessionCluster";
 import { FlinkSessionJob } from "../components/FlinkSessionJob";
 import { messageOf } from "../sdk/clients/errors";
+import { isDefaultProviderDisabled } from "../sdk/pulumi/dynamicProvider";
 import { knownValueOf, resolveInputs } from "../sdk/pulumi/inputs";
 import { untilInitialized } from "../sdk/pulumi/lateChildren";
 import { urnOf } from "../sdk/pulumi/registration";
@@ -54,6 +55,19 @@ async function withPlainArguments(inputs: Request["inputs"]): Promise<Request["i
   return args;
 }
 
+/** Pulumi refuses only the first Kubernetes object, after the Claim has gone to the cluster of the ambient kubeconfig. */
+function refuseWithoutProvider(
+  Class: Component,
+  { cluster }: Request["inputs"],
+  { providers }: Request["options"],
+): void {
+  const needsProvider = Class !== FlinkRolloutGroup && Class !== FlinkSavepoint && !pulumi.Resource.isInstance(cluster);
+  if (!needsProvider || valueAt(providers, ["kubernetes"]) || !isDefaultProviderDisabled("kubernetes")) return;
+  throw new Error(
+    "It has no Kubernetes provider, and the stack turns the default one off. Give it one in the option providers. If you have, upgrade Pulumi's Python package to 3.260, as older ones drop it beside a flink provider.",
+  );
+}
+
 async function expand(
   schema: Schema,
   { name, type, inputs, options }: Request,
@@ -62,7 +76,9 @@ async function expand(
   if (!Class || !described)
     throw new Error(`The installed pulumi-flink has no ${type}. Run pulumi install, which generates its SDK again.`);
   await translateProperties(schema, inputs, described.inputProperties);
-  const component = new Class(name, (await withPlainArguments(inputs)) as never, options);
+  const args = await withPlainArguments(inputs);
+  refuseWithoutProvider(Class, args, options);
+  const component = new Class(name, args as never, options);
   await untilInitialized(component);
   components.set(await urnOf(component), component);
 

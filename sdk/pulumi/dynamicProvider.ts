@@ -9,11 +9,14 @@ class DynamicProvider extends pulumi.ProviderResource {}
 /** One for each program, as each is a process. */
 const providers = new WeakMap<object, pulumi.ProviderResource>();
 
+export function isDefaultProviderDisabled(name: string): boolean {
+  const disabled = new pulumi.Config("pulumi").getObject<string[]>("disable-default-providers") ?? [];
+  return disabled.includes(name) || disabled.includes("*");
+}
+
 /** Absent if the default provider will do, or if the parent has been given one. */
 export function dynamicProviderFor(parent: pulumi.Resource | undefined): pulumi.ProviderResource | undefined {
-  const disabled = new pulumi.Config("pulumi").getObject<string[]>("disable-default-providers") ?? [];
-  if (![PACKAGE, "*"].some((name) => disabled.includes(name)) || parent?.getProvider(`${PACKAGE}:dynamic:Resource`))
-    return undefined;
+  if (!isDefaultProviderDisabled(PACKAGE) || parent?.getProvider(`${PACKAGE}:dynamic:Resource`)) return undefined;
   const program = keyOfRunningProgram();
   const provider = providers.get(program) ?? new DynamicProvider(PACKAGE, "pulumi-flink");
   providers.set(program, provider);

@@ -14,12 +14,19 @@ test.each(["yaml", "go", "java"] as const)("a program in %s takes a job through 
 test("the SDK for .NET is generated, with each component and typed arguments", async () => {
   const stack = await offlineStack("dotnet");
   // The generator downloads the package's logo, by default from GitHub.
-  const server = http.createServer((_, response) => response.end("logo")).listen(0, "127.0.0.1").unref();
+  const server = http
+    .createServer((_, response) => response.end("logo"))
+    .listen(0, "127.0.0.1")
+    .unref();
   await once(server, "listening");
-  const schema = JSON.parse(await stack.pulumi("package", "get-schema", PLUGIN).then((text) => text.slice(text.indexOf("{"))));
+  const schema = JSON.parse(
+    await stack.pulumi("package", "get-schema", PLUGIN).then((text) => text.slice(text.indexOf("{"))),
+  );
   const logoUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/logo.png`;
   fs.writeFileSync(path.join(stack.folder, "schema.json"), JSON.stringify({ ...schema, logoUrl }));
-  await stack.pulumi("package", "gen-sdk", "./schema.json", "--language", "dotnet", "--out", "sdk").finally(() => server.close());
+  await stack
+    .pulumi("package", "gen-sdk", "./schema.json", "--language", "dotnet", "--out", "sdk")
+    .finally(() => server.close());
   const read = (file: string) => fs.readFileSync(path.join(stack.folder, "sdk/dotnet", file), "utf8");
   for (const name of ["Application", "SessionCluster", "SessionJob", "ArtifactStore", "RolloutGroup", "Savepoint"])
     expect(read(`Flink${name}.cs`)).toContain(`class Flink${name} : global::Pulumi.ComponentResource`);

@@ -14,7 +14,7 @@ export interface ErrorLine {
   at: string;
 }
 
-const FOLDERS = ["cli", "components", "policies", "providers", "sdk"];
+const FOLDERS = ["cli", "components", "plugin", "policies", "providers", "sdk"];
 /** These are bugs of the library, and are shown with a stack trace. */
 const INTERNAL = ["TypeError", "RangeError"];
 const PARSING = { languageVersion: ts.ScriptTarget.Latest, jsDocParsingMode: ts.JSDocParsingMode.ParseNone };
