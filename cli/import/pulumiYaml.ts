@@ -54,7 +54,7 @@ function expressionOf(value: unknown, keyOf: Map<string | undefined, string>): u
     throw new Error(
       `Pulumi YAML would run the key ${JSON.stringify(call)} as a function. Rename it, or choose another language.`,
     );
-  return new Map(Object.entries(value).map(([key, item]) => [literal(key), inner(item)]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [literal(key), inner(item)]));
 }
 
 export const writePulumiYaml: Writer = (declarations) => {
@@ -74,6 +74,10 @@ export const writePulumiYaml: Writer = (declarations) => {
       { type, name: key === pulumiName ? undefined : literal(pulumiName), properties: expressionOf(args, keyOf) },
     ];
   });
-  const project = { name: "flink-jobs", runtime: "yaml", config: config.size > 0 ? config : undefined };
-  return escapeControls(stringify({ ...project, resources: new Map(resources) }, FORMAT));
+  const project = {
+    name: "flink-jobs",
+    runtime: "yaml",
+    config: config.size > 0 ? Object.fromEntries(config) : undefined,
+  };
+  return escapeControls(stringify({ ...project, resources: Object.fromEntries(resources) }, FORMAT));
 };

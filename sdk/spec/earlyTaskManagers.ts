@@ -13,8 +13,8 @@ const SHAPES_TASK_MANAGERS =
 
 /** Those that the library applies to a pod as Flink does, or that say nothing about one. */
 const UNDERSTOOD = [
-  /^kubernetes\.(cluster-id|namespace|secrets|env\.secretKeyRef|entry\.path|service-account)$/,
-  /^kubernetes\.(operator|jobmanager|container\.image|rest-service|client|transactional-operation)\b/,
+  /^kubernetes\.(cluster-id|namespace|env\.secretKeyRef|entry\.path|service-account)$/,
+  /^kubernetes\.(operator|jobmanager|secrets|container\.image|rest-service|client|transactional-operation)\b/,
   /^kubernetes\.taskmanager\.(labels|annotations|node-selector|tolerations|service-account|cpu|memory)\b/,
 ];
 

@@ -88,7 +88,7 @@ test("a session job with a local jar, its cluster, a group, a savepoint and a st
   const box = await sandbox("session", { images: ["files"] });
   const { stack, kube, counter: counts } = box;
   fs.copyFileSync(localJar("2.2"), path.join(stack.folder, "job.jar"));
-  const write = (version: string, slots = 2) =>
+  const write = (version: string, slots = 2, state = "suspended") =>
     writePython(
       box,
       `
@@ -99,7 +99,7 @@ test("a session job with a local jar, its cluster, a group, a savepoint and a st
       group = flink.FlinkRolloutGroup("group", max_concurrent=cluster.name.apply(lambda _: 1), opts=options)
       only_flink = pulumi.ResourceOptions(provider=providers[1])
       job = flink.FlinkSessionJob("counter", cluster=cluster, rollout_group=group, job={"jar": pulumi.FileAsset("job.jar"), "args": ["${version}"]}, opts=only_flink)
-      flink.FlinkApplication("stored", ${CLUSTER}, artifact_store=store, job={"jar": "job.jar", "state": "suspended"}, opts=options)
+      flink.FlinkApplication("stored", ${CLUSTER}, flink_configuration=${LIMITS}, artifact_store=store, job={"jar": "job.jar", "state": "${state}"}, opts=options)
       pulumi.export("path", flink.FlinkSavepoint("early", job=job, opts=only_flink).path)
       pulumi.export("jobId", job.job_id)`,
     );
@@ -107,11 +107,8 @@ test("a session job with a local jar, its cluster, a group, a savepoint and a st
   await stack.setConfig({ kubeconfig: hideAmbientKubeconfig(stack) }, { secret: true });
   await stack.setConfig({ "pulumi:disable-default-providers": '["*"]' });
   ok(await stack.preview());
-  const { outputs, output } = ok(await stack.up());
-  expect([output, outputs.path]).toEqual([
-    expect.stringContaining("uploading job.jar"),
-    expect.stringContaining("savepoint-"),
-  ]);
+  const { outputs } = ok(await stack.up());
+  expect(outputs.path).toContain("savepoint-");
   expect(await kube.runningJobs("shared")).toEqual([outputs.jobId]);
   ok(await stack.preview("--expect-no-changes"));
 
@@ -120,6 +117,10 @@ test("a session job with a local jar, its cluster, a group, a savepoint and a st
   ok(await stack.up());
   expect(await counts.args()).toEqual(["second"]);
   await counts.expectContinued(before);
+
+  await write("second", 3, "running");
+  expect(ok(await stack.up()).output).toContain("uploading job.jar");
+  expect(await kube.runningJobs("stored")).toHaveLength(1);
   expect(ok(await stack.destroy()).output).toContain("Final savepoint");
 });
 

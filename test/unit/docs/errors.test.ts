@@ -7,6 +7,7 @@ const PAGE = "docs/errors.md";
 /** The starts of errors that are caught, and shown only inside another message. */
 const NEVER_FIRST = [
   "no answer in ",
+  "This was only a trial",
   "It answers HTTP ",
   "It is larger than ",
   "its pod has been replaced",

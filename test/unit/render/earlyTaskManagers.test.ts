@@ -50,7 +50,7 @@ test.each([
   [false, { managedBy: "operator" }],
   [false, { storage: undefined }],
   [false, { flinkConfiguration: { "execution.runtime-mode": "BATCH" } }],
-  [false, { flinkConfiguration: { "kubernetes.hostnetwork.enabled": true } }],
+  [false, { flinkConfiguration: { "taskmanager.network.bind-policy": "name" } }],
   [false, { flinkConfiguration: { "external-resources": "gpu" } }],
   [false, { flinkConfiguration: { "slotmanager.redundant-taskmanager-num": 1 } }],
 ])("a launch starts them: %s for %j", (starts, args) => {
