@@ -41,6 +41,7 @@ const CHILDREN: Record<Part, [ResourceClass, suffix: string]> = {
   resource: [CustomResource, ""],
 };
 
+export const classOf = (part: Part): ResourceClass => CHILDREN[part][0];
 export const childNameOf = (component: string, part: Part): string => component + CHILDREN[part][1];
 
 /** With the component's `protect`, no change to these could be applied. The other children still block a delete. */

@@ -1,15 +1,15 @@
 // Pulumi's own `transforms` option can change a job's pods behind the Rollout's back. So the objects are tried with it
 // first, and the Rollout is told the result: it then checks that version, and stops the job with a savepoint.
 import type * as pulumi from "@pulumi/pulumi";
-import { spreadUnknowns } from "../sdk/pulumi/inputs";
+import { reveal, spreadUnknowns } from "../sdk/pulumi/inputs";
 import { transformedInputsOf } from "../sdk/pulumi/transformedInputs";
 import { userError } from "../sdk/pulumi/userError";
-import { holdsSecret } from "../sdk/pulumi/wireSecrets";
+import { holdsSecret, unwrapSecrets } from "../sdk/pulumi/wireSecrets";
 import { partsOf, type Objects, type Part, type RenderedObject } from "../sdk/render/objects";
 import { digest } from "../sdk/spec/digest";
 import { MASK } from "../sdk/spec/marks";
 import { mapLeaves, valueAt, withoutNulls, withoutUndefined, withValueAt } from "../sdk/spec/tree";
-import { childNameOf } from "./kubernetesChildren";
+import { childNameOf, classOf } from "./kubernetesChildren";
 import type { ResolvedArguments } from "./resolvedArguments";
 
 /** The fields that reach a job's pods. */
@@ -25,7 +25,7 @@ const typeOf = ({ apiVersion = "", kind }: RenderedObject): string =>
   `kubernetes:${apiVersion.includes("/") ? apiVersion : `core/${apiVersion}`}:${kind}`;
 
 const identityOf = (object: unknown): string =>
-  digest(["name", "namespace"].map((key) => valueAt(object, ["metadata", key])));
+  digest(["name", "namespace"].map((key) => valueAt(reveal(unwrapSecrets(object)), ["metadata", key])));
 
 function faultOf(part: Part, before: unknown, after: unknown, fields: unknown[]): string | undefined {
   if (identityOf(before) !== identityOf(after))
@@ -45,6 +45,7 @@ async function transformedObject(
     part === "secret" ? mapLeaves(object, (leaf, [field]) => (field === "stringData" ? MASK : leaf)) : object;
   const props = spreadUnknowns(withoutUndefined(shown)) as object;
   const trial = {
+    Class: classOf(part),
     type: typeOf(object),
     name: childNameOf(name, part),
     props,

@@ -55,6 +55,13 @@ async function withPlainArguments(inputs: Request["inputs"]): Promise<Request["i
   return args;
 }
 
+/** Only a dependency on a component's children is held back when one of them fails under --continue-on-error. */
+async function withLiveDependencies(options: Request["options"]): Promise<Request["options"]> {
+  const given = (options.dependsOn ?? []) as pulumi.Resource[];
+  const dependsOn = await Promise.all(given.map(async (one) => components.get(await urnOf(one)) ?? one));
+  return { ...options, dependsOn };
+}
+
 /** Pulumi refuses only the first Kubernetes object, after the Claim has gone to the cluster of the ambient kubeconfig. */
 function refuseWithoutProvider(
   Class: Component,
@@ -78,7 +85,7 @@ async function expand(
   await translateProperties(schema, inputs, described.inputProperties);
   const args = await withPlainArguments(inputs);
   refuseWithoutProvider(Class, args, options);
-  const component = new Class(name, args as never, options);
+  const component = new Class(name, args as never, await withLiveDependencies(options));
   await untilInitialized(component);
   components.set(await urnOf(component), component);
 

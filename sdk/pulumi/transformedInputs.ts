@@ -14,6 +14,7 @@ import { runtimeState } from "./runtimeState";
 import { userError } from "./userError";
 
 export interface Trial {
+  Class: { prototype: unknown };
   type: string;
   name: string;
   props: object;
@@ -90,13 +91,16 @@ async function afterTransforms({ type, name, props, options }: Trial): Promise<u
 }
 
 /** Node's older option, which runs in the program itself. */
-function afterTransformations({ type, name, props, options }: Trial): unknown {
+function afterTransformations({ Class, type, name, props, options }: Trial): unknown {
   const { parent, transformations = [] } = options;
   const inherited = (valueAt(parent, ["__transformations"]) ?? []) as pulumi.ResourceTransformation[];
   const all = [...transformations, ...inherited];
   if (all.length === 0) return undefined;
+  // A callback may choose its resources with `instanceof` or `isInstance`.
+  const marks = { __pulumiType: type, __pulumiResource: true, __pulumiCustomResource: true };
+  const resource = Object.assign(Object.create(Class.prototype as object) as pulumi.Resource, marks);
   return all.reduce<pulumi.Inputs>(
-    (given, change) => change({ resource: parent, type, name, props: given, opts: { parent } })?.props ?? given,
+    (given, change) => change({ resource, type, name, props: given, opts: { ...options } })?.props ?? given,
     withoutUndefined(props),
   );
 }

@@ -36,7 +36,13 @@ function taskManagerTemplate(
   const started = withMainContainer(mounted, (main) => ({
     ...main,
     command: mainContainerOf(jobManager)?.command,
-    args: ["taskmanager", ...TASK_MANAGER_ADDRESS_ARGUMENTS, ...properties.flatMap((property) => ["-D", property])],
+    // An entry point of the user's own need not know the word "taskmanager".
+    args: [
+      "taskmanager.sh",
+      "start-foreground",
+      ...TASK_MANAGER_ADDRESS_ARGUMENTS,
+      ...properties.flatMap((property) => ["-D", property]),
+    ],
     ports: [rpc, ...(main.ports ?? []).filter(({ name }) => name !== rpc.name)],
   }));
   return withPodSpec(started, { restartPolicy: "Never" });

@@ -30,7 +30,13 @@ test("a change through them is checked, and reaches the pods with a savepoint", 
   const box = await sandbox("transforms");
   const { stack, kube } = box;
   await useLibrary(stack, "release");
-  const program = ofStack(labelled("a")) + application(JOURNAL);
+  // Kubernetes stores these in another spelling, and a launch moves the arguments.
+  const respelt = transform(`const [main] = pod.spec.containers;
+    main.resources.requests.cpu = "0.25";
+    main.volumeMounts[0].readOnly = false;
+    main.args.push("-D", "web.refresh-interval=2000");
+    props.metadata.annotations.token = pulumi.secret("a")`);
+  const program = ofStack(labelled("a")) + ofStack(respelt) + application(JOURNAL);
   stack.write(program);
   ok(await stack.up());
   const pods = await kube.podUids();
@@ -47,7 +53,8 @@ test("a change through them is checked, and reaches the pods with a savepoint", 
   failed(await stack.up(), "puts a secret where it is stored in plain text");
   expect(await kube.podUids()).toEqual(pods);
 
-  await expectUpgraded(box, application({ ...JOURNAL, options: `{ transformations: [${labelled("b")}] }` }), "b");
+  const byClass = `(args) => k8s.apps.v1.Deployment.isInstance(args.resource) ? (${labelled("b")})(args) : undefined`;
+  await expectUpgraded(box, application({ ...JOURNAL, options: `{ transformations: [${byClass}] }` }), "b");
   await expectUpgraded(box, ofStack(labelled("c")) + application({ ...JOURNAL, ...WARM }), "c");
   expect(await expectOneCluster(box)).not.toBe("counter");
   await expectUpgraded(box, application(JOURNAL), undefined);

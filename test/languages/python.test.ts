@@ -143,3 +143,18 @@ test("a job under the operator is imported as Python, adopted without a restart,
   expect(await counts.args()).toEqual(["second"]);
   await counts.expectContinued(before);
 });
+
+test("under --continue-on-error, a job that depends on one that has failed is left alone, and others go on", async () => {
+  const box = await sandbox("continue");
+  const job = (resource: string, more: string, options = "") =>
+    `${resource} = flink.FlinkApplication("${resource}", ${CLUSTER}, job={"jar_uri": ${more}}, opts=pulumi.ResourceOptions(${options}))`;
+  const suspended = (jar: string) => `"local:///${jar}.jar", "state": "suspended"`;
+  const jobs = [
+    job("bad", '"local:///absent.jar"'),
+    job("after", suspended("a"), "depends_on=[bad]"),
+    job("other", suspended("b")),
+  ];
+  await writePython(box, jobs.join("\n"));
+  failed(await box.stack.up("--continue-on-error"), "absent.jar");
+  expect((await box.kube.list("deployments")).map(({ metadata }) => metadata?.name)).toEqual(["other"]);
+});

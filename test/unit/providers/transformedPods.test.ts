@@ -13,7 +13,8 @@ const labelled = (label: string, value?: string) =>
 async function equalRevision(get: () => Promise<unknown>, jobManager: typeof plain.jobManager, running = launch) {
   const version = { spec, transformed: { jobManager }, beforePulumiTransforms: {} };
   const desired = desiredFor(spec, { ...plain, jobManager });
-  return (await withRevisionThatRuns({ get } as never, desired, version, running)).equalRevision;
+  return (await withRevisionThatRuns({ get, create: async (object) => object } as never, desired, version, running))
+    .equalRevision;
 }
 
 test.each([
