@@ -13,6 +13,7 @@ import { knownValueOf, resolveInputs } from "../sdk/pulumi/inputs";
 import { untilInitialized } from "../sdk/pulumi/lateChildren";
 import { urnOf } from "../sdk/pulumi/registration";
 import { valueAt } from "../sdk/spec/tree";
+import { requireRecentCli } from "./cliVersion";
 import { translateProperties } from "./pythonKeys";
 import type { Schema } from "./schemaTypes";
 
@@ -82,6 +83,7 @@ async function expand(
   const [Class, described] = [COMPONENTS[type], schema.resources[type]];
   if (!Class || !described)
     throw new Error(`The installed pulumi-flink has no ${type}. Run pulumi install, which generates its SDK again.`);
+  await requireRecentCli();
   await translateProperties(schema, inputs, described.inputProperties);
   const args = await withPlainArguments(inputs);
   refuseWithoutProvider(Class, args, options);
