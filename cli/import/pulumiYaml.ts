@@ -1,18 +1,30 @@
 // Writes a program in Pulumi YAML, as a whole Pulumi.yaml.
-import { stringify } from "yaml";
-import { escapeControls } from "../../sdk/render/flinkConfiguration";
+import { Document, visit } from "yaml";
 import { isPlainObject, mapLeaves } from "../../sdk/spec/tree";
 import { CLASS_NAMES } from "../../sdk/spec/types";
 import { ConfigRead, Interpolation, Placeholder, Reference, SecretName } from "./code";
 import type { Declaration, Writer } from "./declaration";
 import { Names } from "./scope";
 
-/** Pulumi's parser still takes some of YAML 1.1's spellings for numbers and dates. */
-const FORMAT = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false } as const;
 const TYPES = { require: "string", requireSecret: "string", requireNumber: "integer", requireBoolean: "boolean" };
 
 /** Pulumi fills in `${name}` in every key and value. */
 const literal = (text: string): string => text.replaceAll("$", () => "$$");
+
+/** Pulumi's parser takes some of these for line breaks, and refuses the others. */
+const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** In version 1.1, some of whose spellings Pulumi's parser still takes for numbers and dates. */
+function yamlOf(value: object): string {
+  const document = new Document(value, { version: "1.1", aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_, scalar) {
+      if (String(scalar.value).match(UNPRINTABLE)) scalar.type = "QUOTE_DOUBLE";
+    },
+  });
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return document.toString({ lineWidth: 0, directives: false }).replace(UNPRINTABLE, escaped);
+}
 
 function readsIn(declarations: Declaration[]): (ConfigRead | Placeholder)[] {
   const reads: (ConfigRead | Placeholder)[] = [];
@@ -79,5 +91,5 @@ export const writePulumiYaml: Writer = (declarations) => {
     runtime: "yaml",
     config: config.size > 0 ? Object.fromEntries(config) : undefined,
   };
-  return escapeControls(stringify({ ...project, resources: Object.fromEntries(resources) }, FORMAT));
+  return yamlOf({ ...project, resources: Object.fromEntries(resources) });
 };

@@ -48,6 +48,7 @@ const withTexts = deployment({ job: { ...SPEC.job, args: texts } });
 test("in YAML, any text stays text", () => {
   const { args } = parse(written("yaml", withTexts).program, { version: "1.1" }).resources.orders.properties.job;
   expect(args).toEqual(texts.map((text) => text.replaceAll("$", () => "$$")));
+  expect(written("yaml", withTexts).program).not.toMatch(/[\x7f\x85\u2028]/);
   expect(() => written("yaml", deployment({ flinkConfiguration: { "fn::readFile": "/etc/hosts" } }))).toThrow(
     "as a function",
   );
