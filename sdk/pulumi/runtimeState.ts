@@ -4,7 +4,7 @@ import * as state from "@pulumi/pulumi/runtime/state";
 interface RuntimeState {
   settings: { options: { parallel?: number; monitorAddr?: string } };
   /** Present once the program has a transform or a hook. */
-  callbacks?: { awaitStackRegistrations(): Promise<void> };
+  callbacks?: object;
 }
 
 export function runtimeState(): RuntimeState {

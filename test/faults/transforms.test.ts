@@ -34,7 +34,7 @@ test("a change through them is checked, and reaches the pods with a savepoint", 
   const respelt = transform(`const [main] = pod.spec.containers;
     main.resources.requests.cpu = "0.25";
     main.volumeMounts[0].readOnly = false;
-    main.args.push("-D", "web.refresh-interval=2000");
+    if (Array.isArray(main.args)) main.args.push("-D", "web.refresh-interval=2000");
     props.metadata.annotations.token = pulumi.secret("a")`);
   const program = ofStack(labelled("a")) + ofStack(respelt) + application(JOURNAL);
   stack.write(program);
