@@ -130,9 +130,8 @@ export function registerObjects(
       aliases: childAliases(formerUrns, suffix),
     };
     const inputs = part === "roleBinding" ? untriedUntilRoleExists(object, options) : object;
-    const child = cheaply(
-      () => new Class(childNameOf(name, part), inputs as never, pulumi.mergeOptions(own, transformed.options[part])),
-    );
+    const merged = pulumi.mergeOptions(own, transformed.options[part]);
+    const child = cheaply(merged, () => new Class(childNameOf(name, part), inputs as never, merged));
     if (WORKLOADS.includes(part)) workloads.add(child);
     return child;
   });

@@ -1,5 +1,8 @@
 // Pulumi takes stack traces for its own bookkeeping: four for each property, and one that it stores in the state. Mapping
 // them all to source takes a third of a preview's time.
+import type * as pulumi from "@pulumi/pulumi";
+import { transformationsOf } from "./transformations";
+
 type Format = (error: Error, frames: NodeJS.CallSite[]) => unknown;
 
 let isRegistering = false;
@@ -20,13 +23,15 @@ function skipUnreadTraces(): void {
 }
 
 /** Registers a child without its trace, which would only point into this library. */
-export function cheaply<T>(register: () => T): T {
+export function cheaply<T>(options: pulumi.ResourceOptions, register: () => T): T {
   skipUnreadTraces();
-  const wasRegistering = isRegistering;
+  const [wasRegistering, limit] = [isRegistering, Error.stackTraceLimit];
   isRegistering = true;
+  // Even taking a trace is slow. Only a transformation runs the user's code here.
+  if (transformationsOf(options).length === 0) Error.stackTraceLimit = 0;
   try {
     return register();
   } finally {
-    isRegistering = wasRegistering;
+    [isRegistering, Error.stackTraceLimit] = [wasRegistering, limit];
   }
 }

@@ -29,5 +29,5 @@ export function dynamicResource(
     // With these a stack can change its language.
     aliases: [...aliases, ...[{}, ...aliases].map((alias) => ({ ...alias, type: other(type) }))],
   };
-  return cheaply(() => new DynamicResource(token(type), name, { ...props, __provider: provider }, own));
+  return cheaply(own, () => new DynamicResource(token(type), name, { ...props, __provider: provider }, own));
 }

@@ -3,11 +3,12 @@
 // else. So this sends it a trial registration, which a last transform of the stack reads and then fails.
 import * as pulumi from "@pulumi/pulumi";
 import { RegisterResourceRequest } from "@pulumi/pulumi/proto/resource_pb";
-import { valueAt, withoutUndefined } from "../spec/tree";
+import { withoutUndefined } from "../spec/tree";
 import { resolveInputs } from "./inputs";
 import { structOf } from "./protobuf";
 import { urnOf } from "./registration";
 import { runtimeState } from "./runtimeState";
+import { transformationsOf } from "./transformations";
 import { keyOfTrial, runtime, trialsOfProgram } from "./trialReader";
 import { userError } from "./userError";
 
@@ -47,9 +48,7 @@ async function afterTransforms({ type, name, props, options }: Trial): Promise<u
 
 /** Node's older option, which runs in the program itself. */
 function afterTransformations({ Class, type, name, props, options }: Trial): unknown {
-  const { parent, transformations = [] } = options;
-  const inherited = (valueAt(parent, ["__transformations"]) ?? []) as pulumi.ResourceTransformation[];
-  const all = [...transformations, ...inherited];
+  const all = transformationsOf(options);
   if (all.length === 0) return undefined;
   // A callback may choose its resources with `instanceof` or `isInstance`.
   const marks = { __pulumiType: type, __pulumiResource: true, __pulumiCustomResource: true };

@@ -28,7 +28,7 @@ describe("a program that passes", () => {
     const { engineParallelism } = source("./sdk/pulumi/parallelism");
     class Thing extends pulumi.CustomResource {}
     new Thing("test:index:Thing", "plain", { parallelism: engineParallelism() });
-    cheaply(() => new Thing("test:index:Thing", "cheap", {}));
+    cheaply({}, () => new Thing("test:index:Thing", "cheap", {}));
   `;
   let run: Awaited<ReturnType<typeof runProgram>>;
   const requestOf = (name: string) => run.registrations.find((request) => request.getName() === name)!;
