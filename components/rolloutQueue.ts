@@ -2,6 +2,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { engineParallelism } from "../sdk/pulumi/parallelism";
 import { hasSucceeded } from "../sdk/pulumi/registration";
+import { keyOfRunningProgram } from "../sdk/pulumi/runningProgram";
 import { Semaphore } from "./semaphore";
 
 export class RolloutQueue {
@@ -25,10 +26,14 @@ export class RolloutQueue {
   }
 }
 
-let ofEngine: RolloutQueue | undefined;
+const engineQueues = new WeakMap<object, RolloutQueue>();
 
 /**
  * The engine runs `--parallel` steps at once, in order of arrival. With more rollouts than that under way, the steps
  * that start a stopped job would queue behind the stops and waits of all the others.
  */
-export const engineQueue = (): RolloutQueue => (ofEngine ??= new RolloutQueue(engineParallelism()));
+export function engineQueue(): RolloutQueue {
+  const queue = engineQueues.get(keyOfRunningProgram()) ?? new RolloutQueue(engineParallelism());
+  engineQueues.set(keyOfRunningProgram(), queue);
+  return queue;
+}

@@ -13,7 +13,6 @@ class KubernetesProvider extends pulumi.ProviderResource {
 export function resolveKubernetesProviders(): void {
   const providers = new Map<string, pulumi.ProviderResource>();
   pulumi.runtime.registerResourcePackage("kubernetes", {
-    version: undefined as never,
     constructProvider(name, _type, urn) {
       const provider = providers.get(urn) ?? new KubernetesProvider(name, urn);
       providers.set(urn, provider);
@@ -24,7 +23,6 @@ export function resolveKubernetesProviders(): void {
 
 export function resolveComponents(componentAt: (urn: string) => object): void {
   pulumi.runtime.registerResourceModule("flink", "index", {
-    version: undefined as never,
     construct: (_name, _type, urn) => componentAt(urn) as pulumi.Resource,
   });
 }

@@ -50,9 +50,12 @@ async function afterTransforms({ type, name, props, options }: Trial): Promise<u
 function afterTransformations({ Class, type, name, props, options }: Trial): unknown {
   const all = transformationsOf(options);
   if (all.length === 0) return undefined;
-  // A callback may choose its resources with `instanceof` or `isInstance`.
+  // A callback may choose its resources with `instanceof` or `isInstance`, and may collect them.
   const marks = { __pulumiType: type, __pulumiResource: true, __pulumiCustomResource: true };
-  const resource = Object.assign(Object.create(Class.prototype as object) as pulumi.Resource, marks);
+  const resource = Object.assign(Object.create(Class.prototype as object) as pulumi.Resource, marks, {
+    urn: pulumi.createUrn(name, type, options.parent),
+    id: pulumi.output(""),
+  });
   return all.reduce<pulumi.Inputs>(
     (given, change) => change({ resource, type, name, props: given, opts: { ...options } })?.props ?? given,
     withoutUndefined(props),

@@ -1,6 +1,8 @@
 // What a Python program gets from the plugin without a cluster.
+import * as fs from "node:fs";
 import * as path from "node:path";
 import { failed, ok, type Result, type Stack } from "../support";
+import { checkout } from "../support/lab";
 import { setPython, setYaml, writePython } from "../support/languages";
 import { offlineStack } from "../support/offline";
 import { project } from "../support/project";
@@ -132,4 +134,11 @@ test("pulumi-flink import writes the same resources in each language", async () 
   expect(await resources()).toEqual(expected);
   await setYaml(own, await imported("yaml"));
   expect(await resources()).toEqual(expected);
+});
+
+test.each(["README.md", "docs/languages.md"])("the Python program in %s can be previewed", async (page) => {
+  const [, program] = /```python\n([^]*?)```/.exec(fs.readFileSync(path.join(checkout, page), "utf8")) ?? [];
+  await setPython(stack, program);
+  await stack.setConfig({ dbPassword: "hunter2" }, { secret: true });
+  expect(ok(await stack.preview()).output).toContain("will start from empty state");
 });
