@@ -7,7 +7,8 @@ import { valueAt } from "../sdk/spec/tree";
 import type { Consequence } from "./planConsequence";
 import type { Preview, Step } from "../sdk/pulumi/previewJson";
 import { consequenceOfManifest } from "./planManifests";
-import { nameIn, typeIn } from "../sdk/pulumi/urns";
+import { resourceNameIn } from "../sdk/ownership/renames";
+import { typeIn } from "../sdk/pulumi/urns";
 
 export interface Change extends Consequence {
   urn: string;
@@ -64,7 +65,7 @@ export function planOf(preview: Preview): Plan {
     return { urn: urn ?? "", text, severity, isOurs, line: isOurs ? parsePreviewLine(text) : undefined };
   });
   const messages = (wanted: typeof diagnostics): string[] => [
-    ...new Set(wanted.map(({ urn, text, isOurs }) => (isOurs ? `${nameIn(urn)}: ${text}` : text))),
+    ...new Set(wanted.map(({ urn, text, isOurs }) => (isOurs ? `${resourceNameIn(urn)}: ${text}` : text))),
   ];
 
   // A replacement is previewed more than once. No later line may hide an earlier one's warning.
@@ -76,7 +77,7 @@ export function planOf(preview: Preview): Plan {
     return consequence ? [[step.urn, consequence]] : [];
   });
   const changes = [...new Map([...deletions(steps), ...ofComponents, ...ofManifests])].map(([urn, consequence]) => ({
-    name: nameIn(urn),
+    name: resourceNameIn(urn),
     kind: typeIn(urn).replace(/.*:/, ""),
     ...consequence,
     interrupts: INTERRUPTING.includes(consequence.action),

@@ -6,7 +6,8 @@ import { redact } from "../sdk/spec/redact";
 import { isJob, type Spec } from "../sdk/spec/types";
 import type { Consequence } from "./planConsequence";
 import type { Step } from "../sdk/pulumi/previewJson";
-import { nameIn, typeIn } from "../sdk/pulumi/urns";
+import { resourceNameIn } from "../sdk/ownership/renames";
+import { typeIn } from "../sdk/pulumi/urns";
 
 /** What Pulumi prints for a secret, which can be the whole spec. */
 const MASK = '"[secret]"';
@@ -46,7 +47,7 @@ export function consequenceOfManifest({ op, urn, oldState, newState }: Step): Co
   const type = typeIn(urn);
   if (!isManifest(type)) return undefined;
   const [before, after] = [oldState, newState].map((state) => {
-    const resource = { type, urn, name: nameIn(urn), props: state?.inputs };
+    const resource = { type, urn, name: resourceNameIn(urn), props: state?.inputs };
     return state && !isRendered(resource) ? subjectOf(resource).spec : undefined;
   });
   if (op === "create" && after) {

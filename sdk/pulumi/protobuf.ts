@@ -34,7 +34,7 @@ export function fieldsIn(message: Uint8Array, numbers: number[]): (Uint8Array | 
 }
 
 /** A message whose fields are these, numbered from 1. */
-export function messageOf(fields: (Uint8Array | undefined)[]): Uint8Array {
+export function messageWith(fields: (Uint8Array | undefined)[]): Uint8Array {
   const writer = new (fromPulumi<Protobuf>("google-protobuf").BinaryWriter)();
   for (const [index, bytes] of fields.entries()) writer.writeBytes(index + 1, bytes);
   return writer.getResultBuffer();

@@ -3,7 +3,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { Callback } from "@pulumi/pulumi/proto/callback_pb";
 import type { RegisterResourceRequest } from "@pulumi/pulumi/proto/resource_pb";
 import * as settings from "@pulumi/pulumi/runtime/settings";
-import { fieldsIn, messageOf } from "./protobuf";
+import { fieldsIn, messageWith } from "./protobuf";
 import { urnOf } from "./registration";
 import { keyOfRunningProgram } from "./runningProgram";
 
@@ -30,13 +30,13 @@ export const keyOfTrial = (type: string, name: string, parent: string): string =
 /** The trials under way, each with what takes its result. */
 export type Trials = Map<string, (props: unknown) => void>;
 
-/** Every resource of the stack passes through here, and decoding them all would add a fifth to a preview. */
+/** Every resource of the stack passes through here, and only a trial is this library's to decode. */
 function unlessOtherResource(trials: Trials, handle: Handler): Handler {
   return (request) => {
     const [properties, options, ...texts] = fieldsIn(request, [PROPERTIES, OPTIONS, TYPE, NAME, PARENT]);
     const [type = "", name = "", parent = ""] = texts.map((bytes) => Buffer.from(bytes ?? []).toString());
     if (trials.has(keyOfTrial(type, name, parent))) return handle(request);
-    return Promise.resolve({ serializeBinary: () => messageOf([properties, options]) });
+    return Promise.resolve({ serializeBinary: () => messageWith([properties, options]) });
   };
 }
 

@@ -2,7 +2,3 @@
 export function typeIn(urn: string): string {
   return urn.split("::")[2]?.split("$").at(-1) ?? "";
 }
-
-export function nameIn(urn: string): string {
-  return urn.split("::").slice(3).join("::");
-}
