@@ -63,16 +63,17 @@ async function withLiveDependencies(options: Request["options"]): Promise<Reques
   return { ...options, dependsOn };
 }
 
-/** Pulumi refuses only the first Kubernetes object, after the Claim has gone to the cluster of the ambient kubeconfig. */
+/** Otherwise the Claim would go to the cluster of the ambient kubeconfig, which the program may never have meant. */
 function refuseWithoutProvider(
   Class: Component,
   { cluster }: Request["inputs"],
   { providers }: Request["options"],
 ): void {
   const needsProvider = Class !== FlinkRolloutGroup && Class !== FlinkSavepoint && !pulumi.Resource.isInstance(cluster);
-  if (!needsProvider || valueAt(providers, ["kubernetes"]) || !isDefaultProviderDisabled("kubernetes")) return;
+  const mayUseDefault = !valueAt(providers, ["flink"]) && !isDefaultProviderDisabled("kubernetes");
+  if (!needsProvider || valueAt(providers, ["kubernetes"]) || mayUseDefault) return;
   throw new Error(
-    "It has no Kubernetes provider, and the stack turns the default one off. Give it one in the option providers. If you have, upgrade Pulumi's Python package to 3.260, as older ones drop it beside a flink provider.",
+    "It has no Kubernetes provider. It needs one if it has a flink provider of its own, or if the stack turns the default one off. Give it one in the option providers. If you have, upgrade Pulumi's Python package to 3.260, as older ones drop it beside a flink provider.",
   );
 }
 

@@ -102,6 +102,14 @@ test.each([
   expect(inputsOf(ok(result), "lifecycle:Claim")).toMatchObject([{ place: { namespace: "of-provider" } }]);
 });
 
+test("a component with only a flink provider does not fall back on the ambient kubeconfig", async () => {
+  const result = await preview(
+    `flink.FlinkApplication("orders", ${JOB}, opts=pulumi.ResourceOptions(providers=[flink.Provider("own")]))`,
+  );
+  failed(result, "It has no Kubernetes provider.");
+  expect(inputsOf(result, "lifecycle:Claim")).toEqual([]);
+});
+
 test("pulumi-flink import writes the same resources in each language", async () => {
   const text = { "pipeline.name": 'a "b" \\ ${c:d} $$ {e} \u00e9\u2028', "$internal.x": "on" };
   const manifests = [
