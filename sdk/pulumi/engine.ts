@@ -2,10 +2,10 @@
 // calls the engine's own Log service, whose address is the process's argument.
 import type { LogRequest } from "@pulumi/pulumi/proto/engine_pb";
 import type { EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb";
-import { createRequire } from "node:module";
 import type { Redact } from "../spec/redact";
 import { escapeColours } from "./colours";
 import { engineAddress } from "./engineAddress";
+import { fromPulumi } from "./packages";
 
 interface Engine {
   client: EngineClient;
@@ -17,15 +17,12 @@ let engine: Engine | undefined;
 function connect(): Engine | undefined {
   const address = engineAddress();
   if (!address) return undefined;
-  // From Pulumi's own folder, where its gRPC library is found under any package manager.
-  const load = createRequire(require.resolve("@pulumi/pulumi"));
-  const grpc = load("@grpc/grpc-js") as {
-    credentials: { createInsecure(): ConstructorParameters<typeof EngineClient>[1] };
-  };
-  const service = load("./proto/engine_grpc_pb") as { EngineClient: typeof EngineClient };
+  type Grpc = { credentials: { createInsecure(): ConstructorParameters<typeof EngineClient>[1] } };
+  const grpc = fromPulumi<Grpc>("@grpc/grpc-js");
+  const service = fromPulumi<{ EngineClient: typeof EngineClient }>("./proto/engine_grpc_pb");
   return {
     client: new service.EngineClient(address, grpc.credentials.createInsecure()),
-    messages: load("./proto/engine_pb") as Engine["messages"],
+    messages: fromPulumi<Engine["messages"]>("./proto/engine_pb"),
   };
 }
 

@@ -1,6 +1,6 @@
-// Pulumi's own protobuf library, from Pulumi's folder, where it is found under any package manager.
+// Reads and writes messages with Pulumi's own protobuf library.
 import type { RegisterResourceRequest } from "@pulumi/pulumi/proto/resource_pb";
-import { createRequire } from "node:module";
+import { fromPulumi } from "./packages";
 
 type Struct = ReturnType<RegisterResourceRequest["getObject"]>;
 
@@ -13,9 +13,6 @@ interface Protobuf {
   };
   BinaryWriter: new () => { writeBytes(field: number, bytes?: Uint8Array): void; getResultBuffer(): Uint8Array };
 }
-
-let load: NodeJS.Require | undefined;
-const fromPulumi = <T>(name: string): T => (load ??= createRequire(require.resolve("@pulumi/pulumi")))(name) as T;
 
 export function structOf(props: object): Struct {
   type Module = { Struct: { fromJavaScript(value: object): Struct } };
