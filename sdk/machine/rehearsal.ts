@@ -1,10 +1,10 @@
 // Whether a new version is rehearsed before the stop, and with which state its operators are compared.
-import { isFullyRunning } from "../clients/flinkTypes";
 import { pathOf, type Launch } from "../record/launch";
-import { isLaunched, isOver, ranWell } from "../record/progress";
+import { isLaunched } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import type { Desired } from "./desired";
 import type { LaunchStatus } from "./observed";
+import { runsWell } from "./restartReason";
 import { pendingRestore } from "./restores";
 
 export interface Rehearsal {
@@ -31,9 +31,7 @@ function statesOf(launch: Launch, status: LaunchStatus | undefined): string[] {
  */
 export function rehearsalOf(record: RolloutRecord, desired: Desired, status?: LaunchStatus): Rehearsal | undefined {
   const { progress: live } = record;
-  if (!isLaunched(live) || !ranWell(live) || isOver(live)) return undefined;
-  const job = status?.flink?.job;
-  if (status && !(job && isFullyRunning(job))) return undefined;
+  if (!isLaunched(live) || !runsWell(live, status)) return undefined;
 
   const from = pendingRestore(record, desired)?.from;
   const keepsState = desired.upgradeMode !== "stateless" && !live.launch.isBatch;

@@ -1,7 +1,7 @@
 // Whether a job or cluster is launched anew. The preview, Pulumi's diff and the rollout all ask `restartReasonOf`.
 import { hasEnded, isFullyRunning } from "../clients/flinkTypes";
 import type { Launch } from "../record/launch";
-import { faultOf, hasRun, isLaunched, isOver, isRejectedByOperator, launchOf } from "../record/progress";
+import { faultOf, hasRun, isLaunched, isOver, isRejectedByOperator, launchOf, ranWell } from "../record/progress";
 import type { Live, RolloutRecord } from "../record/record";
 import { isSameTarget } from "../spec/types";
 import { TIMEOUT } from "../status/gracePeriod";
@@ -85,6 +85,12 @@ function isOperatorStuck(live: Live, { flink, operator }: LaunchStatus): boolean
   const isNotTakenUp = live.launch.operatorUpgrade !== undefined && operator !== undefined && !operator.isCurrent;
   const isAccepted = hasFault(live) && !isRejectedByOperator(live);
   return isNotTakenUp && isAccepted && flink !== undefined && recentFailures(flink) > 0;
+}
+
+/** Without a status, as in a preview, this goes by the record alone. */
+export function runsWell(live: Live, status?: LaunchStatus): boolean {
+  const job = status?.flink?.job;
+  return ranWell(live) && !isOver(live) && (!status || (job !== undefined && isFullyRunning(job)));
 }
 
 export function isJobDown(live: Live, status: LaunchStatus): boolean {

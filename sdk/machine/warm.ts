@@ -1,7 +1,6 @@
 // A warm upgrade: starts the new version's cluster beside the old one with its job held, and later hands it the state.
-import { isFullyRunning } from "../clients/flinkTypes";
 import { isActive } from "../record/ownership";
-import { isLaunched, isOver, launchOf, ranWell } from "../record/progress";
+import { isLaunched, launchOf } from "../record/progress";
 import type { RolloutRecord } from "../record/record";
 import { isSameTarget } from "../spec/types";
 import { warmClusterIdOf } from "../spec/warm";
@@ -9,14 +8,13 @@ import { jobIdFor } from "../storage/layout";
 import { CONTINUE, warn, type Decision } from "./decision";
 import { newLaunch, type Desired } from "./desired";
 import type { LaunchStatus, Observed } from "./observed";
+import { runsWell } from "./restartReason";
 
 /** Only a job that runs well has a gap to shorten, and after a failure nothing may hold back a revert. A preview has no status. */
 export function isUpgradedWarm(record: RolloutRecord, desired: Desired, status?: LaunchStatus): boolean {
   const { progress: live } = record;
   if (!desired.isWarm || desired.isSuspended || !isActive(record) || !isLaunched(live)) return false;
-  const job = status?.flink?.job;
-  const runsWell = ranWell(live) && !isOver(live) && (!status || (job !== undefined && isFullyRunning(job)));
-  return runsWell && !live.launch.isBatch && isSameTarget(live.launch.target, desired.target);
+  return runsWell(live, status) && !live.launch.isBatch && isSameTarget(live.launch.target, desired.target);
 }
 
 /** Comes just before the stop. Absent once this run has tried it. */
