@@ -2,11 +2,11 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Connection } from "../sdk/clients/connection";
 import { kubernetesFor } from "../sdk/clients/kubernetes";
+import { recordsAtFirst } from "../sdk/ownership/recordsAtFirst";
 import { formerUrnOf, markOfName, resourceNameIn, type NewJob } from "../sdk/ownership/renames";
 import { isInPlugin } from "../sdk/pulumi/plugin";
 import { isOwnedBy } from "../sdk/record/ownership";
 import type { RolloutRecord } from "../sdk/record/record";
-import { RecordStore } from "../sdk/record/recordStore";
 import { holdsUnknown } from "../sdk/spec/marks";
 import { sharedBy } from "../sdk/status/shared";
 import { arrivals } from "./arrivals";
@@ -50,17 +50,11 @@ const LAST_JOB_MS = 10_000;
 /** Components that wait for the same resources arrive within this time. */
 const TOGETHER_MS = 500;
 
-/** Only to know whether to wait. The Claim reads them again, and fails if it cannot. */
+/** Only to know whether to wait. If they cannot be read, the Claim tries again and says why. */
 function recordsIn(namespace: string, connection: Connection): Promise<RolloutRecord[]> {
-  const kubernetes = kubernetesFor(connection);
-  const lists = sharedBy(
-    kubernetes,
-    "records of jobs that may yet arrive",
-    () => new Map<string, Promise<RolloutRecord[]>>(),
-  );
-  const list = lists.get(namespace) ?? new RecordStore(kubernetes.impatient()).list(namespace).catch(() => []);
-  lists.set(namespace, list);
-  return list;
+  const kubernetes = kubernetesFor(connection).impatient();
+  const shared = <T>(name: string, create: () => T): T => sharedBy(kubernetes, name, create);
+  return recordsAtFirst({ kubernetes, shared }, namespace).catch(() => []);
 }
 
 /** In the plugin, a job that looks like the rename of another gives that one time to arrive. */

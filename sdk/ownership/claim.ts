@@ -10,7 +10,6 @@ import { sharesRecord } from "../record/names";
 import { adoptionOf, isActive, isOwnedBy, ownerOf } from "../record/ownership";
 import { launchOf } from "../record/progress";
 import { EMPTY_RECORD, type RolloutRecord } from "../record/record";
-import { RecordStore } from "../record/recordStore";
 import { LAUNCH_ANNOTATION } from "../render/objects";
 import { isSameTarget, type Target } from "../spec/types";
 import type { Clients } from "../status/clients";
@@ -18,6 +17,7 @@ import { Failure } from "../status/failure";
 import { describeAdoption, removeUnimported, takeObjects } from "./adoption";
 import { findLiveObjects, type Candidate, type LiveObjects } from "./liveObjects";
 import { refuseMissingOperator, refuseNameInUse, refuseOtherOwner, refuseUnfinishedAdoption } from "./refusals";
+import { recordsAtFirst } from "./recordsAtFirst";
 import { refuseRename, type NewJob } from "./renames";
 
 export interface Claim {
@@ -56,15 +56,6 @@ export async function objectsToAdopt(
   const isUnfinished = isOwnedBy(record, owner) && adoptionOf(record) !== undefined;
   if (isUnfinished && !candidate) refuseUnfinishedAdoption(record, target);
   return candidate && (isNew || isUnfinished) ? findLiveObjects(kubernetes, candidate, owner, record) : undefined;
-}
-
-/** The namespace's records as they were when this run first asked. Every new job of a run asks. */
-function recordsAtFirst(clients: Clients, namespace: string): Promise<RolloutRecord[]> {
-  const lists = clients.shared("first lists of records", () => new Map<string, Promise<RolloutRecord[]>>());
-  const list = lists.get(namespace) ?? new RecordStore(clients.kubernetes).list(namespace);
-  lists.set(namespace, list);
-  list.catch(() => lists.delete(namespace));
-  return list;
 }
 
 /** For a name that is not adopted. */
