@@ -135,7 +135,16 @@ async function runCheckPod(
   return undefined;
 }
 
-export async function checkVersion(clients: Clients, spec: Spec, objects: Objects): Promise<void> {
+export interface CheckOptions {
+  skipsCheckPod?: boolean;
+}
+
+export async function checkVersion(
+  clients: Clients,
+  spec: Spec,
+  objects: Objects,
+  { skipsCheckPod }: CheckOptions = {},
+): Promise<void> {
   clients.report.progress(CHECKING);
   // A binding cannot be tried before its role exists.
   const applied = partsOf(objects).filter(([part]) => !PREREQUISITES.includes(part) && part !== "roleBinding");
@@ -149,7 +158,7 @@ export async function checkVersion(clients: Clients, spec: Spec, objects: Object
   const templates = { jobManager: templateOf("jobManager"), taskManager: templateOf("taskManager") };
   const { pods } = await observeReliably(clients, targetOf(spec), false);
   await checkAdmission(clients, spec, templates, pods);
-  if (spec.kind === "application" && spec.upgrade?.check === false) return;
+  if (skipsCheckPod || (spec.kind === "application" && spec.upgrade?.check === false)) return;
   const hasWorkerPool = spec.kind === "application" && spec.job.beam?.python;
   const roles =
     (spec.taskManager?.podTemplate ?? spec.jobManager?.podTemplate ?? hasWorkerPool) ? ROLES : ROLES.slice(0, 1);

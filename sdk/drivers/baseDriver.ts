@@ -1,5 +1,5 @@
 // What all drivers do alike, through Flink's REST API and its HA data.
-import { checkVersion } from "../check/check";
+import { checkVersion, type CheckOptions } from "../check/check";
 import { rehearseApplication } from "../check/rehearse";
 import { hasStatus } from "../clients/errors";
 import { FlinkError } from "../clients/flink";
@@ -138,8 +138,8 @@ export abstract class BaseDriver implements Driver {
     return unrecordedLaunch(target, identity, observation, configuration, remembered.live?.launch);
   }
 
-  check({ spec, objects }: Version, launch: Launch): Promise<void> {
-    return checkVersion(this.clients, spec, withLaunch(spec, objects, launch));
+  check({ spec, objects }: Version, launch: Launch, options: CheckOptions): Promise<void> {
+    return checkVersion(this.clients, spec, withLaunch(spec, objects, launch), options);
   }
 
   async rehearse({ spec, objects, running }: Version, _launch: Launch, rehearsal: Rehearsal): Promise<void> {

@@ -1,4 +1,5 @@
 // What a rollout does differently for an application, a session job and a session cluster under each manager.
+import type { CheckOptions } from "../check/check";
 import type { SecretData } from "../check/trialSecret";
 import type { SavepointRequest } from "../clients/flinkTypes";
 import type { PodPort } from "../clients/tunnel";
@@ -51,7 +52,7 @@ export interface Driver {
   findLaunch(target: Target, remembered: Remembered): Promise<Live | undefined>;
 
   /** Throws if the version cannot run. Touches nothing that does. */
-  check(version: Version, launch: Launch): Promise<void>;
+  check(version: Version, launch: Launch, options: CheckOptions): Promise<void>;
   /** Throws if its `main()` fails, or its operators do not fit the state. */
   rehearse(version: Version, launch: Launch, rehearsal: Rehearsal): Promise<void>;
   savepoint(job: RunningJob, request: SavepointRequest): Promise<Refusal>;

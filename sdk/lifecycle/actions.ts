@@ -45,12 +45,12 @@ async function versionThatRuns(context: Context, target: Target): Promise<Versio
 /** Both pods are waited for, so that neither is left behind. */
 async function check(
   context: Context,
-  { launch, search: query, rehearsal }: Extract<Action, { do: "check" }>,
+  { launch, skipsCheckPod, search: query, rehearsal }: Extract<Action, { do: "check" }>,
   observed: Observed,
 ): Promise<Found> {
   const [driver, version] = [context.drivers.of(launch.target), await trialVersionIn(context)];
   const [checked, searched] = await Promise.allSettled([
-    driver.check(version, launch),
+    driver.check(version, launch, { skipsCheckPod }),
     query && search(context, query, observed),
   ]);
   if (checked.status === "rejected") throw checked.reason;

@@ -103,5 +103,7 @@ export function check(record: RolloutRecord, request: RolloutRequest, observed: 
   const rehearsal = previous
     ? rehearsalOf(previous.record, request.desired)
     : rehearsalOf(record, request.desired, observed.status);
-  return { record, action: { do: "check", launch, search, rehearsal }, messages: reading?.messages };
+  // With no job and no state to protect, the check pod would only delay the start. The wait finds the same faults.
+  const skipsCheckPod = !launchOf(record) && !previous && request.desired.upgradeMode === "stateless";
+  return { record, action: { do: "check", launch, skipsCheckPod, search, rehearsal }, messages: reading?.messages };
 }

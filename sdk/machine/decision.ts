@@ -26,7 +26,7 @@ type Reading =
   | { do: "observe"; launch: Launch; triggerId?: string; isRemoved?: boolean }
   | { do: "observeJobs"; cluster: Target; owner?: string }
   | { do: "findLaunch"; target: Target; remembered: Remembered }
-  | { do: "check"; launch: Launch; search?: Search; rehearsal?: Rehearsal }
+  | { do: "check"; launch: Launch; skipsCheckPod?: boolean; search?: Search; rehearsal?: Rehearsal }
   | { do: "keepStable"; launch: Launch }
   | { do: "search"; search: Search }
   | { do: "wait"; live: Live; options: WaitOptions };

@@ -1,0 +1,25 @@
+// A stateless job's first start has no check pod, so its wait has to explain each fault.
+import { application, failed, ok, sharedSandbox, type Overrides } from "../support";
+
+const box = sharedSandbox("first-start", {}, async () => {});
+
+const stateless = (resource: string, { job, ...rest }: Overrides = {}) =>
+  application({ resource, storage: undefined, ...rest, job: { upgradeMode: "stateless", ...job } });
+
+test.each<[string, Overrides, ...(string | RegExp)[]]>([
+  ["image", { image: "lab.invalid/flink:2.2.9" }, "lab.invalid/flink:2.2.9 cannot be pulled"],
+  ["jar", { job: { jarURI: "local:///opt/flink/examples/conter.jar" } }, "conter.jar", "job.jarURI"],
+  ["class", { job: { entryClass: "com.example.Conter" } }, "com.example.Conter", "job.entryClass"],
+  ["secret", { env: { KEY: { secretKeyRef: { name: "nope", key: "k" } } } }, 'secret "nope" not found'],
+  ["plugin", { plugins: ["gs-fs-hadoop"] }, "flink-gs-fs-hadoop-<version>.jar"],
+  ["script", { job: { jarURI: undefined, sql: { script: "INSERT INTO nope SELECT 1;" } } }, "script has a mistake"],
+])("a wrong %s is named", async (name, change, ...messages) => {
+  box.stack.write(stateless(`wrong-${name}`, change));
+  failed(await box.stack.up(), ...messages);
+  if (name !== "script") ok(await box.stack.destroy());
+});
+
+test("the corrected program runs", async () => {
+  box.stack.write(stateless("wrong-script"));
+  expect(ok(await box.stack.up()).outputs.phase).toBe("running");
+});
