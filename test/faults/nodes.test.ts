@@ -1,7 +1,7 @@
 // Nodes that come and go, and a registry that is not always there.
 import { setTimeout as sleep } from "node:timers/promises";
 import { application, eventually, GOOD, image, JOB_MANAGERS, ok, sandbox } from "../support";
-import { addSecondNode, labEnv, NODES, removeSecondNode } from "../support/lab";
+import { addSecondNode, labEnv, NODES, removeSecondNode, spreadOverNodes } from "../support/lab";
 import { run } from "../support/shell";
 
 afterAll(removeSecondNode);
@@ -66,12 +66,8 @@ test("the pods of a ReadWriteOnce claim stay on one node, and move together", as
   const { stack, kube, counter } = await sandbox("nodes");
   await addSecondNode("2.2");
   const nodes = async () => [...new Set((await kube.pods()).map(({ spec }) => spec?.nodeName))];
-  const apart = { labelSelector: { matchLabels: { app: "counter" } }, topologyKey: "kubernetes.io/hostname" };
-  const podAntiAffinity = {
-    preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm: apart }],
-  };
   const up = async (accessMode: string, version: string) => {
-    const [storage, podTemplate] = [{ ...GOOD.storage, accessMode }, { spec: { affinity: { podAntiAffinity } } }];
+    const [storage, podTemplate] = [{ ...GOOD.storage, accessMode }, spreadOverNodes("counter")];
     stack.write(application({ storage, podTemplate, job: { args: [version] } }));
     ok(await stack.up());
     return nodes();

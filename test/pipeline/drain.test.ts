@@ -1,6 +1,6 @@
 // The pipeline on two nodes, each of which is drained in turn.
 import { eventually, ok, sandbox } from "../support";
-import { addSecondNode, NODES, removeSecondNode } from "../support/lab";
+import { addSecondNode, NODES, removeSecondNode, spreadOverNodes } from "../support/lab";
 import { Orders } from "../support/orders";
 import { asApplication } from "../support/pipeline";
 
@@ -17,14 +17,8 @@ test("no order is lost or doubled when either node is drained, at rest or in an 
   const nodes = async () => [...new Set((await kube.pods(FLINK_PODS)).map(({ spec }) => spec?.nodeName))].sort();
   // The broker and the producer keep nothing when their pods go, so they stay.
   const drain = (node: string) => kube.kubectl("drain", node, "--pod-selector", FLINK_PODS, "--delete-emptydir-data");
-  const apart = { labelSelector: { matchLabels: { app: cluster } }, topologyKey: "kubernetes.io/hostname" };
-  const podAntiAffinity = {
-    preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm: apart }],
-  };
   const write = (version: number) =>
-    stack.write(
-      program({ podTemplate: { spec: { affinity: { podAntiAffinity } } }, job: { args: orders.args({ version }) } }),
-    );
+    stack.write(program({ podTemplate: spreadOverNodes(cluster), job: { args: orders.args({ version }) } }));
 
   write(0);
   const { jobId } = ok(await stack.up()).outputs;

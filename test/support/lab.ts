@@ -98,6 +98,13 @@ export async function addSecondNode(...flink: Flink[]): Promise<void> {
 
 export const removeSecondNode = () => script("cluster", ["down"], SECOND_NODE);
 
+/** A pod template that puts a cluster's pods on different nodes where it can. */
+export function spreadOverNodes(app: string): object {
+  const podAffinityTerm = { labelSelector: { matchLabels: { app } }, topologyKey: "kubernetes.io/hostname" };
+  const podAntiAffinity = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] };
+  return { spec: { affinity: { podAntiAffinity } } };
+}
+
 export async function startOperator(): Promise<void> {
   await script("operator", ["up"]);
   operatorStarted = true;
