@@ -2,12 +2,13 @@ import * as os from "node:os";
 import { parseArgs } from "node:util";
 import { stopOperator } from "../test/support/lab";
 import { cleanUp } from "../test/support/sandbox";
-import { applications, starts } from "./applications";
+import { applications } from "./applications";
 import { languages } from "./languages";
 import { say, type Part, type Settings } from "./part";
 import { previews, scale } from "./previews";
 import { requests } from "./requests";
 import { sessionJobs } from "./sessionJobs";
+import { starts } from "./starts";
 import { formatTable, type Row } from "./table";
 import { warm, warmPipeline } from "./warm";
 
@@ -23,7 +24,7 @@ const PARTS: Record<string, Part> = {
   scale,
   requests,
 };
-const BY_DEFAULT = Object.keys(PARTS).filter((name) => name !== "scale" && name !== "starts");
+const BY_DEFAULT = Object.keys(PARTS).filter((name) => name !== "scale");
 const USAGE = `usage: npm run bench -- [--rounds N] [--timeline] [${Object.keys(PARTS).join(" | ")}]...`;
 
 function parse(): Settings & { parts: string[] } {

@@ -90,15 +90,21 @@ const AT_SCALE: Manager[] = ["pulumi"];
 
 export const scale: Part = ({ rounds }) =>
   withFleets([100, 1000], AT_SCALE, async (fleets) => {
-    const samples = await previewEach(rounds, new Map([...fleets].map(([name, { managed }]) => [name, managed])));
+    const stacks = new Map([...fleets].map(([name, { managed }]) => [name, managed]));
+    for (const [name, { byHand }] of fleets) if (name.endsWith(" 1000")) stacks.set(`${name} by hand`, byHand);
+    const samples = await previewEach(rounds, stacks);
     return FIGURES.flatMap(([figure, label, unit]) =>
-      AT_SCALE.map((manager) => ({
-        name: `Preview${label}, 1,000: ${LABELS[manager]}`,
-        unit,
-        samples: samples(`${manager} 1000`, figure),
-        baseline: samples(`${manager} 100`, figure),
-        baselineNote: "for 100",
-        target: { seconds: { ratio: 11 }, cpuSeconds: undefined, megabytes: { value: 3000 } }[figure],
-      })),
+      AT_SCALE.flatMap((manager): Row[] => {
+        const row = {
+          name: `Preview${label}, 1,000: ${LABELS[manager]}`,
+          unit,
+          samples: samples(`${manager} 1000`, figure),
+        };
+        const target = { seconds: { ratio: 11 }, cpuSeconds: undefined, megabytes: { value: 3000 } }[figure];
+        return [
+          { ...row, baseline: samples(`${manager} 100`, figure), baselineNote: "for 100", target },
+          { ...row, baseline: samples(`${manager} 1000 by hand`, figure), baselineNote: "by hand" },
+        ];
+      }),
     );
   });
