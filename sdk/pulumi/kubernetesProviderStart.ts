@@ -1,5 +1,5 @@
 // Pulumi starts a default provider when its first resource is registered, and the Kubernetes provider then downloads the
-// cluster's schema. A job's first object waits for its Claim, so a call that does nothing starts that provider beside it.
+// cluster's schema. A job's first object waits for its Claim, so in a preview an empty call starts it beside that.
 import { getVersion } from "@pulumi/kubernetes/utilities";
 import * as pulumi from "@pulumi/pulumi";
 import { isDefaultProviderDisabled } from "./dynamicProvider";
@@ -18,6 +18,8 @@ function usesDefaultProvider(component: pulumi.Resource): boolean {
 
 /** For a component that will register Kubernetes objects. */
 export function startKubernetesProvider(component: pulumi.Resource): void {
+  // An update would store the provider's new settings even if the Claim refuses them. Going back would then replace every object.
+  if (!pulumi.runtime.isDryRun()) return;
   const program = keyOfRunningProgram();
   // A user's mocks would see the call.
   if (started.has(program) || !hasEngine() || !usesDefaultProvider(component)) return;
