@@ -21,7 +21,6 @@ import { declaredJobs } from "./declared";
 import { registerDynamic } from "./dynamicChildren";
 import type { DynamicOptions } from "../sdk/pulumi/dynamicResource";
 import { knownValueOf, outputOf } from "../sdk/pulumi/inputs";
-import { startKubernetesProvider } from "../sdk/pulumi/kubernetesProviderStart";
 import { storedProviderOf } from "../sdk/pulumi/providerSettings";
 import { untilRegistered, urnOf } from "../sdk/pulumi/registration";
 import type { Children } from "./expansion";
@@ -128,7 +127,6 @@ export async function registerChildren(parent: Parent, resolved: ResolvedArgumen
       }
     : undefined;
   const provider = await storedProviderOf(settings);
-  if (partsOf(resolved.objects).length > 0) startKubernetesProvider(component);
   const claim = registerDynamic(
     "Claim",
     name,

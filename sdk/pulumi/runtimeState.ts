@@ -10,8 +10,3 @@ interface RuntimeState {
 export function runtimeState(): RuntimeState {
   return (state as unknown as { getStore(): RuntimeState }).getStore();
 }
-
-/** Not so under Pulumi's mocks. */
-export function hasEngine(): boolean {
-  return (runtimeState().settings.options.monitorAddr ?? "mock") !== "mock";
-}

@@ -7,7 +7,7 @@ import { withoutUndefined } from "../spec/tree";
 import { resolveInputs } from "./inputs";
 import { structOf } from "./protobuf";
 import { urnOf } from "./registration";
-import { hasEngine, runtimeState } from "./runtimeState";
+import { runtimeState } from "./runtimeState";
 import { transformationsOf } from "./transformations";
 import { keyOfTrial, runtime, trialsOfProgram } from "./trialReader";
 import { userError } from "./userError";
@@ -25,7 +25,9 @@ const NO_VERSION = "trial";
 
 /** A program's transforms are known in its own process, but a plugin cannot tell whether its caller has any. */
 function mayHaveTransforms({ transforms }: Trial["options"]): boolean {
-  return hasEngine() && Boolean(runtimeState().callbacks ?? transforms ?? !pulumi.runtime.getStackResource());
+  const { callbacks, settings } = runtimeState();
+  const hasEngine = (settings.options.monitorAddr ?? "mock") !== "mock";
+  return hasEngine && Boolean(callbacks ?? transforms ?? !pulumi.runtime.getStackResource());
 }
 
 async function afterTransforms({ type, name, props, options }: Trial): Promise<unknown> {

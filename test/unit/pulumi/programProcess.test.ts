@@ -49,38 +49,6 @@ describe("a program that passes", () => {
   });
 });
 
-describe("the default Kubernetes provider", () => {
-  const PREVIEW = ["--dry-run"];
-  const program = (options = "{}", before = "") => `
-    const pulumi = source("@pulumi/pulumi");
-    const { FlinkApplication } = source("./components/FlinkApplication");
-    const args = { namespace: "jobs", image: "flink:2.2.1", job: { jarURI: "local:///job.jar", upgradeMode: "stateless" } };
-    ${before}
-    for (const name of ["orders", "payments"]) new FlinkApplication(name, args, ${options});
-  `;
-
-  test("is started once in a preview, in the version that the objects have, by a call whose failure harms nothing", async () => {
-    const { exitCode, stderr, invokes, registrations } = await runProgram("default", program(), PREVIEW);
-    expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: "" });
-    const objects = registrations.filter((request) => request.getType().startsWith("kubernetes:"));
-    const versionsOf = (requests) => requests.map((request) => request.getVersion());
-    expect(versionsOf(invokes)).toEqual([...new Set(versionsOf(objects))]);
-    expect(invokes).toHaveLength(1);
-  });
-
-  test("is not started in an update, which would store settings that the Claim may refuse", async () => {
-    expect(await runProgram("update", program())).toMatchObject({ exitCode: 0, invokes: [] });
-  });
-
-  test.each([
-    ["explicit", "{ provider }", 'const provider = new (source("@pulumi/kubernetes/provider").Provider)("k8s");'],
-    ["transformed", "{ transformations: [() => undefined] }", ""],
-    ["disabled", "{}", `pulumi.runtime.setConfig("pulumi:disable-default-providers", '["kubernetes"]');`],
-  ])("is not started if the objects may have another: %s", async (name, options, before) => {
-    expect(await runProgram(name, program(options, before), PREVIEW)).toMatchObject({ exitCode: 0, invokes: [] });
-  });
-});
-
 describe("a refusal is one error, with no prefix, stack, colour or warning", () => {
   const code = `
     const { FlinkApplication } = source("./components/FlinkApplication");

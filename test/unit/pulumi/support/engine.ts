@@ -8,7 +8,6 @@ import {
   RegisterResourceResponse,
   SupportsFeatureResponse,
   type RegisterResourceRequest,
-  type ResourceInvokeRequest,
 } from "@pulumi/pulumi/proto/resource_pb";
 import { Empty } from "google-protobuf/google/protobuf/empty_pb";
 
@@ -20,7 +19,6 @@ const severityOf = (request: LogRequest) =>
 export async function startEngine() {
   const logs: { severity?: string; urn: string; message: string; isEphemeral: boolean }[] = [];
   const registrations: RegisterResourceRequest[] = [];
-  const invokes: ResourceInvokeRequest[] = [];
   const acknowledge = (_, reply) => reply(null, new Empty());
 
   const server = new grpc.Server();
@@ -39,14 +37,10 @@ export async function startEngine() {
       const urn = urnFor(request.getType(), request.getName());
       reply(null, new RegisterResourceResponse().setUrn(urn).setId("id").setObject(request.getObject()));
     },
-    invoke({ request }, reply) {
-      invokes.push(request);
-      reply({ code: grpc.status.UNKNOWN, details: "This engine has no providers." });
-    },
     registerResourceOutputs: acknowledge,
     signalAndWaitForShutdown: acknowledge,
   });
 
   const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", grpc.ServerCredentials.createInsecure());
-  return { address: `127.0.0.1:${port}`, logs, registrations, invokes, kill: () => server.forceShutdown() };
+  return { address: `127.0.0.1:${port}`, logs, registrations, kill: () => server.forceShutdown() };
 }
