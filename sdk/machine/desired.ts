@@ -66,6 +66,8 @@ export interface Desired {
   hasAppLabel?: boolean;
   /** Whether the program has turned `upgrade.check` off. */
   skipsCheck?: boolean;
+  /** Whether `up` waits for it. */
+  waits: boolean;
   /** Whether the stable version is to be brought back if this one fails. */
   rollsBack?: boolean;
   /** Present if this is the stable version, and the program asks for another. */
@@ -144,6 +146,7 @@ export function desiredOf(spec: Spec, revision: string, inherited: Configuration
     isWarm: isWarm(spec) || undefined,
     hasAppLabel: (isWarm(spec) && modeOf(spec) === "native") || undefined,
     skipsCheck: (isJob(spec) && spec.upgrade?.check === false) || undefined,
+    waits: waitOptionsOf(spec).for !== "nothing",
     rollsBack: rollsBack(spec, inherited),
     timeoutMs: waitOptionsOf(spec).timeoutMs,
   };

@@ -5,6 +5,7 @@ import { application, STORAGE } from "../spec/arguments";
 import { launchOf, observed, OWNER, ready, recordAt, stoppedAt } from "../support/records";
 
 const stateless = desiredOf(application({ job: { upgradeMode: "stateless" } }).spec, "v1");
+const unwatched = desiredOf(application({ job: { upgradeMode: "stateless" }, wait: { for: "nothing" } }).spec, "v1");
 const stateful = desiredOf(application(STORAGE).spec, "v1");
 const running = recordAt(ready(launchOf(stateless)));
 const unused = stoppedAt({ kind: "none" });
@@ -12,6 +13,7 @@ const unused = stoppedAt({ kind: "none" });
 test.each([
   ["the first start of a stateless job", true, stateless, unused, []],
   ["the first start of a stateful job", false, stateful, unused, []],
+  ["a first start that is not waited for", false, unwatched, unused, []],
   ["an upgrade", false, stateless, running, []],
   ["a move from a name under which the job runs", false, stateless, unused, [{ record: running }]],
   ["the start after one that failed", false, stateless, recordAt({ ...running.progress, step: "failed" }), []],
