@@ -20,13 +20,13 @@ function startingJobManagerOf(deployment: V1Deployment, { id }: Launch): V1PodTe
   return isStarting ? deployment.spec?.template : undefined;
 }
 
-/** `held` is the JobManager of a warm upgrade, which its Deployment does not run. */
+/** `held` is the JobManager of a warm upgrade, which its Deployment does not run. Returns why Kubernetes has refused pods. */
 export async function startTaskManagers(
   patient: KubernetesApi,
   launch: Launch,
   held?: V1PodTemplateSpec,
-): Promise<void> {
-  if (!launch.configuration?.[RECOVERY_TIMEOUT] || launch.isSuspended) return;
+): Promise<string[]> {
+  if (!launch.configuration?.[RECOVERY_TIMEOUT] || launch.isSuspended) return [];
   const kubernetes = patient.impatient();
   const { target, clusterId = target.cluster } = launch;
   const [owner, configMap] = await Promise.all([
@@ -36,7 +36,10 @@ export async function startTaskManagers(
       .catch(unlessRefused),
   ]);
   const jobManager = held ?? (owner && startingJobManagerOf(owner, launch));
-  if (!owner || !configMap || !jobManager) return;
+  if (!owner || !configMap || !jobManager) return [];
   const pods = renderEarlyTaskManagers({ owner, configMap, jobManager });
-  await Promise.all(pods.map((pod) => kubernetes.create(pod).catch(unlessRefused)));
+  const refusals: string[] = [];
+  const noteRefusal = (error: Error): unknown => unlessRefused(error) ?? refusals.push(error.message);
+  await Promise.all(pods.map((pod) => kubernetes.create(pod).catch(noteRefusal)));
+  return refusals;
 }

@@ -14,7 +14,7 @@ import { withValueAt } from "../spec/tree";
 import { ROLES, type ApplicationSpec, type Role } from "../spec/types";
 import { waitOptionsOf } from "../spec/wait";
 import type { Clients } from "../status/clients";
-import { waiting, type Condition, type Explanation } from "../status/condition";
+import { failing, waiting, type Condition, type Explanation, type Fault } from "../status/condition";
 import { checkFailure } from "../status/failure";
 import { TIMEOUT } from "../status/gracePeriod";
 import { isForWantOfRoom, judgeHeld } from "../status/judgeHeld";
@@ -94,9 +94,15 @@ function waitUntilHeld(
     objects.taskManager?.spec?.replicas ??
     (keepsIdleTaskManagers(spec) ? taskManagerCount(spec) : ofComponent(pods, "taskmanager").filter(isLive).length);
   const roles = ROLES.filter((role) => objects[role]);
+  let crowded: { fault: Fault; taskManagers: number } | undefined;
   const judge = async (seen: Observation): Promise<Condition> => {
     const deployments = await emptyReplicaSets(clients, launch, roles, seen);
-    const condition = judgeHeld({ ...seen, deployments }, goal, taskManagersIn(seen));
+    const taskManagers = taskManagersIn(seen);
+    // When it starts, Flink also removes those that have no node yet.
+    if (crowded && taskManagers < crowded.taskManagers) return failing({ ...crowded.fault, graceMs: 0 });
+    const condition = judgeHeld({ ...seen, deployments }, goal, taskManagers);
+    const lacksRoom = condition.status === "failing" && isForWantOfRoom(condition.fault);
+    crowded = lacksRoom ? { fault: condition.fault, taskManagers } : undefined;
     if (condition.status !== "ready" || !seen.flink) return condition;
     const threads = await clients
       .flink(seen.flink.jobManager)
@@ -141,7 +147,10 @@ export async function hold(clients: Clients, version: Version, launch: WarmLaunc
     throw checkFailure({ ...fault, next: `Grant that right or have the policy changed, ${OR_RESTART}` });
   }
 
-  if (!keepsIdleTaskManagers(spec)) await startTaskManagers(kubernetes, launch, objects.jobManager?.spec?.template);
+  const jobManager = objects.jobManager?.spec?.template;
+  const refusals = keepsIdleTaskManagers(spec) ? [] : await startTaskManagers(kubernetes, launch, jobManager);
+  const ofQuota = refusals.find((message) => isForWantOfRoom({ code: "", details: [message] }));
+  if (ofQuota) return quote(ofQuota, undefined).join(" ");
   const { outcome } = await waitUntilHeld(clients, spec, objects, launch);
   if (outcome.status === "passed") return undefined;
   const { fault } = outcome;

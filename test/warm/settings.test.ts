@@ -64,23 +64,35 @@ const quota = (hard: object) => ({
   metadata: { name: "quota", labels: { harness: "quota" } },
   spec: { hard },
 });
-const apart = { labelSelector: { matchLabels: { component: "jobmanager" } }, topologyKey: "kubernetes.io/hostname" };
 
-test("without room for a second cluster, the job is restarted", async () => {
-  const box = await sandbox("warm");
-  ok(await up(box));
-  async function expectRestart(args: Overrides, cause: string): Promise<void> {
-    expect(ok(await up(box, args)).output).toMatch(new RegExp(`so the job is restarted instead.*${cause}`));
-    expect(await expectOneCluster(box)).toBe("counter");
-    expectContinued(box);
-  }
-  await box.kube.apply(quota({ pods: "3" }));
-  await expectRestart({}, "exceeded quota");
-  await box.kube.kubectl("delete", "resourcequota", "quota");
+/** The lab has one node, so only one such pod can run. */
+function alone(component: string): object {
+  const apart = { labelSelector: { matchLabels: { component } }, topologyKey: "kubernetes.io/hostname" };
   const affinity = { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } };
-  const jobManager = { resource: { cpu: 0.2, memory: "1g" }, podTemplate: { spec: { affinity } } };
-  await expectRestart({ jobManager }, "cannot be scheduled");
-});
+  return { resource: { cpu: 0.2, memory: "1g" }, podTemplate: { spec: { affinity } } };
+}
+
+// Before 1.19 the library starts the held TaskManagers, and from then on Flink does.
+test.each<Flink>(["1.18", "2.2"])(
+  "without room for a second cluster, a job on Flink %s is restarted",
+  async (flink) => {
+    const box = await sandbox("warm", { flink: [flink] });
+    const own = { image: image(flink), job: { entryClass: "Counter" } };
+    ok(await up(box, own));
+    async function expectRestart(args: Overrides, cause: string): Promise<void> {
+      expect(ok(await up(box, { ...own, ...args })).output).toMatch(
+        new RegExp(`so the job is restarted instead.*${cause}`),
+      );
+      expect(await expectOneCluster(box)).toBe("counter");
+      expectContinued(box);
+    }
+    await box.kube.apply(quota({ pods: "3" }));
+    await expectRestart({}, "exceeded quota");
+    await box.kube.kubectl("delete", "resourcequota", "quota");
+    await expectRestart({ jobManager: alone("jobmanager") }, "JobManager pod .* cannot be scheduled");
+    await expectRestart({ taskManager: alone("taskmanager") }, "TaskManager pod .* cannot be scheduled");
+  },
+);
 
 test("with the least rights, restricted pods and mutual TLS, after which the commands work", async () => {
   const box = await sandbox("warm");
