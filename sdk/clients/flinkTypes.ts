@@ -79,6 +79,10 @@ export function hasEnded(job: JobOverview): boolean {
   return ["FINISHED", "CANCELED", "FAILED"].includes(job.state);
 }
 
+export function unplacedTasksOf({ tasks }: JobOverview): number {
+  return (tasks.scheduled ?? 0) + (tasks.created ?? 0);
+}
+
 /** Flink says RUNNING as soon as it has asked for slots, so the tasks are what counts. */
 export function isFullyRunning({ state, tasks }: JobOverview): boolean {
   return state === "RUNNING" && tasks.total > 0 && tasks.running + tasks.finished === tasks.total;

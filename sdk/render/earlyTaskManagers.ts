@@ -2,7 +2,7 @@
 import type { V1ConfigMap, V1Deployment, V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { parse } from "yaml";
 import { KEYS } from "../spec/configuration";
-import { isLikeFlinksTaskManagers } from "../spec/earlyTaskManagers";
+import { EARLY_TASK_MANAGER, isLikeFlinksTaskManagers } from "../spec/earlyTaskManagers";
 import { mainContainerOf } from "../spec/podTemplates";
 import { withoutUndefined } from "../spec/tree";
 import type { Configuration } from "../spec/types";
@@ -64,8 +64,7 @@ export function renderEarlyTaskManagers(cluster: NativeCluster): V1Pod[] {
   const serial = parseInt(jobManager.metadata?.annotations?.[LAUNCH_ANNOTATION]?.slice(0, 3) ?? "0", 16);
 
   return Array.from({ length: count }, (_, index) => {
-    // Flink reads the number of its attempt from the name, and counts its own from 1.
-    const name = `${clusterId}-taskmanager-0-${serial + index}`;
+    const name = `${clusterId}${EARLY_TASK_MANAGER}${serial + index}`;
     const properties = [...ofLaunch, cores, `taskmanager.resource-id=${name}`];
     const { metadata, spec } = taskManagerTemplate(cluster, configuration, properties);
     const labels = { ...metadata?.labels, ...podSelector({ name: clusterId, mode: "native" }, "taskManager") };

@@ -7,6 +7,9 @@ import type { Configuration, Spec } from "./types";
 export const RECOVERY_TIMEOUT = "resourcemanager.previous-worker.recovery.timeout";
 export const WAIT_FOR_TASK_MANAGERS: Configuration = { [RECOVERY_TIMEOUT]: "15s" };
 
+/** Part of such a pod's name. Flink reads the number of its attempt there, and counts its own from 1. */
+export const EARLY_TASK_MANAGER = "-taskmanager-0-";
+
 /** The families of keys that decide how many TaskManagers Flink starts, and what their pods look like. */
 const SHAPES_TASK_MANAGERS =
   /^(kubernetes\.|slotmanager\.|resourcemanager\.|external-resource|security\.kerberos\.|cluster\.fine-grained|taskmanager\.(host$|network\.bind-policy|resource-id|heap\.|cpu\.)|execution\.runtime-mode)/;

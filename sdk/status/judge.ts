@@ -1,6 +1,7 @@
 // The one judgement of a job or cluster, for every component and both managers: ready, waiting and why, or failing and why.
 import type { V1Pod } from "@kubernetes/client-node";
 import { LAUNCH_ANNOTATION } from "../render/objects";
+import { withoutSpareTaskManagers } from "./earlyTaskManagers";
 import { judgeJob } from "./judgeJob";
 import { judgeByStatus, judgeOperator, noCluster, notApplied } from "./judgeOperator";
 import { judgePods, progressOf } from "./judgePods";
@@ -150,7 +151,7 @@ export function judge(seen: Observation, goal: Goal): Condition {
   const condition = flink ? judgeAnswer(flink, observation, goal) : judgeSilence(observation, goal);
   if (condition.phase === "running" || condition.phase === "finished") return condition;
   // Pods explain more than their effects do, unless Flink's own answer is the more urgent.
-  const ofPods = judgePods(withoutEarlierCrashes(observation, goal));
+  const ofPods = judgePods(withoutSpareTaskManagers(withoutEarlierCrashes(observation, goal)));
   const isUrgent = flink !== undefined && graceOf(condition) === 0;
   return ofPods && !isUrgent && graceOf(ofPods) <= graceOf(condition) ? ofPods : condition;
 }

@@ -1,6 +1,7 @@
 // What Flink's own answers say about a job.
-import { flinkNow, hasEnded, isFullyRunning, type JobOverview } from "../clients/flinkTypes";
+import { flinkNow, hasEnded, isFullyRunning, unplacedTasksOf, type JobOverview } from "../clients/flinkTypes";
 import { knownCause } from "./causes";
+import { mayDoWithEarlyTaskManagers } from "./earlyTaskManagers";
 import { rootCause } from "./javaErrors";
 import { isReady, ofComponent, type FlinkView, type Observation } from "./observation";
 import { isScriptFailure, pythonCause } from "./pythonErrors";
@@ -134,7 +135,7 @@ export function taskManagerFault({ logs, secrets }: Observation): Fault | undefi
 function slotFault(job: JobOverview, observation: Observation): Fault | undefined {
   const cluster = observation.flink?.cluster;
   const replicas = ofComponent(observation.deployments, "taskmanager")[0]?.spec?.replicas;
-  const unplaced = (job.tasks.scheduled ?? 0) + (job.tasks.created ?? 0);
+  const unplaced = unplacedTasksOf(job);
   if (!cluster || replicas === undefined || cluster.taskmanagers < replicas) return undefined;
   if (job.state !== "RUNNING" || job.tasks.running > 0 || unplaced === 0 || cluster["slots-available"] > 0)
     return undefined;
@@ -161,7 +162,9 @@ export function judgeJob(flink: FlinkView, observation: Observation, goal: Goal)
   if (isFullyRunning(job)) return judgeRunning(job, flink, observation, goal);
 
   const restarts = judgeRestarts(flink, observation);
-  const fault = slotFault(job, observation) ?? taskManagerFault(observation);
+  const fault = mayDoWithEarlyTaskManagers(observation)
+    ? undefined
+    : (slotFault(job, observation) ?? taskManagerFault(observation));
   if (restarts) return restarts;
   if (fault) return failing(fault, "starting");
   if (job.state !== "RUNNING")

@@ -1,6 +1,16 @@
 // The TaskManagers that the library starts beside a native JobManager, against those that Flink starts itself.
 import type { V1Pod } from "@kubernetes/client-node";
-import { application, eventually, image, JOB_MANAGERS, ok, sandbox, TASK_MANAGERS, type Flink } from "../support";
+import {
+  application,
+  eventually,
+  image,
+  JOB_MANAGERS,
+  ok,
+  sandbox,
+  SMALL,
+  TASK_MANAGERS,
+  type Flink,
+} from "../support";
 
 const byName = <T extends { name: string }>(items: T[] = []) =>
   Object.fromEntries(items.filter(({ name }) => !name.startsWith("kube-api-access")).map((item) => [item.name, item]));
@@ -51,4 +61,17 @@ test.each(["1.17", "2.2"] as Flink[])("on Flink %s they run the job, and are lik
     return live.length === 2 && live.map((one) => [one.totalResource, one.memoryConfiguration, one.slotsNumber]);
   });
   expect(sizes[0]).toEqual(sizes[1]);
+});
+
+test("one that is slower than Flink waits for does not fail a job whose quota has room for no other", async () => {
+  const { stack, kube } = await sandbox("early");
+  await kube.kubectl("create", "quota", "exact", "--hard=pods=2");
+  const initContainers = [{ name: "slow", image: image("2.2"), command: ["sleep", "35"] }];
+  const taskManager = { ...SMALL.taskManager, podTemplate: { spec: { initContainers } } };
+  stack.write(application({ taskManager, upgrade: { check: false } }));
+  ok(await stack.up());
+  expect([...(await kube.logs(JOB_MANAGERS)).values()].join()).toContain("exceeded quota");
+  expect((await kube.pods(TASK_MANAGERS)).map(({ metadata }) => metadata?.name)).toEqual([
+    expect.stringContaining("-taskmanager-0-"),
+  ]);
 });
