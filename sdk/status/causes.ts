@@ -51,6 +51,12 @@ const KNOWN: (Omit<Fault, "graceMs" | "details"> & { pattern: RegExp })[] = [
   },
   {
     code: "no-entry-class",
+    pattern: /JAR file (does not exist|can't be read) '|Error while opening jar file '/,
+    summary: "Flink cannot read the job's jar.",
+    next: "Correct job.jarURI, or use an image that has the jar at that path.",
+  },
+  {
+    code: "no-entry-class",
     pattern:
       /entry point class '.*' (was not found|could not be loaded)|Neither a 'Main-Class'|Could not load the provided entrypoint class|No JAR with manifest attribute|Could not find job JAR/,
     summary: "Flink cannot find the job's main class.",

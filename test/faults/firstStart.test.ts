@@ -9,6 +9,9 @@ const stateless = (resource: string, { job, ...rest }: Overrides = {}) =>
 test.each<[string, Overrides, ...(string | RegExp)[]]>([
   ["image", { image: "lab.invalid/flink:2.2.9" }, "lab.invalid/flink:2.2.9 cannot be pulled"],
   ["jar", { job: { jarURI: "local:///opt/flink/examples/conter.jar" } }, "conter.jar", "job.jarURI"],
+  ["standalone-jar", { mode: "standalone", job: { jarURI: "local:///opt/flink/examples/conter.jar" } }, "conter.jar"],
+  ["download", { job: { jarURI: "http://127.0.0.1:1/counter.jar" } }, "http://127.0.0.1:1/counter.jar"],
+  ["python", { job: { jarURI: undefined, python: { file: "local:///opt/flink/job.py" } } }, /no Python/],
   ["class", { job: { entryClass: "com.example.Conter" } }, "com.example.Conter", "job.entryClass"],
   ["secret", { env: { KEY: { secretKeyRef: { name: "nope", key: "k" } } } }, 'secret "nope" not found'],
   ["plugin", { plugins: ["gs-fs-hadoop"] }, "flink-gs-fs-hadoop-<version>.jar"],

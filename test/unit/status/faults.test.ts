@@ -47,6 +47,16 @@ const FAULTS = [
     says: ["cannot find the job's main class", "ClassNotFoundException: a.B", "job.entryClass"],
   },
   {
+    name: "the jar is not in the image",
+    world: crashed(
+      crashLog(
+        "org.apache.flink.util.FlinkException: Could not load the provided entrypoint class.",
+        "java.io.IOException: JAR file does not exist '/opt/flink/usrlib/a.jar'",
+      ),
+    ),
+    says: ["cannot read the job's jar", "/opt/flink/usrlib/a.jar", "job.jarURI"],
+  },
+  {
     name: "a Secret is missing",
     world: down(
       containerIn({ waiting: { reason: "CreateContainerConfigError", message: 'secret "kafka" not found' } }),
