@@ -133,7 +133,6 @@ export interface UpgradeArgs {
   strategy?: Input<"restart" | "warm">;
   /**
    * Whether the new version's image, files and volumes are tried in a short-lived pod. `false` also skips the rehearsal.
-   * A stateless job's first start needs no such pod.
    * @default true
    */
   check?: Input<boolean>;

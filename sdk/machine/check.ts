@@ -103,8 +103,8 @@ export function check(record: RolloutRecord, request: RolloutRequest, observed: 
   const rehearsal = previous
     ? rehearsalOf(previous.record, request.desired)
     : rehearsalOf(record, request.desired, observed.status);
-  // With no job and no state to protect, the check pod would only delay the start. A wait finds the same faults.
-  const { upgradeMode, waits } = request.desired;
-  const skipsCheckPod = !launchOf(record) && !previous && upgradeMode === "stateless" && waits;
+  // With no job and no state to protect, the check pod would only delay the start.
+  const { upgradeMode, isCheckedByWait } = request.desired;
+  const skipsCheckPod = !launchOf(record) && !previous && upgradeMode === "stateless" && isCheckedByWait;
   return { record, action: { do: "check", launch, skipsCheckPod, search, rehearsal }, messages: reading?.messages };
 }

@@ -5,6 +5,7 @@ import type { Objects } from "../render/objects";
 import { isAutoscaled } from "../spec/autoscaler";
 import { mayStartTaskManagersEarly, WAIT_FOR_TASK_MANAGERS } from "../spec/earlyTaskManagers";
 import { haClusterIdOf, KEYS, lookUp, stateLocationsIn, type StateLocations } from "../spec/configuration";
+import { isInImage } from "../spec/files";
 import {
   allowsNonRestoredState,
   effectiveUpgradeMode,
@@ -66,8 +67,8 @@ export interface Desired {
   hasAppLabel?: boolean;
   /** Whether the program has turned `upgrade.check` off. */
   skipsCheck?: boolean;
-  /** Whether `up` waits for it. */
-  waits: boolean;
+  /** Whether the wait after a first start would explain whatever the check pod could find. */
+  isCheckedByWait: boolean;
   /** Whether the stable version is to be brought back if this one fails. */
   rollsBack?: boolean;
   /** Present if this is the stable version, and the program asks for another. */
@@ -116,6 +117,13 @@ function rollsBack(spec: Spec, inherited: Configuration): boolean {
   return spec.upgrade?.rollback !== false && !isLeftToOperator && !deletesCheckpoints;
 }
 
+/** Flink says too little about a download that fails, or a Python that is missing. */
+function isCheckedByWait(spec: Spec): boolean {
+  if (spec.kind !== "application" || waitOptionsOf(spec).for === "nothing") return false;
+  const { jarURI, python, beam } = spec.job;
+  return !python && !beam?.python && (jarURI === undefined || isInImage(jarURI));
+}
+
 /** `inherited` is the configuration of a session job's cluster. */
 export function desiredOf(spec: Spec, revision: string, inherited: Configuration = {}): Desired {
   const upgradeMode = upgradeModeOf(spec, inherited);
@@ -146,7 +154,7 @@ export function desiredOf(spec: Spec, revision: string, inherited: Configuration
     isWarm: isWarm(spec) || undefined,
     hasAppLabel: (isWarm(spec) && modeOf(spec) === "native") || undefined,
     skipsCheck: (isJob(spec) && spec.upgrade?.check === false) || undefined,
-    waits: waitOptionsOf(spec).for !== "nothing",
+    isCheckedByWait: isCheckedByWait(spec),
     rollsBack: rollsBack(spec, inherited),
     timeoutMs: waitOptionsOf(spec).timeoutMs,
   };

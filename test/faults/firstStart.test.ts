@@ -1,4 +1,4 @@
-// A stateless job's first start has no check pod, so its wait has to explain each fault.
+// A stateless job's first start has a check pod only where its wait could not explain each fault.
 import { application, failed, ok, sharedSandbox, type Overrides } from "../support";
 
 const box = sharedSandbox("first-start", {}, async () => {});
@@ -11,7 +11,12 @@ test.each<[string, Overrides, ...(string | RegExp)[]]>([
   ["jar", { job: { jarURI: "local:///opt/flink/examples/conter.jar" } }, "conter.jar", "job.jarURI"],
   ["standalone-jar", { mode: "standalone", job: { jarURI: "local:///opt/flink/examples/conter.jar" } }, "conter.jar"],
   ["download", { job: { jarURI: "http://127.0.0.1:1/counter.jar" } }, "http://127.0.0.1:1/counter.jar"],
-  ["python", { job: { jarURI: undefined, python: { file: "local:///opt/flink/job.py" } } }, /no Python/],
+  [
+    "python",
+    { job: { jarURI: undefined, python: { file: "local:///opt/flink/job.py" } } },
+    "The image has no file /opt/flink/job.py",
+  ],
+  ["dependency", { job: { dependencies: ["http://127.0.0.1:1/more.jar"] } }, "http://127.0.0.1:1/more.jar"],
   ["class", { job: { entryClass: "com.example.Conter" } }, "com.example.Conter", "job.entryClass"],
   ["secret", { env: { KEY: { secretKeyRef: { name: "nope", key: "k" } } } }, 'secret "nope" not found'],
   ["plugin", { plugins: ["gs-fs-hadoop"] }, "flink-gs-fs-hadoop-<version>.jar"],
