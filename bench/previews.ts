@@ -91,9 +91,7 @@ const AT_SCALE: Manager[] = ["pulumi"];
 export const scale: Part = ({ rounds }) =>
   withFleets([100, 1000], AT_SCALE, async (fleets) => {
     const stacks = new Map([...fleets].map(([name, { managed }]) => [name, managed]));
-    for (const [name, fleet] of fleets)
-      if (name.endsWith(" 1000"))
-        stacks.set(`${name} by hand`, fleet.byHand).set(`${name} padded`, await fleet.padded());
+    for (const [name, { byHand }] of fleets) if (name.endsWith(" 1000")) stacks.set(`${name} by hand`, byHand);
     const samples = await previewEach(rounds, stacks);
     return FIGURES.flatMap(([figure, label, unit]) =>
       AT_SCALE.flatMap((manager): Row[] => {
@@ -106,7 +104,6 @@ export const scale: Part = ({ rounds }) =>
         return [
           { ...row, baseline: samples(`${manager} 100`, figure), baselineNote: "for 100", target },
           { ...row, baseline: samples(`${manager} 1000 by hand`, figure), baselineNote: "by hand" },
-          { ...row, baseline: samples(`${manager} 1000 padded`, figure), baselineNote: "with empty resources" },
         ];
       }),
     );
