@@ -68,8 +68,14 @@ export interface Fault {
 
 const faultName = ({ blow, at, then }: Fault) => `${blow} at "${at.source}", then ${then}`;
 
+const COUNTS_PER_SECOND = 7;
+
 /** A restore from a checkpoint repeats what came after that: 2 s of counts, and more on a busy machine. */
-const MOST_REPEATED = 100;
+function secondsRepeatedAfter(blow: Fault["blow"]): number {
+  if (!blow.includes("JobManager")) return 0;
+  // It keeps its lease, so its tasks run on without checkpoints until another leads or Flink's heartbeat times out.
+  return blow.includes("crashed") ? 55 : 15;
+}
 
 /** Goes among the arguments of the cluster that runs the pipeline. */
 export const JOURNAL = { env: { LAB_JOURNAL: "/flink-data/journal" } };
@@ -105,29 +111,29 @@ class Chaos {
       await this.orders.verify(this.version);
     } else if (then === "retry") this.version++;
     this.write(this.version);
-    await this.up(blow.includes("JobManager"));
+    await this.up(secondsRepeatedAfter(blow));
   }
 
   /** Without a fault. Returns the id of the cluster that it ends on. */
   async upgrade(): Promise<string> {
     this.write(++this.version);
-    await this.up(false);
+    await this.up(0);
     return expectOneCluster(this.box);
   }
 
-  private async up(mayRepeat: boolean): Promise<void> {
+  private async up(secondsRepeated: number): Promise<void> {
     const { stack, kube } = this.box;
     const { outputs } = ok(await stack.up());
     expect(outputs.phase).toBe("running");
     expect(await kube.runningJobs(this.deployment.cluster)).toEqual([outputs.jobId]);
     await this.orders.verify(this.version);
-    this.judge(mayRepeat);
+    this.judge(secondsRepeated);
     if (this.deployment.isWarm) await expectOneCluster(this.box);
   }
 
   private judged = 1;
 
-  private judge(mayRepeat: boolean): void {
+  private judge(secondsRepeated: number): void {
     const runs = runsOf(this.box);
     // Counted before they are judged, so that one bad run fails only its own test.
     const from = this.judged;
@@ -136,7 +142,7 @@ class Chaos {
       const [earlier, later] = [runs[index - 1], runs[index]];
       expect(later.from).toBeGreaterThan(earlier.to);
       expect(later.first).toBeLessThanOrEqual(earlier.last + 1);
-      expect(later.first).toBeGreaterThan(Math.max(1, earlier.last - (mayRepeat ? MOST_REPEATED : 0)));
+      expect(later.first).toBeGreaterThan(Math.max(1, earlier.last - secondsRepeated * COUNTS_PER_SECOND));
     }
   }
 }
