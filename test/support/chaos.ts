@@ -68,13 +68,11 @@ export interface Fault {
 
 const faultName = ({ blow, at, then }: Fault) => `${blow} at "${at.source}", then ${then}`;
 
-const COUNTS_PER_SECOND = 7;
-
 /** A restore from a checkpoint repeats what came after that: 2 s of counts, and more on a busy machine. */
-function secondsRepeatedAfter(blow: Fault["blow"]): number {
+function mostRepeatedAfter(blow: Fault["blow"]): number {
   if (!blow.includes("JobManager")) return 0;
-  // It keeps its lease, so its tasks run on without checkpoints until another leads or Flink's heartbeat times out.
-  return blow.includes("crashed") ? 55 : 15;
+  // A crashed one keeps its lease, so its tasks run on without checkpoints, at most until the heartbeat's 50 s are over.
+  return blow.includes("crashed") ? 385 : 100;
 }
 
 /** Goes among the arguments of the cluster that runs the pipeline. */
@@ -111,7 +109,7 @@ class Chaos {
       await this.orders.verify(this.version);
     } else if (then === "retry") this.version++;
     this.write(this.version);
-    await this.up(secondsRepeatedAfter(blow));
+    await this.up(mostRepeatedAfter(blow));
   }
 
   /** Without a fault. Returns the id of the cluster that it ends on. */
@@ -121,19 +119,19 @@ class Chaos {
     return expectOneCluster(this.box);
   }
 
-  private async up(secondsRepeated: number): Promise<void> {
+  private async up(mostRepeated: number): Promise<void> {
     const { stack, kube } = this.box;
     const { outputs } = ok(await stack.up());
     expect(outputs.phase).toBe("running");
     expect(await kube.runningJobs(this.deployment.cluster)).toEqual([outputs.jobId]);
     await this.orders.verify(this.version);
-    this.judge(secondsRepeated);
+    this.judge(mostRepeated);
     if (this.deployment.isWarm) await expectOneCluster(this.box);
   }
 
   private judged = 1;
 
-  private judge(secondsRepeated: number): void {
+  private judge(mostRepeated: number): void {
     const runs = runsOf(this.box);
     // Counted before they are judged, so that one bad run fails only its own test.
     const from = this.judged;
@@ -142,7 +140,7 @@ class Chaos {
       const [earlier, later] = [runs[index - 1], runs[index]];
       expect(later.from).toBeGreaterThan(earlier.to);
       expect(later.first).toBeLessThanOrEqual(earlier.last + 1);
-      expect(later.first).toBeGreaterThan(Math.max(1, earlier.last - secondsRepeated * COUNTS_PER_SECOND));
+      expect(later.first).toBeGreaterThan(Math.max(1, earlier.last - mostRepeated));
     }
   }
 }
